@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+
+# C is enabled because LLVM's CMake package probes with the C compiler.
+project(NebulaStream VERSION 0.1.0 LANGUAGES C CXX)
+
+option(NES_BUILD_TESTS "Build the tests" ON)
+set(NES_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(cmake/compiler_settings.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+# Each folder may use only those above it.
+add_subdirectory(grpc)
+add_subdirectory(nes-common)
+
+if(NES_BUILD_TESTS)
+  enable_testing()
+endif()

@@ -1,0 +1,41 @@
+#include "nes-common/arena.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace nes {
+namespace {
+
+// Chunks start small, because a window's state has an arena too and may hold a single key.
+constexpr size_t kSmallestChunk = 256;
+constexpr size_t kLargestPlainChunk = size_t{4} << 20;
+
+}  // namespace
+
+Text Arena::Copy(absl::string_view bytes) {
+  char* copy = Allocate<char>(bytes.size());
+  std::ranges::copy(bytes, copy);
+  return {.data = copy, .size = bytes.size()};
+}
+
+void Arena::Reset(size_t kept_bytes) {
+  size_t kept_chunks = 0;
+  while (kept_chunks < chunks_.size() && chunks_[kept_chunks].size <= kept_bytes) {
+    kept_bytes -= chunks_[kept_chunks++].size;
+  }
+  chunks_.resize(kept_chunks);
+  chunk_ = 0;
+  used_ = 0;
+}
+
+void Arena::MoveToChunkWith(size_t size) {
+  while (chunk_ + 1 < chunks_.size()) {
+    if (chunks_[++chunk_].size >= size) return;
+  }
+  const size_t doubled = chunks_.empty() ? kSmallestChunk : 2 * chunks_.back().size;
+  const size_t capacity = std::max(std::bit_ceil(size), std::min(doubled, kLargestPlainChunk));
+  chunks_.push_back({std::make_unique_for_overwrite<char[]>(capacity + kTextPadding), capacity});
+  chunk_ = chunks_.size() - 1;
+}
+
+}  // namespace nes

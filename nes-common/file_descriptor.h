@@ -1,0 +1,38 @@
+#pragma once
+
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+
+namespace nes {
+
+// Owns an open file, and closes it.
+class FileDescriptor {
+ public:
+  FileDescriptor() = default;
+  explicit FileDescriptor(int number) : number_(number) {}
+  FileDescriptor(FileDescriptor&& other) noexcept : number_(other.Release()) {}
+  FileDescriptor& operator=(FileDescriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~FileDescriptor();
+
+  int number() const { return number_; }
+
+  // Gives up ownership.
+  int Release() { return std::exchange(number_, -1); }
+
+ private:
+  int number_ = -1;
+};
+
+// Writes all of `bytes`, waiting as long as that takes. `name` is for the error message. If the
+// reader of a pipe has left, the error is Aborted.
+absl::Status WriteAll(int descriptor, absl::string_view bytes, absl::string_view name);
+
+// The same for standard output. Concurrent calls do not interleave.
+absl::Status WriteToStandardOutput(absl::string_view bytes);
+
+}  // namespace nes

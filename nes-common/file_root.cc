@@ -1,0 +1,90 @@
+#include "nes-common/file_root.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+
+#include "nes-common/status.h"
+#include "nes-common/suggestion.h"
+
+namespace nes {
+namespace {
+
+namespace filesystem = std::filesystem;
+
+constexpr size_t kMostNeighbours = 1000;
+constexpr mode_t kNewFileMode = 0666;
+
+std::vector<std::string> FileNamesIn(const filesystem::path& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (filesystem::directory_iterator entry(folder, error), end;
+       !error && entry != end && names.size() < kMostNeighbours; entry.increment(error)) {
+    names.push_back(entry->path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+absl::Status MissingFile(const std::string& given, const filesystem::path& resolved) {
+  std::error_code error;
+  const filesystem::path folder = filesystem::absolute(resolved, error).parent_path();
+  if (!filesystem::is_directory(folder, error)) {
+    return absl::NotFoundError(
+        absl::StrFormat("Cannot open '%s': there is no folder %s.", given, folder.string()));
+  }
+  const auto similar = ClosestMatch(resolved.filename().string(), FileNamesIn(folder));
+  return absl::NotFoundError(
+      absl::StrFormat("Cannot open '%s': there is no such file in %s.%s", given, folder.string(),
+                      similar ? absl::StrCat(" Did you mean `", *similar, "`?") : ""));
+}
+
+}  // namespace
+
+absl::StatusOr<FileRoot> FileRoot::ConfinedTo(const std::string& folder) {
+  std::error_code error;
+  const filesystem::path canonical = filesystem::canonical(folder, error);
+  if (error || !filesystem::is_directory(canonical, error)) {
+    return InvalidInput("'%s' is not a folder. Create it, or give --files another.", folder);
+  }
+  return FileRoot(canonical);
+}
+
+absl::StatusOr<std::string> FileRoot::Resolve(const std::string& path) const {
+  if (path.find('\0') != std::string::npos) {
+    return InvalidInput("%s is not a valid path.", Excerpt(path));
+  }
+  if (folder_.empty()) return path;
+  const filesystem::path root = folder_;
+  // Normalised first: weakly_canonical would leave the links after a `missing/..` unresolved.
+  std::error_code error;
+  const filesystem::path resolved =
+      filesystem::weakly_canonical((root / path).lexically_normal(), error);
+  if (error) return SystemError(error.value(), absl::StrCat("Cannot open '", path, "'"));
+  if (std::mismatch(root.begin(), root.end(), resolved.begin(), resolved.end()).first !=
+      root.end()) {
+    return absl::PermissionDeniedError(absl::StrFormat(
+        "'%s' lies outside %s, the folder that this worker may use. Move the file, or start the "
+        "worker with another --files.",
+        path, folder_));
+  }
+  return resolved.string();
+}
+
+absl::StatusOr<FileDescriptor> FileRoot::Open(const std::string& path, int flags) const {
+  NES_ASSIGN_OR_RETURN(const std::string resolved, Resolve(path));
+  // A resolved path ends in a link only if that dangles, and O_CREAT would follow it anywhere.
+  if (!folder_.empty()) flags |= O_NOFOLLOW;
+  const int number = open(resolved.c_str(), flags | O_CLOEXEC | O_NONBLOCK, kNewFileMode);
+  const int error = errno;
+  if (number >= 0) return FileDescriptor(number);
+  if (error == ENOENT) return MissingFile(path, resolved);
+  return SystemError(error, absl::StrCat("Cannot open '", path, "'"));
+}
+
+}  // namespace nes

@@ -1,0 +1,34 @@
+// SQL names, and how one finds another.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+
+namespace nes {
+
+struct Name {
+  std::string spelling;  // As written, without quotes. Output uses this.
+  bool quoted = false;
+
+  // What identifies the name: plain names fold to upper case, and quoted ones keep theirs.
+  std::string Folded() const;
+
+  bool operator==(const Name&) const = default;
+};
+
+// The positions of the candidates that `wanted` may mean: those that fold alike or, if there are
+// none, those that differ only in case.
+std::vector<size_t> MatchName(const Name& wanted, absl::Span<const Name> candidates);
+
+std::vector<std::string> Spellings(absl::Span<const Name> names);
+
+// Checks the name of a worker or a query, which appears in commands, logs and routes as it is.
+// `kind` is for the error.
+absl::Status CheckPlainName(absl::string_view name, absl::string_view kind);
+
+}  // namespace nes

@@ -1,0 +1,96 @@
+#include "nes-common/options.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+
+#include "nes-common/duration.h"
+#include "nes-common/status.h"
+#include "nes-common/suggestion.h"
+
+namespace nes {
+namespace {
+
+absl::StatusOr<std::string> CheckChoice(const OptionDeclaration& option, absl::string_view value) {
+  std::string choice = absl::AsciiStrToLower(value);
+  if (std::ranges::count(option.choices, choice) > 0) return choice;
+  return InvalidInput("`%s` cannot be %s.%s", option.name, Excerpt(value),
+                      Suggest(value, option.choices));
+}
+
+absl::StatusOr<std::string> CheckCharacter(const OptionDeclaration& option,
+                                           absl::string_view value) {
+  if (value == "\\t") return "\t";
+  if (value.size() == 1 && value.find_first_of("\"\r\n") == absl::string_view::npos) {
+    return std::string(value);
+  }
+  return InvalidInput(
+      R"(`%s` takes one character other than a quote or a line end, such as ';' or '\t', not %s.)",
+      option.name, Excerpt(value));
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> CheckOption(const OptionDeclaration& option, absl::string_view value) {
+  switch (option.kind) {
+    case OptionKind::kText:
+      if (value.empty()) return InvalidInput("`%s` cannot be empty.", option.name);
+      return std::string(value);
+    case OptionKind::kCount:
+      if (uint64_t count = 0; absl::SimpleAtoi(value, &count)) return absl::StrCat(count);
+      return InvalidInput("`%s` takes a whole number, not %s.", option.name, Excerpt(value));
+    case OptionKind::kBoolean:
+      if (bool flag = false; absl::SimpleAtob(value, &flag)) return flag ? "true" : "false";
+      return InvalidInput("`%s` takes TRUE or FALSE, not %s.", option.name, Excerpt(value));
+    case OptionKind::kDuration: {
+      NES_ASSIGN_OR_RETURN(const absl::Duration duration, ParseDuration(value));
+      return DescribeDuration(duration);
+    }
+    case OptionKind::kChoice:
+      return CheckChoice(option, value);
+    case OptionKind::kCharacter:
+      return CheckCharacter(option, value);
+  }
+  NES_UNREACHABLE();
+}
+
+absl::StatusOr<Options> Options::Make(const std::vector<OptionDeclaration>& declared,
+                                      Values given) {
+  Options options;
+  for (const OptionDeclaration& option : declared) {
+    if (const auto entry = given.extract(option.name)) {
+      NES_ASSIGN_OR_RETURN(options.values_[option.name], CheckOption(option, entry.mapped()));
+    } else if (option.default_value) {
+      options.values_[option.name] = *option.default_value;
+    } else if (option.required) {
+      return InvalidInput("The option `%s` is missing. %s", option.name, option.summary);
+    }
+  }
+  if (!given.empty()) return InvalidInput("Unknown option `%s`.", given.begin()->first);
+  return options;
+}
+
+const std::string& Options::GetText(const std::string& name) const {
+  const auto found = values_.find(name);
+  NES_CHECK(found != values_.end());
+  return found->second;
+}
+
+uint64_t Options::GetCount(const std::string& name) const {
+  uint64_t count = 0;
+  NES_CHECK(absl::SimpleAtoi(GetText(name), &count));
+  return count;
+}
+
+bool Options::GetBoolean(const std::string& name) const { return GetText(name) == "true"; }
+
+absl::Duration Options::GetDuration(const std::string& name) const {
+  const absl::StatusOr<absl::Duration> duration = ParseDuration(GetText(name));
+  NES_CHECK(duration.ok());
+  return *duration;
+}
+
+}  // namespace nes

@@ -1,0 +1,34 @@
+// A text value as columns and generated code hold it.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "absl/strings/string_view.h"
+
+namespace nes {
+
+// How far past its end any Text may be read. Parsers and comparisons load whole words or vectors
+// and mask off the excess, which saves them a branch on the length.
+inline constexpr size_t kTextPadding = 64;
+
+inline constexpr std::array<char, kTextPadding> kNoText{};
+
+// A 16-byte view of bytes that someone else owns, followed by kTextPadding readable bytes.
+struct Text {
+  const char* data = kNoText.data();
+  uint64_t size = 0;
+
+  absl::string_view view() const { return {data, size}; }
+};
+
+// The eight bytes at `bytes` as a little-endian word.
+inline uint64_t LoadWord(const char* bytes) {
+  uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof(word));
+  return word;
+}
+
+}  // namespace nes

@@ -1,0 +1,24 @@
+// Text values are bytes. These helpers serve the places that must show them as characters.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "absl/strings/string_view.h"
+
+namespace nes {
+
+inline constexpr absl::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// The length of the well-formed UTF-8 character at the start of `text`, or 0 if there is none.
+size_t CharacterLength(absl::string_view text);
+
+size_t CountCharacters(absl::string_view text);
+
+// `text` with control characters and malformed bytes escaped, so that it cannot steer a terminal.
+std::string Printable(absl::string_view text);
+
+// Appends `text` as a JSON string. Malformed bytes become U+FFFD, so the result is always valid.
+void AppendJsonString(absl::string_view text, std::string& output);
+
+}  // namespace nes
