@@ -13,6 +13,8 @@ include(cmake/targets.cmake)
 # Each folder may use only those above it.
 add_subdirectory(grpc)
 add_subdirectory(nes-common)
+add_subdirectory(nes-functions)
+add_subdirectory(nes-plan)
 
 if(NES_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,1 @@
+nes_library(functions REGISTERS PUBLIC nes::common)

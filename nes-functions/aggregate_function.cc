@@ -1,0 +1,17 @@
+#include "nes-functions/aggregate_function.h"
+
+#include <utility>
+
+#include "nes-functions/type_rules.h"
+
+namespace nes {
+
+absl::StatusOr<AggregateSignature> Resolve(const AggregateFunction& function,
+                                           absl::Span<const Type> arguments) {
+  if (std::optional<AggregateSignature> signature = function.resolve(arguments)) {
+    return *std::move(signature);
+  }
+  return WrongArguments(function.name, function.takes, arguments);
+}
+
+}  // namespace nes

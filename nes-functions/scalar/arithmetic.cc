@@ -1,0 +1,129 @@
+#include "nes-functions/scalar_function.h"
+#include "nes-functions/type_rules.h"
+
+namespace nes {
+namespace {
+
+std::optional<Signature> ResolveArithmetic(CallTypes types) {
+  if (!AreNumbers(types.arguments)) return std::nullopt;
+  const Type type = ArithmeticType(types.arguments[0], types.arguments[1]);
+  return Signature{.parameters = {type, type}, .result = type};
+}
+
+// Signed and unsigned integers keep their true values, so each stays of its own kind.
+std::optional<Signature> ResolveDivision(CallTypes types) {
+  const Type left = types.arguments[0];
+  const Type right = types.arguments[1];
+  std::optional<Signature> usual = ResolveArithmetic(types);
+  const bool mixed = IsSignedInteger(left) || IsSignedInteger(right);
+  if (!usual || !mixed || !IsUnsignedInteger(usual->result)) return usual;
+  return Signature{.parameters = {WidestOfKind(left), WidestOfKind(right)}, .result = Type::kInt64};
+}
+
+std::optional<Signature> ResolveNegation(CallTypes types) {
+  if (!AreNumbers(types.arguments)) return std::nullopt;
+  const Type type = ArithmeticType(Type::kInt64, types.arguments[0]);
+  return Signature{.parameters = {type}, .result = type};
+}
+
+struct SignAndMagnitude {
+  Value negative;
+  Value magnitude;
+};
+
+SignAndMagnitude SplitSign(ExpressionBuilder& builder, Value number) {
+  const Value negative = builder.Less(number, builder.Number(number.type, 0));
+  const Value magnitude = builder.Select(negative, builder.Negate(number), number);
+  return {.negative = negative, .magnitude = builder.Convert(magnitude, Type::kUInt64)};
+}
+
+Value JoinSign(ExpressionBuilder& builder, Value negative, Value magnitude) {
+  const Value number = builder.Convert(magnitude, Type::kInt64);
+  return builder.Select(negative, builder.Negate(number), number);
+}
+
+void RefuseZero(ExpressionBuilder& builder, Value divisor) {
+  builder.FailIf(builder.Equal(divisor, builder.Number(divisor.type, 0)),
+                 "Division by zero. Leave such rows out with WHERE, or divide by NULLIF(x, 0) to "
+                 "get NULL for them.",
+                 std::nullopt);
+}
+
+Value EmitDivide(ExpressionBuilder& builder, Arguments& arguments) {
+  RefuseZero(builder, arguments[1]);
+  if (arguments[0].type == arguments[1].type) return builder.Divide(arguments[0], arguments[1]);
+  const SignAndMagnitude dividend = SplitSign(builder, arguments[0]);
+  const SignAndMagnitude divisor = SplitSign(builder, arguments[1]);
+  return JoinSign(builder, builder.Or(dividend.negative, divisor.negative),
+                  builder.Divide(dividend.magnitude, divisor.magnitude));
+}
+
+Value EmitRemainder(ExpressionBuilder& builder, Arguments& arguments) {
+  RefuseZero(builder, arguments[1]);
+  if (arguments[0].type == arguments[1].type) return builder.Remainder(arguments[0], arguments[1]);
+  const SignAndMagnitude dividend = SplitSign(builder, arguments[0]);
+  const SignAndMagnitude divisor = SplitSign(builder, arguments[1]);
+  return JoinSign(builder, dividend.negative,
+                  builder.Remainder(dividend.magnitude, divisor.magnitude));
+}
+
+template <Value (ExpressionBuilder::*Operation)(Value, Value)>
+ScalarFunction Wrapping(const char* name, const char* summary, Example example) {
+  return {
+      .name = name,
+      .notation = Notation::kInfix,
+      .fewest_arguments = 2,
+      .resolve = ResolveArithmetic,
+      .takes = "two numbers",
+      .summary = summary,
+      .example = std::move(example),
+      .emit = [](ExpressionBuilder& builder,
+                 Arguments& arguments) { return (builder.*Operation)(arguments[0], arguments[1]); },
+  };
+}
+
+const ScalarRegistration kAdd(Wrapping<&ExpressionBuilder::Add>(
+    "+", "Sum. Integers wrap on overflow.", {.sql = "1 + 2.5", .yields = "3.5"}));
+
+const ScalarRegistration kSubtract(Wrapping<&ExpressionBuilder::Subtract>(
+    "-", "Difference. Unsigned integers wrap below zero.", {.sql = "2 - 5", .yields = "-3"}));
+
+const ScalarRegistration kMultiply(Wrapping<&ExpressionBuilder::Multiply>(
+    "*", "Product. Integers wrap on overflow.", {.sql = "6 * 7", .yields = "42"}));
+
+const ScalarRegistration kDivide({
+    .name = "/",
+    .notation = Notation::kInfix,
+    .fewest_arguments = 2,
+    .resolve = ResolveDivision,
+    .takes = "two numbers",
+    .specializes_on_literals = true,
+    .summary = "Quotient. Integers truncate. A zero divisor fails the query.",
+    .example = {.sql = "7 / 2", .yields = "3"},
+    .emit = EmitDivide,
+});
+
+const ScalarRegistration kRemainder({
+    .name = "%",
+    .notation = Notation::kInfix,
+    .fewest_arguments = 2,
+    .resolve = ResolveDivision,
+    .takes = "two numbers",
+    .specializes_on_literals = true,
+    .summary = "Remainder, with the sign of the dividend.",
+    .example = {.sql = "-7 % 2", .yields = "-1"},
+    .emit = EmitRemainder,
+});
+
+const ScalarRegistration kNegate({
+    .name = "NEGATE",
+    .resolve = ResolveNegation,
+    .takes = "a number",
+    .summary = "The same as `-x`, which has the type of `INT64(-1) * x`.",
+    .example = {.sql = "-(1 + 2)", .yields = "-3"},
+    .emit = [](ExpressionBuilder& builder,
+               Arguments& arguments) { return builder.Negate(arguments[0]); },
+});
+
+}  // namespace
+}  // namespace nes

@@ -1,0 +1,135 @@
+#include <utility>
+
+#include "nes-functions/scalar_function.h"
+#include "nes-functions/type_rules.h"
+
+namespace nes {
+namespace {
+
+// Where UINT64 meets a signed integer there is no common type, and each keeps its own kind.
+std::optional<Signature> ResolveComparison(CallTypes types) {
+  Signature signature{.result = Type::kBoolean};
+  const std::optional<Type> common = CommonType(types.arguments);
+  if (!common && !AreNumbers(types.arguments)) return std::nullopt;
+  for (const Type type : types.arguments) {
+    signature.parameters.push_back(common.value_or(WidestOfKind(type)));
+  }
+  return signature;
+}
+
+using Comparison = Value (ExpressionBuilder::*)(Value, Value);
+
+Value CompareTrueValues(ExpressionBuilder& builder, Comparison compare, Value left, Value right) {
+  if (left.type == right.type) return (builder.*compare)(left, right);
+  const bool left_is_signed = IsSignedInteger(left.type);
+  const Value negative =
+      builder.Less(left_is_signed ? left : right, builder.Number(Type::kInt64, 0));
+  const bool holds_if_negative = left_is_signed && compare != &ExpressionBuilder::Equal;
+  return builder.Select(negative, builder.Boolean(holds_if_negative),
+                        (builder.*compare)(builder.Convert(left, Type::kUInt64),
+                                           builder.Convert(right, Type::kUInt64)));
+}
+
+template <Comparison Compare, size_t Left = 0, size_t Right = 1>
+Value EmitComparison(ExpressionBuilder& builder, Arguments& arguments) {
+  return CompareTrueValues(builder, Compare, arguments[Left], arguments[Right]);
+}
+
+Value EmitNotEqual(ExpressionBuilder& builder, Arguments& arguments) {
+  return builder.Not(EmitComparison<&ExpressionBuilder::Equal>(builder, arguments));
+}
+
+Value EmitIn(ExpressionBuilder& builder, Arguments& arguments) {
+  const Value wanted = arguments[0];
+  Value found = builder.Boolean(false);
+  Value unknown = builder.Boolean(false);
+  for (size_t index = 1; index < arguments.size(); ++index) {
+    const Value equal =
+        CompareTrueValues(builder, &ExpressionBuilder::Equal, wanted, arguments[index]);
+    const Value is_null = builder.IsNull(arguments[index]);
+    found = builder.Or(found, builder.And(equal, builder.Not(is_null)));
+    unknown = builder.Or(unknown, is_null);
+  }
+  unknown = builder.And(unknown, builder.Not(found));
+  return builder.WithNull(found, builder.Or(builder.IsNull(wanted), unknown));
+}
+
+Value EmitNullIf(ExpressionBuilder& builder, Arguments& arguments) {
+  const Value equal = builder.And(EmitComparison<&ExpressionBuilder::Equal>(builder, arguments),
+                                  builder.Not(builder.IsNull(arguments[1])));
+  return builder.WithNull(builder.Convert(arguments[0], arguments.result_type()),
+                          builder.Or(builder.IsNull(arguments[0]), equal));
+}
+
+std::optional<Signature> ResolveNullIf(CallTypes types) {
+  std::optional<Signature> signature = ResolveComparison(types);
+  if (signature) signature->result = signature->parameters[0];
+  return signature;
+}
+
+ScalarFunction Operator(const char* name, const char* summary, Example example,
+                        decltype(ScalarFunction::emit) emit) {
+  return {
+      .name = name,
+      .notation = Notation::kInfix,
+      .fewest_arguments = 2,
+      .resolve = ResolveComparison,
+      .takes = "two numbers, or two values of one type",
+      .compares = true,
+      .summary = summary,
+      .example = std::move(example),
+      .emit = emit,
+  };
+}
+
+const ScalarRegistration kEqual(Operator("=", "Equal. Also written `==`.",
+                                         {.sql = "1 = 1.0", .yields = "true"},
+                                         EmitComparison<&ExpressionBuilder::Equal>));
+
+const ScalarRegistration kNotEqual(Operator("<>", "Not equal. Also written `!=`.",
+                                            {.sql = "'a' <> 'A'", .yields = "true"}, EmitNotEqual));
+
+const ScalarRegistration kLess(Operator("<", "Less. Numbers compare by their true values.",
+                                        {.sql = "INT32(-1) < UINT64(5)", .yields = "true"},
+                                        EmitComparison<&ExpressionBuilder::Less>));
+
+const ScalarRegistration kLessOrEqual(Operator("<=", "Less or equal.",
+                                               {.sql = "2 <= 2", .yields = "true"},
+                                               EmitComparison<&ExpressionBuilder::LessOrEqual>));
+
+const ScalarRegistration kGreater(Operator(">", "Greater. Text compares byte by byte.",
+                                           {.sql = "'b' > 'ab'", .yields = "true"},
+                                           EmitComparison<&ExpressionBuilder::Less, 1, 0>));
+
+const ScalarRegistration kGreaterOrEqual(
+    Operator(">=", "Greater or equal.", {.sql = "1 >= 2", .yields = "false"},
+             EmitComparison<&ExpressionBuilder::LessOrEqual, 1, 0>));
+
+const ScalarRegistration kIn({
+    .name = "IN",
+    .notation = Notation::kSyntax,
+    .fewest_arguments = 2,
+    .most_arguments = kAnyNumber,
+    .resolve = ResolveComparison,
+    .takes = "numbers, or values of one type",
+    .nulls = Nulls::kCustom,
+    .compares = true,
+    .summary = "Whether a value equals one in the list.",
+    .example = {.sql = "2 IN (1, 2, 3)", .yields = "true"},
+    .emit = EmitIn,
+});
+
+const ScalarRegistration kNullIf({
+    .name = "NULLIF",
+    .fewest_arguments = 2,
+    .resolve = ResolveNullIf,
+    .takes = "two numbers, or two values of one type",
+    .nulls = Nulls::kPossible,
+    .compares = true,
+    .summary = "NULL if the two are equal, else the first.",
+    .example = {.sql = "NULLIF(0, 0) IS NULL", .yields = "true"},
+    .emit = EmitNullIf,
+});
+
+}  // namespace
+}  // namespace nes

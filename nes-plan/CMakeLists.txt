@@ -1,0 +1,1 @@
+nes_library(plan PUBLIC nes::common nes::functions nes::grpc)

@@ -1,0 +1,118 @@
+#include "nes-plan/connector.h"
+
+#include <utility>
+
+#include "absl/strings/match.h"
+
+#include "nes-common/registry.h"
+
+namespace nes {
+namespace {
+
+// Four registries, told apart by their entries' types.
+struct SourceType : Declaration {};
+struct SinkType : Declaration {};
+struct InputFormatType : Declaration {};
+struct OutputFormatType : Declaration {};
+
+template <typename Entry>
+std::vector<const Declaration*> AllOf() {
+  const std::vector<const Entry*> entries = Registry<Entry>::All();
+  return {entries.begin(), entries.end()};
+}
+
+// A file's ending means the same in both directions, even if the format serves only one.
+std::string FormatForEnding(absl::string_view path) {
+  for (const Direction direction : {Direction::kSource, Direction::kSink}) {
+    for (const Declaration* format : DeclaredFormats(direction)) {
+      for (const std::string& ending : format->file_endings) {
+        if (absl::EndsWithIgnoreCase(path, ending)) return format->name;
+      }
+    }
+  }
+  return "CSV";
+}
+
+}  // namespace
+
+void DeclareConnector(Direction direction, Declaration declaration) {
+  if (direction == Direction::kSource) {
+    Registry<SourceType>::Add({std::move(declaration)});
+  } else {
+    Registry<SinkType>::Add({std::move(declaration)});
+  }
+}
+
+void DeclareFormat(Direction direction, Declaration declaration) {
+  if (direction == Direction::kSource) {
+    Registry<InputFormatType>::Add({std::move(declaration)});
+  } else {
+    Registry<OutputFormatType>::Add({std::move(declaration)});
+  }
+}
+
+std::vector<const Declaration*> DeclaredConnectors(Direction direction) {
+  return direction == Direction::kSource ? AllOf<SourceType>() : AllOf<SinkType>();
+}
+
+std::vector<const Declaration*> DeclaredFormats(Direction direction) {
+  return direction == Direction::kSource ? AllOf<InputFormatType>() : AllOf<OutputFormatType>();
+}
+
+absl::StatusOr<const Declaration*> GetConnector(Direction direction, absl::string_view name) {
+  if (direction == Direction::kSource) return Registry<SourceType>::Get(name, "type of source");
+  return Registry<SinkType>::Get(name, "type of sink");
+}
+
+absl::StatusOr<const Declaration*> ChooseFormat(Direction direction,
+                                                const std::optional<std::string>& name,
+                                                absl::string_view path) {
+  const std::string chosen = name ? *name : FormatForEnding(path);
+  if (direction == Direction::kSource)
+    return Registry<InputFormatType>::Get(chosen, "input format");
+  return Registry<OutputFormatType>::Get(chosen, "output format");
+}
+
+std::vector<OptionDeclaration> CommonOptions(Direction direction) {
+  std::vector<OptionDeclaration> options = {
+      {.name = "host",
+       .summary =
+           "The worker that it runs on. Default: the cloud worker at the end of the routes."},
+      {.name = "format",
+       .aliases = {"type", "input_format", "output_format"},
+       .summary = "The name of a format. Default: by the file's ending, else CSV."},
+  };
+  if (direction == Direction::kSink) return options;
+  options.push_back({.name = "on_error",
+                     .kind = OptionKind::kChoice,
+                     .choices = {"fail", "skip"},
+                     .summary = "What a bad record does. Default: fail for files, skip if live."});
+  options.push_back({.name = "max_delay",
+                     .kind = OptionKind::kDuration,
+                     .summary = "How far a row's time may lie behind the greatest one so far, or "
+                                "'unbounded'. Default: 0 for files, '1 SEC' if live."});
+  return options;
+}
+
+std::vector<OptionDeclaration> AllOptions(Direction direction, const Declaration& connector,
+                                          const Declaration& format) {
+  std::vector<OptionDeclaration> options = connector.options;
+  for (const auto& more : {CommonOptions(direction), format.options}) {
+    options.insert(options.end(), more.begin(), more.end());
+  }
+  return options;
+}
+
+absl::StatusOr<Connector> Connector::Make(Direction direction, absl::string_view type,
+                                          Options::Values given) {
+  NES_ASSIGN_OR_RETURN(const Declaration* connector, GetConnector(direction, type));
+  const auto format_name = given.contains("format") ? std::optional(given["format"]) : std::nullopt;
+  const std::string path = given.contains("file_path") ? given["file_path"] : "";
+  NES_ASSIGN_OR_RETURN(const Declaration* format, ChooseFormat(direction, format_name, path));
+  given["format"] = format->name;
+  NES_ASSIGN_OR_RETURN(Options options,
+                       Options::Make(AllOptions(direction, *connector, *format), std::move(given)));
+  return Connector{.type = connector->name, .options = std::move(options)};
+}
+
+}  // namespace nes

@@ -1,0 +1,64 @@
+// Sources, sinks and formats as the coordinator knows them: by name and options. nes-runtime has
+// the registries of their implementations, which also fill these.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
+#include "nes-common/options.h"
+
+namespace nes {
+
+enum class Direction : uint8_t { kSource, kSink };
+
+// Of a connector, which moves bytes, or of a format, which gives them meaning.
+struct Declaration {
+  std::string name;
+  std::string summary;
+  std::vector<OptionDeclaration> options;
+  std::vector<std::string> file_endings;  // For a format: the files that default to it.
+};
+
+void DeclareConnector(Direction direction, Declaration declaration);
+void DeclareFormat(Direction direction, Declaration declaration);
+
+std::vector<const Declaration*> DeclaredConnectors(Direction direction);
+std::vector<const Declaration*> DeclaredFormats(Direction direction);
+
+// The error suggests another name.
+absl::StatusOr<const Declaration*> GetConnector(Direction direction, absl::string_view name);
+
+// The format called `name`. Without one, the format that the ending of `path` suggests, else CSV.
+absl::StatusOr<const Declaration*> ChooseFormat(Direction direction,
+                                                const std::optional<std::string>& name,
+                                                absl::string_view path);
+
+// The options that every source, or every sink, takes.
+std::vector<OptionDeclaration> CommonOptions(Direction direction);
+
+// The common options, the connector's and the format's.
+std::vector<OptionDeclaration> AllOptions(Direction direction, const Declaration& connector,
+                                          const Declaration& format);
+
+// A source or sink with its settings checked and its defaults filled in.
+struct Connector {
+  std::string type;
+  Options options;
+
+  static absl::StatusOr<Connector> Make(Direction direction, absl::string_view type,
+                                        Options::Values given);
+
+  const std::string& format() const { return options.GetText("format"); }
+
+  // The worker that it must run on; empty for the default one.
+  std::string host() const { return options.Has("host") ? options.GetText("host") : ""; }
+
+  bool operator==(const Connector&) const = default;
+};
+
+}  // namespace nes
