@@ -15,6 +15,7 @@ add_subdirectory(grpc)
 add_subdirectory(nes-common)
 add_subdirectory(nes-functions)
 add_subdirectory(nes-plan)
+add_subdirectory(nes-sql)
 
 if(NES_BUILD_TESTS)
   enable_testing()

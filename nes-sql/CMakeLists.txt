@@ -1,0 +1,1 @@
+nes_library(sql PUBLIC nes::plan PRIVATE absl::cord)

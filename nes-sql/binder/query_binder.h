@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+
+#include "nes-common/options.h"
+#include "nes-plan/plan.h"
+#include "nes-sql/catalog.h"
+#include "nes-sql/syntax/tree.h"
+
+namespace nes::sql {
+
+struct BoundQuery {
+  Plan plan;              // Ends in a Sink or, without INTO, in a Send to the client.
+  std::string name;       // Empty if the query gives none.
+  std::string placement;  // Likewise.
+  Location location;
+};
+
+// What the binder needs to know of the cluster.
+struct Environment {
+  std::vector<std::string> workers;
+  std::vector<std::string> placements;
+};
+
+// What may follow a query in SET(...).
+std::vector<OptionDeclaration> QueryOptions(std::vector<std::string> placements);
+
+absl::StatusOr<BoundQuery> BindQuery(const Query& query, const Catalog& catalog,
+                                     const Environment& environment);
+
+}  // namespace nes::sql

@@ -1,0 +1,109 @@
+#include "nes-sql/binder/setting_binder.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+
+#include "nes-common/suggestion.h"
+
+namespace nes::sql {
+namespace {
+
+absl::Status CheckGroup(const Setting& setting, absl::Span<const std::string> groups) {
+  if (!setting.group) return absl::OkStatus();
+  const std::string& group = setting.group->name.spelling;
+  if (std::ranges::count(groups, absl::AsciiStrToUpper(group)) > 0) return absl::OkStatus();
+  return ErrorAt(setting.group->location, "There is no group of options `%s` here.%s", group,
+                 Suggest(group, groups));
+}
+
+absl::StatusOr<const OptionDeclaration*> FindOption(
+    const Setting& setting, const std::vector<OptionDeclaration>& declared) {
+  std::vector<std::string> names;
+  for (const OptionDeclaration& option : declared) {
+    if (Sets(setting, option)) return &option;
+    names.push_back(option.name);
+  }
+  const std::string& key = setting.key.name.spelling;
+  return ErrorAt(setting.key.location, "Unknown option `%s`.%s", key, Suggest(key, names));
+}
+
+// The setting for the option called `name`, or null.
+const Setting* FindSetting(absl::Span<const Setting> settings,
+                           const std::vector<OptionDeclaration>& declared,
+                           const std::string& name) {
+  const auto option = std::ranges::find(declared, name, &OptionDeclaration::name);
+  if (option == declared.end()) return nullptr;
+  const auto* found = std::ranges::find_if(
+      settings, [&](const Setting& setting) { return Sets(setting, *option); });
+  return found == settings.end() ? nullptr : found;
+}
+
+// The format comes first, because it declares some of the other options.
+absl::StatusOr<const Declaration*> BindFormat(Direction direction, const ConnectorClause& clause,
+                                              const Declaration& connector) {
+  if (const Setting* format = FindSetting(clause.settings, CommonOptions(direction), "format")) {
+    return At(format->value_location, ChooseFormat(direction, format->value, ""));
+  }
+  if (const Setting* path = FindSetting(clause.settings, connector.options, "file_path")) {
+    return At(path->value_location,
+              ChooseFormat(direction, std::nullopt, path->value.value_or("")));
+  }
+  return ChooseFormat(direction, std::nullopt, "");
+}
+
+}  // namespace
+
+bool Sets(const Setting& setting, const OptionDeclaration& option) {
+  const std::string key = absl::AsciiStrToLower(setting.key.name.spelling);
+  return key == option.name || std::ranges::count(option.aliases, key) > 0;
+}
+
+absl::StatusOr<Options::Values> BindSettings(absl::Span<const Setting> settings,
+                                             const std::vector<OptionDeclaration>& declared,
+                                             absl::Span<const std::string> groups) {
+  Options::Values values;
+  for (const Setting& setting : settings) {
+    NES_RETURN_IF_ERROR(CheckGroup(setting, groups));
+    NES_ASSIGN_OR_RETURN(const OptionDeclaration* option, FindOption(setting, declared));
+    if (values.contains(option->name)) {
+      return ErrorAt(setting.key.location, "`%s` is set twice. Remove one.", option->name);
+    }
+    if (!setting.value) {
+      return ErrorAt(setting.value_location, "`%s` cannot be NULL. Leave it out.", option->name);
+    }
+    NES_ASSIGN_OR_RETURN(values[option->name],
+                         At(setting.value_location, CheckOption(*option, *setting.value)));
+  }
+  return values;
+}
+
+absl::Status CheckWorkerIsKnown(const std::string& name, Location location,
+                                absl::Span<const std::string> workers) {
+  if (std::ranges::count(workers, name) > 0) return absl::OkStatus();
+  const std::string remedy =
+      workers.empty() ? " Declare it with CREATE WORKER." : Suggest(name, workers);
+  return At(location, absl::UnavailableError(absl::StrCat("Unknown worker `", name, "`.", remedy)));
+}
+
+absl::StatusOr<Connector> BindConnector(Direction direction, const ConnectorClause& clause,
+                                        absl::Span<const std::string> workers) {
+  NES_ASSIGN_OR_RETURN(
+      const Declaration* connector,
+      At(clause.type.location, GetConnector(direction, clause.type.name.spelling)));
+  NES_ASSIGN_OR_RETURN(const Declaration* format, BindFormat(direction, clause, *connector));
+  const std::vector<OptionDeclaration> declared = AllOptions(direction, *connector, *format);
+  const std::vector<std::string> groups =
+      direction == Direction::kSource
+          ? std::vector<std::string>{"SOURCE", "INPUT_FORMATTER", "PARSER", "TAGS"}
+          : std::vector<std::string>{"SINK", "OUTPUT_FORMATTER", "PARSER"};
+  NES_ASSIGN_OR_RETURN(Options::Values values, BindSettings(clause.settings, declared, groups));
+  if (const Setting* host = FindSetting(clause.settings, declared, "host")) {
+    NES_RETURN_IF_ERROR(CheckWorkerIsKnown(values["host"], host->value_location, workers));
+  }
+  return At(clause.type.location, Connector::Make(direction, connector->name, std::move(values)));
+}
+
+}  // namespace nes::sql

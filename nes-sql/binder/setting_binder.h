@@ -1,0 +1,32 @@
+// From SET(...) to checked options, with each error at the setting that caused it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+
+#include "nes-common/options.h"
+#include "nes-plan/connector.h"
+#include "nes-sql/syntax/tree.h"
+
+namespace nes::sql {
+
+// Whether `setting` gives the option declared as `option`.
+bool Sets(const Setting& setting, const OptionDeclaration& option);
+
+// `groups` are the prefixes that a key may carry, in upper case.
+absl::StatusOr<Options::Values> BindSettings(absl::Span<const Setting> settings,
+                                             const std::vector<OptionDeclaration>& declared,
+                                             absl::Span<const std::string> groups);
+
+// Fails with Unavailable unless `name` is one of `workers`, since that worker may yet register.
+absl::Status CheckWorkerIsKnown(const std::string& name, Location location,
+                                absl::Span<const std::string> workers);
+
+// Checks the connector's `host` against `workers`.
+absl::StatusOr<Connector> BindConnector(Direction direction, const ConnectorClause& clause,
+                                        absl::Span<const std::string> workers);
+
+}  // namespace nes::sql

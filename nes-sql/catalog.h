@@ -1,0 +1,51 @@
+// What CREATE statements have defined. A plain value: a script is bound against a copy, which
+// replaces the original only if the whole script succeeds.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "nes-common/constant.h"
+#include "nes-common/schema.h"
+#include "nes-plan/connector.h"
+
+namespace nes {
+
+struct PhysicalSource {
+  Connector connector;
+  // Columns that have one constant value here, and that the data lacks. By position.
+  std::map<size_t, Constant> tags;
+
+  bool operator==(const PhysicalSource&) const = default;
+};
+
+// The union of its physical sources.
+struct LogicalSource {
+  Name name;
+  Schema schema;
+  std::vector<PhysicalSource> physical_sources;
+};
+
+struct NamedSink {
+  Name name;
+  std::optional<Schema> schema;  // Without one, it takes the query's columns.
+  Connector connector;
+};
+
+// What a script or a worker's own flags say about a worker. Empty parts are left open.
+struct WorkerDescription {
+  std::string tier;
+  std::vector<std::string> downstream;
+
+  bool operator==(const WorkerDescription&) const = default;
+};
+
+struct Catalog {
+  std::vector<LogicalSource> sources;
+  std::vector<NamedSink> sinks;
+  std::map<std::string, WorkerDescription> workers;
+};
+
+}  // namespace nes

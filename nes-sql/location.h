@@ -1,0 +1,43 @@
+// Where in a script a mistake is.
+#pragma once
+
+#include <cstddef>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
+#include "nes-common/status.h"
+
+namespace nes::sql {
+
+// A range of bytes in a script.
+struct Location {
+  size_t begin = 0;
+  size_t end = 0;
+};
+
+// `status` with its location attached, unless it has one already.
+absl::Status At(Location location, absl::Status status);
+
+template <typename Result>
+absl::StatusOr<Result> At(Location location, absl::StatusOr<Result> result) {
+  if (result.ok()) return result;
+  return At(location, result.status());
+}
+
+template <typename... Arguments>
+absl::Status ErrorAt(Location location, const absl::FormatSpec<Arguments...>& format,
+                     const Arguments&... arguments) {
+  return At(location, InvalidInput(format, arguments...));
+}
+
+// Spells out the location in the message:
+//
+//   origin:line:column: message
+//     the line
+//         ^^^^
+absl::Status ShowLocation(const absl::Status& status, absl::string_view origin,
+                          absl::string_view script);
+
+}  // namespace nes::sql

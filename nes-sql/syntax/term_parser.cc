@@ -1,0 +1,267 @@
+#include "nes-sql/syntax/term_parser.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+
+#include "nes-common/suggestion.h"
+#include "nes-plan/expression.h"
+#include "nes-sql/syntax/literal_parser.h"
+
+namespace nes::sql {
+namespace {
+
+using TermParser = absl::StatusOr<Term> (*)(TokenCursor&);
+
+struct Operator {
+  absl::string_view symbol;
+  absl::string_view function = symbol;
+};
+
+constexpr auto kProducts = std::to_array<Operator>({{"*"}, {"/"}, {"%"}});
+constexpr auto kSums = std::to_array<Operator>({{"+"}, {"-"}});
+constexpr auto kComparisons = std::to_array<Operator>(
+    {{"="}, {"==", "="}, {"<>"}, {"!=", "<>"}, {"<"}, {"<="}, {">"}, {">="}});
+
+const Operator* AcceptOperator(TokenCursor& cursor, absl::Span<const Operator> operators) {
+  for (const Operator& candidate : operators) {
+    if (cursor.Accept(candidate.symbol)) return &candidate;
+  }
+  return nullptr;
+}
+
+template <typename... Terms>
+std::vector<Term> ListOf(Terms... terms) {
+  std::vector<Term> list;
+  (list.push_back(std::move(terms)), ...);
+  return list;
+}
+
+// Enforces the limits here already, since a longer chain would overflow the binder's stack.
+absl::StatusOr<Term> Apply(absl::string_view function, Location location,
+                           std::vector<Term> arguments) {
+  Term call{.kind = Term::Kind::kOperator,
+            .location = location,
+            .identifier = {.name = {std::string(function)}, .location = location}};
+  for (const Term& argument : arguments) {
+    call.size += argument.size;
+    call.depth = std::max(call.depth, argument.depth + 1);
+  }
+  NES_RETURN_IF_ERROR(At(location, CheckExpressionLimits(call.size, call.depth)));
+  call.arguments = std::move(arguments);
+  return call;
+}
+
+absl::StatusOr<Term> NegateIf(bool negated, Term condition) {
+  if (!negated) return condition;
+  const Location location = condition.location;
+  return Apply("NOT", location, ListOf(std::move(condition)));
+}
+
+// CAST(x AS type), or upstream's CASTTOTYPE.
+absl::StatusOr<Term> ParseCast(TokenCursor& cursor) {
+  const Location start = cursor.Take().location;
+  NES_RETURN_IF_ERROR(cursor.Expect("("));
+  NES_ASSIGN_OR_RETURN(Term operand, ParseTerm(cursor));
+  NES_RETURN_IF_ERROR(cursor.Expect("AS"));
+  NES_ASSIGN_OR_RETURN(const Type type, ParseType(cursor));
+  NES_RETURN_IF_ERROR(cursor.Expect(")"));
+  NES_ASSIGN_OR_RETURN(Term cast, Apply("CAST", cursor.Since(start), ListOf(std::move(operand))));
+  cast.target = type;
+  return cast;
+}
+
+// CASE [subject] WHEN ... THEN ... [ELSE ...] END
+absl::StatusOr<Term> ParseCase(TokenCursor& cursor) {
+  const Location start = cursor.Take().location;
+  std::optional<Term> subject;
+  if (!cursor.Sees("WHEN")) {
+    NES_ASSIGN_OR_RETURN(subject, ParseTerm(cursor));
+  }
+  NES_RETURN_IF_ERROR(cursor.Expect("WHEN"));
+  std::vector<Term> arguments;
+  size_t size = 0;
+  do {
+    NES_ASSIGN_OR_RETURN(Term condition, ParseTerm(cursor));
+    if (subject) {
+      NES_ASSIGN_OR_RETURN(condition, Apply("=", condition.location, ListOf(*subject, condition)));
+    }
+    size += condition.size;
+    NES_RETURN_IF_ERROR(At(start, CheckExpressionLimits(size, 1)));
+    arguments.push_back(std::move(condition));
+    NES_RETURN_IF_ERROR(cursor.Expect("THEN"));
+    NES_ASSIGN_OR_RETURN(arguments.emplace_back(), ParseTerm(cursor));
+  } while (cursor.Accept("WHEN"));
+  arguments.push_back({.kind = Term::Kind::kTypedLiteral, .value = Constant::Null(Type::kNull)});
+  if (cursor.Accept("ELSE")) {
+    NES_ASSIGN_OR_RETURN(arguments.back(), ParseTerm(cursor));
+  }
+  NES_RETURN_IF_ERROR(cursor.Expect("END"));
+  return Apply("CASE", cursor.Since(start), std::move(arguments));
+}
+
+absl::StatusOr<Term> ParseCall(TokenCursor& cursor, Identifier function) {
+  std::vector<Term> arguments;
+  if (function.name.Folded() == "COUNT" && cursor.Sees("*", 1)) {
+    cursor.Take();
+    cursor.Take();
+    NES_RETURN_IF_ERROR(cursor.Expect(")"));
+  } else {
+    NES_ASSIGN_OR_RETURN(arguments, ParseParenthesized(cursor, ParseTerm));
+  }
+  NES_ASSIGN_OR_RETURN(Term call, Apply("", cursor.Since(function.location), std::move(arguments)));
+  call.kind = Term::Kind::kFunction;
+  call.identifier = std::move(function);
+  return call;
+}
+
+absl::StatusOr<Term> ParseNameOrCall(TokenCursor& cursor) {
+  if (!cursor.SeesName()) return cursor.Unexpected("a column, a value or a function");
+  Term term{.kind = Term::Kind::kName, .location = cursor.Peek().location};
+  NES_ASSIGN_OR_RETURN(term.identifier, cursor.ExpectName("a column"));
+  if (cursor.Sees("(")) return ParseCall(cursor, std::move(term.identifier));
+  if (cursor.Accept(".")) {
+    term.qualifier = term.identifier;
+    NES_ASSIGN_OR_RETURN(term.identifier, cursor.ExpectAnyName("a column"));
+  }
+  term.location = cursor.Since(term.location);
+  return term;
+}
+
+absl::StatusOr<Term> ParsePrimary(TokenCursor& cursor) {
+  if (SeesLiteral(cursor)) return ParseLiteral(cursor);
+  if (cursor.Sees("CASE")) return ParseCase(cursor);
+  if ((cursor.Sees("CAST") || cursor.Sees("CASTTOTYPE")) && cursor.Sees("(", 1)) {
+    return ParseCast(cursor);
+  }
+  const Location start = cursor.Peek().location;
+  if (!cursor.Accept("(")) return ParseNameOrCall(cursor);
+  NES_ASSIGN_OR_RETURN(Term inner, ParseTerm(cursor));
+  NES_RETURN_IF_ERROR(cursor.Expect(")"));
+  inner.location = cursor.Since(start);
+  return inner;
+}
+
+// Parses the operand of the prefix operator that comes next.
+absl::StatusOr<Term> ParsePrefixed(TokenCursor& cursor, absl::string_view function,
+                                   TermParser parse_operand) {
+  const TokenCursor::Nesting nesting(cursor);
+  NES_RETURN_IF_ERROR(nesting.Check());
+  const Location start = cursor.Take().location;
+  NES_ASSIGN_OR_RETURN(Term operand, parse_operand(cursor));
+  return Apply(function, cursor.Since(start), ListOf(std::move(operand)));
+}
+
+absl::StatusOr<Term> ParseSigned(TokenCursor& cursor) {
+  if (cursor.Sees("-") && !SeesLiteral(cursor)) return ParsePrefixed(cursor, "NEGATE", ParseSigned);
+  return ParsePrimary(cursor);
+}
+
+absl::StatusOr<Term> ParseLeftToRight(TokenCursor& cursor, absl::Span<const Operator> operators,
+                                      TermParser parse_operand) {
+  NES_ASSIGN_OR_RETURN(Term left, parse_operand(cursor));
+  while (const Operator* found = AcceptOperator(cursor, operators)) {
+    NES_ASSIGN_OR_RETURN(Term right, parse_operand(cursor));
+    const Location location = cursor.Since(left.location);
+    NES_ASSIGN_OR_RETURN(
+        left, Apply(found->function, location, ListOf(std::move(left), std::move(right))));
+  }
+  return left;
+}
+
+absl::StatusOr<Term> ParseProduct(TokenCursor& cursor) {
+  return ParseLeftToRight(cursor, kProducts, ParseSigned);
+}
+
+absl::StatusOr<Term> ParseSum(TokenCursor& cursor) {
+  return ParseLeftToRight(cursor, kSums, ParseProduct);
+}
+
+absl::StatusOr<Term> ParseBetween(TokenCursor& cursor, const Term& subject) {
+  NES_ASSIGN_OR_RETURN(const Term low, ParseSum(cursor));
+  NES_RETURN_IF_ERROR(cursor.Expect("AND"));
+  NES_ASSIGN_OR_RETURN(const Term high, ParseSum(cursor));
+  const Location location = cursor.Since(subject.location);
+  NES_ASSIGN_OR_RETURN(const Term above, Apply(">=", location, ListOf(subject, low)));
+  NES_ASSIGN_OR_RETURN(const Term below, Apply("<=", location, ListOf(subject, high)));
+  return Apply("AND", location, ListOf(above, below));
+}
+
+absl::StatusOr<Term> ParseIn(TokenCursor& cursor, const Term& subject) {
+  NES_ASSIGN_OR_RETURN(std::vector<Term> arguments, ParseParenthesized(cursor, ParseTerm));
+  arguments.insert(arguments.begin(), subject);
+  return Apply("IN", cursor.Since(subject.location), std::move(arguments));
+}
+
+// A sum, then perhaps [NOT] BETWEEN or [NOT] IN.
+absl::StatusOr<Term> ParseMembership(TokenCursor& cursor) {
+  NES_ASSIGN_OR_RETURN(Term subject, ParseSum(cursor));
+  const bool negated = cursor.Accept("NOT");
+  if (cursor.Accept("BETWEEN")) {
+    NES_ASSIGN_OR_RETURN(subject, ParseBetween(cursor, subject));
+  } else if (cursor.Accept("IN")) {
+    NES_ASSIGN_OR_RETURN(subject, ParseIn(cursor, subject));
+  } else if (negated) {
+    return cursor.Unexpected("`IN` or `BETWEEN`");
+  }
+  return NegateIf(negated, std::move(subject));
+}
+
+absl::StatusOr<Term> ParseNullTest(TokenCursor& cursor) {
+  NES_ASSIGN_OR_RETURN(Term subject, ParseLeftToRight(cursor, kComparisons, ParseMembership));
+  if (!cursor.Accept("IS")) return subject;
+  const bool negated = cursor.Accept("NOT");
+  NES_RETURN_IF_ERROR(cursor.Expect("NULL"));
+  const Location location = cursor.Since(subject.location);
+  NES_ASSIGN_OR_RETURN(Term test, Apply("ISNULL", location, ListOf(std::move(subject))));
+  return NegateIf(negated, std::move(test));
+}
+
+absl::StatusOr<Term> ParseNegation(TokenCursor& cursor) {
+  if (cursor.Sees("NOT") || cursor.Sees("!")) return ParsePrefixed(cursor, "NOT", ParseNegation);
+  return ParseNullTest(cursor);
+}
+
+// One call for the whole chain, so that a long one is not deep.
+absl::StatusOr<Term> ParseJunction(TokenCursor& cursor, absl::string_view keyword,
+                                   TermParser parse_operand) {
+  std::vector<Term> operands;
+  do {
+    NES_ASSIGN_OR_RETURN(operands.emplace_back(), parse_operand(cursor));
+  } while (cursor.Accept(keyword));
+  if (operands.size() == 1) return std::move(operands[0]);
+  const Location location = cursor.Since(operands[0].location);
+  return Apply(keyword, location, std::move(operands));
+}
+
+absl::StatusOr<Term> ParseConjunction(TokenCursor& cursor) {
+  return ParseJunction(cursor, "AND", ParseNegation);
+}
+
+}  // namespace
+
+absl::StatusOr<Term> ParseTerm(TokenCursor& cursor) {
+  const TokenCursor::Nesting nesting(cursor);
+  NES_RETURN_IF_ERROR(nesting.Check());
+  return ParseJunction(cursor, "OR", ParseConjunction);
+}
+
+absl::StatusOr<Type> ParseType(TokenCursor& cursor) {
+  const Location start = cursor.Peek().location;
+  const std::string prefix = cursor.Accept("UNSIGNED") ? "UNSIGNED " : "";
+  NES_ASSIGN_OR_RETURN(const Identifier word, cursor.ExpectName("a type, such as INT64"));
+  const std::string name = absl::StrCat(prefix, word.name.spelling);
+  const std::optional<Type> type = FindType(name);
+  if (!type || *type == Type::kNull) {
+    return ErrorAt(cursor.Since(start), "Unknown type `%s`.%s", name, Suggest(name, TypeNames()));
+  }
+  if (cursor.Sees("(")) {
+    return ErrorAt(cursor.Peek().location,
+                   "Types take no length or precision. VARCHAR holds text of any length.");
+  }
+  return *type;
+}
+
+}  // namespace nes::sql

@@ -1,0 +1,15 @@
+// The grammar of expressions and types.
+#pragma once
+
+#include "absl/status/statusor.h"
+
+#include "nes-sql/syntax/token_cursor.h"
+#include "nes-sql/syntax/tree.h"
+
+namespace nes::sql {
+
+absl::StatusOr<Term> ParseTerm(TokenCursor& cursor);
+
+absl::StatusOr<Type> ParseType(TokenCursor& cursor);
+
+}  // namespace nes::sql
