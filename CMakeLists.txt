@@ -16,6 +16,7 @@ add_subdirectory(nes-common)
 add_subdirectory(nes-functions)
 add_subdirectory(nes-plan)
 add_subdirectory(nes-sql)
+add_subdirectory(nes-optimizer)
 
 if(NES_BUILD_TESTS)
   enable_testing()

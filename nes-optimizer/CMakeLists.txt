@@ -1,0 +1,1 @@
+nes_library(optimizer REGISTERS PUBLIC nes::plan)

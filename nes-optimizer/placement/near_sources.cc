@@ -1,0 +1,90 @@
+// The strategies that work on rows where they arise. They differ in where streams come together.
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "nes-optimizer/placement/strategy.h"
+
+namespace nes {
+namespace {
+
+// Where to run an operator that needs all rows of `inputs`.
+using Gathering = std::string (*)(const std::vector<Plan>& inputs, const Routes& routes);
+
+std::string AtMeetingPoint(const std::vector<Plan>& inputs, const Routes& routes) {
+  std::string worker = inputs[0].worker();
+  for (const Plan& input : inputs) worker = routes.MeetingPoint(worker, input.worker());
+  return worker;
+}
+
+std::string AtDestination(const std::vector<Plan>& /*inputs*/, const Routes& routes) {
+  return routes.destination();
+}
+
+Plan UnionOn(const std::string& worker, std::vector<Plan> inputs) {
+  return inputs.size() == 1 ? inputs[0] : Plan(plan::Union{}, std::move(inputs), worker);
+}
+
+// One stream from each worker, so that each needs one channel and one partial aggregate.
+std::vector<Plan> MergePerWorker(const std::vector<Plan>& inputs) {
+  std::map<std::string, std::vector<Plan>> groups;
+  for (const Plan& input : inputs) groups[input.worker()].push_back(input);
+  std::vector<Plan> streams;
+  streams.reserve(groups.size());
+  for (auto& [worker, group] : groups) streams.push_back(UnionOn(worker, std::move(group)));
+  return streams;
+}
+
+Plan PlaceAggregate(const Aggregate& whole, std::vector<Plan> streams, const std::string& worker) {
+  if (streams.size() == 1 && streams[0].worker() == worker) return {whole, streams, worker};
+  Aggregate partial = whole;
+  partial.writes_states = true;
+  for (Plan& stream : streams) stream = Plan(partial, {stream}, stream.worker());
+  Aggregate final = whole;
+  final.reads_states = true;
+  return {std::move(final), {UnionOn(worker, std::move(streams))}, worker};
+}
+
+template <Gathering Gather>
+Plan Place(const Plan& plan, const Routes& routes);
+
+// The streams whose union is `plan`, placed, and not yet brought together.
+template <Gathering Gather>
+std::vector<Plan> PlaceStreams(const Plan& plan, const Routes& routes) {
+  std::vector<Plan> streams = plan.As<plan::Union>() != nullptr ? plan.inputs() : std::vector{plan};
+  for (Plan& stream : streams) stream = Place<Gather>(stream, routes);
+  return MergePerWorker(streams);
+}
+
+template <Gathering Gather>
+Plan Place(const Plan& plan, const Routes& routes) {
+  if (plan.inputs().empty()) return plan;
+  if (plan.As<plan::Union>() != nullptr) {
+    const std::vector<Plan> streams = PlaceStreams<Gather>(plan, routes);
+    return UnionOn(Gather(streams, routes), streams);
+  }
+  if (const auto* aggregate = plan.As<Aggregate>()) {
+    const std::vector<Plan> streams = PlaceStreams<Gather>(plan.input(), routes);
+    return PlaceAggregate(*aggregate, streams, Gather(streams, routes));
+  }
+  const Plan input = Place<Gather>(plan.input(), routes);
+  return {plan.operation(), {input}, input.worker()};
+}
+
+const PlacementRegistration kFog({
+    .name = "fog",
+    .summary = "Each operator runs as near its sources as it can. An aggregate over several "
+               "workers starts on each, and finishes where their routes meet.",
+    .place = Place<AtMeetingPoint>,
+});
+
+const PlacementRegistration kNes({
+    .name = "nes",
+    .summary =
+        "Filters, projections and partial aggregates run at the sources, and the rest on the "
+        "sink's worker.",
+    .place = Place<AtDestination>,
+});
+
+}  // namespace
+}  // namespace nes

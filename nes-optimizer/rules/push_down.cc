@@ -1,0 +1,36 @@
+// Filters and projections move towards the sources, where placement can run them before a link.
+#include <utility>
+#include <vector>
+
+#include "nes-optimizer/rule.h"
+
+namespace nes {
+namespace {
+
+std::optional<Plan> PushThroughUnion(const Plan& plan) {
+  if (plan.As<plan::Filter>() == nullptr && plan.As<plan::Project>() == nullptr)
+    return std::nullopt;
+  if (plan.input().As<plan::Union>() == nullptr) return std::nullopt;
+  std::vector<Plan> branches = plan.input().inputs();
+  for (Plan& branch : branches) branch = plan.WithInputs({branch});
+  return Plan(plan::Union{}, std::move(branches));
+}
+
+std::optional<Plan> PushFilterThroughProject(const Plan& plan) {
+  const auto* filter = plan.As<plan::Filter>();
+  const auto* project = filter == nullptr ? nullptr : plan.input().As<plan::Project>();
+  if (project == nullptr) return std::nullopt;
+  const absl::StatusOr<Expression> condition = filter->condition.Substitute(project->expressions);
+  if (!condition.ok()) return std::nullopt;  // It would grow too large.
+  return plan.input().WithInputs({Plan(plan::Filter{*condition}, plan.input().inputs())});
+}
+
+const RuleRegistration kThroughUnion({.name = "push_through_union", .apply = PushThroughUnion});
+
+const RuleRegistration kThroughProject({
+    .name = "push_filter_through_project",
+    .apply = PushFilterThroughProject,
+});
+
+}  // namespace
+}  // namespace nes
