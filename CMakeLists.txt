@@ -17,6 +17,8 @@ add_subdirectory(nes-functions)
 add_subdirectory(nes-plan)
 add_subdirectory(nes-sql)
 add_subdirectory(nes-optimizer)
+add_subdirectory(nes-runtime)
+add_subdirectory(nes-operators)
 
 if(NES_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,1 @@
+nes_library(operators PUBLIC nes::runtime PRIVATE absl::int128)

@@ -1,0 +1,139 @@
+#include "nes-operators/group_table.h"
+
+#include <algorithm>
+#include <bit>
+#include <compare>
+#include <cstring>
+#include <random>
+#include <type_traits>
+#include <utility>
+
+#include "nes-common/status.h"
+#include "nes-common/type_dispatch.h"
+
+namespace nes {
+namespace {
+
+constexpr size_t kScanBatchRows = 2048;
+constexpr size_t kLargestSortedTable = 256;
+
+// The generated loop is worth calling for this many rows, so a busy table leaves room for them.
+constexpr size_t kShortestRun = 128;
+
+// Each table orders its slots differently. Otherwise one table's groups, scanned in order, would
+// all fall on the same end of the next table, and take quadratic time to insert.
+uint64_t RandomMultiplier() {
+  thread_local std::mt19937_64 generator(std::random_device{}());
+  return generator() | 1;
+}
+
+template <typename Stored>
+Stored Read(const char* slot, size_t offset) {
+  Stored value;
+  std::memcpy(&value, slot + offset, sizeof(value));
+  return value;
+}
+
+}  // namespace
+
+GroupTable::GroupTable(const GroupLayout& layout, const Combiner& combiner, size_t expected_groups)
+    : layout_(layout),
+      combiner_(combiner),
+      view_{.multiplier = RandomMultiplier(), .texts = &texts_} {
+  Reserve(std::max<size_t>(expected_groups, 2));
+}
+
+absl::Status GroupTable::Add(const Groups& groups, size_t begin, size_t end) {
+  while (begin < end) {
+    Reserve(std::max(size_, std::min(end - begin, kShortestRun)));
+    // Were every row a new group, the table would become three quarters full.
+    const size_t run_end = std::min(end, begin + (capacity() / 4 * 3) - size_);
+    NES_ASSIGN_OR_RETURN(
+        const size_t added,
+        combiner_.Combine(groups.batch.columns.data(), groups.hashes, begin, run_end, view_));
+    size_ += added;
+    begin = run_end;
+  }
+  return absl::OkStatus();
+}
+
+// Grows the table until `groups` would fill at most half of it.
+void GroupTable::Reserve(size_t groups) {
+  if (2 * groups <= capacity()) return;
+  const size_t slots = std::bit_ceil(2 * groups);
+  const size_t words = layout_.slot_size / sizeof(uint64_t);
+  const std::vector<uint64_t> old = std::exchange(memory_, std::vector<uint64_t>(slots * words));
+  view_.slots = reinterpret_cast<char*>(memory_.data());
+  view_.shift = 64 - std::countr_zero(slots);
+  view_.mask = slots - 1;
+  for (size_t from = 0; from < old.size(); from += words) {
+    if (old[from] == 0) continue;
+    size_t slot = (old[from] * view_.multiplier) >> view_.shift;
+    while (memory_[slot * words] != 0) slot = (slot + 1) & view_.mask;
+    std::copy_n(&old[from], words, &memory_[slot * words]);
+  }
+}
+
+absl::Status GroupTable::Scan(Arena& arena,
+                              absl::FunctionRef<absl::Status(const Groups&)> consume) const {
+  for (size_t position = 0; position < capacity();) {
+    const Arena::Scope scope(arena);
+    const char** slots = arena.Allocate<const char*>(kScanBatchRows);
+    size_t count = 0;
+    for (; position < capacity() && count < kScanBatchRows; ++position) {
+      slots[count] = view_.slots + (position * layout_.slot_size);
+      count += LoadWord(slots[count]) != 0 ? 1 : 0;
+    }
+    if (count == 0) break;
+    if (size_ <= kLargestSortedTable) {
+      std::sort(slots, slots + count,
+                [&](const char* left, const char* right) { return SortsBefore(left, right); });
+    }
+    NES_RETURN_IF_ERROR(consume(ToColumns({slots, count}, arena)));
+  }
+  return absl::OkStatus();
+}
+
+GroupTable::Groups GroupTable::ToColumns(absl::Span<const char* const> slots, Arena& arena) const {
+  const Batch batch = AllocateBatch(layout_.columns, slots.size(), arena);
+  for (size_t index = 0; index < layout_.columns.size(); ++index) {
+    const GroupLayout::Field field = layout_.fields[index];
+    const ColumnData column = batch.columns[index];
+    DispatchOnStorage(layout_.columns[index].type, [&]<typename Stored>() {
+      std::ranges::transform(slots, column.As<Stored>(),
+                             [&](const char* slot) { return Read<Stored>(slot, field.offset); });
+    });
+    if (column.validity == nullptr) continue;
+    for (size_t row = 0; row < slots.size(); ++row) {
+      if (slots[row][field.null_offset] != 0) column.SetNull(row);
+    }
+  }
+  auto* hashes = arena.Allocate<uint64_t>(slots.size());
+  std::ranges::transform(slots, hashes, LoadWord);
+  return {.batch = batch, .hashes = hashes};
+}
+
+// NULL sorts last.
+bool GroupTable::SortsBefore(const char* left, const char* right) const {
+  for (size_t index = 0; index < layout_.key_count; ++index) {
+    const GroupLayout::Field field = layout_.fields[index];
+    if (layout_.columns[index].nullable) {
+      if (left[field.null_offset] != right[field.null_offset]) return right[field.null_offset] != 0;
+      if (left[field.null_offset] != 0) continue;
+    }
+    const std::weak_ordering order = DispatchOnStorage(
+        layout_.columns[index].type, [&]<typename Stored>() -> std::weak_ordering {
+          const auto one = Read<Stored>(left, field.offset);
+          const auto other = Read<Stored>(right, field.offset);
+          if constexpr (std::is_same_v<Stored, Text>) {
+            return one.view().compare(other.view()) <=> 0;
+          } else {
+            return std::weak_order(one, other);
+          }
+        });
+    if (std::is_neq(order)) return std::is_lt(order);
+  }
+  return false;
+}
+
+}  // namespace nes

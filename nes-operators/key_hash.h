@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/types/span.h"
+
+#include "nes-common/batch.h"
+
+namespace nes {
+
+// Fills `hashes` with one hash for each row of the key columns. Keys that group together hash
+// alike: all NULLs, 0.0 and -0.0, and all NaNs. No hash is zero.
+//
+// The result is the same in every process and on every CPU, so workers agree on where a key
+// belongs.
+void HashKeys(absl::Span<const Column> keys, absl::Span<const ColumnData> columns,
+              absl::Span<uint64_t> hashes);
+
+}  // namespace nes

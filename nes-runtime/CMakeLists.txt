@@ -1,0 +1,1 @@
+nes_library(runtime PUBLIC nes::plan Boost::headers)

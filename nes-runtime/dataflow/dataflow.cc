@@ -1,0 +1,232 @@
+#include "nes-runtime/dataflow/dataflow.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "nes-common/status.h"
+
+namespace nes {
+namespace {
+
+// Small batches gather into a chunk until it has this size.
+constexpr size_t kChunkBytes = size_t{128} << 10;
+
+// Lets the other threads carry on for a while when the oldest task is slow.
+constexpr size_t kTasksPerThread = 4;
+
+void Encode(const Outlet& outlet, const Batch& batch, std::vector<Chunk>& chunks) {
+  if (chunks.empty() || chunks.back().bytes.size() >= kChunkBytes) chunks.emplace_back();
+  Chunk& chunk = chunks.back();
+  const size_t size_before = chunk.bytes.size();
+  outlet.Encode(batch, chunk.bytes);
+  if (chunk.bytes.size() > size_before) chunk.rows += batch.size;
+  if (chunk.bytes.empty()) chunks.pop_back();
+}
+
+}  // namespace
+
+Dataflow::Dataflow(TaskQueue& queue, std::vector<Pipeline> pipelines,
+                   std::vector<std::unique_ptr<Outlet>> outlets)
+    : queue_(queue), lanes_(pipelines.size()), outlets_(std::move(outlets)) {
+  for (size_t index = 0; index < pipelines.size(); ++index) {
+    const Feed* feed = pipelines[index].feed.get();
+    lanes_[index].is_input = std::ranges::none_of(
+        pipelines, [&](const Pipeline& other) { return other.target == feed; });
+    lanes_[index].pipeline = std::move(pipelines[index]);
+  }
+}
+
+void Dataflow::Start(std::function<void(absl::Status)> on_end) {
+  absl::Status status;
+  for (const std::unique_ptr<Outlet>& outlet : outlets_) {
+    status.Update(outlet->Start(WakeFor(nullptr)));
+  }
+  for (Lane& lane : lanes_) lane.pipeline.feed->Start(WakeFor(&lane));
+  const Lock lock(mutex_);
+  on_end_ = std::move(on_end);
+  status_ = status;
+  running_ = true;
+  Schedule();
+}
+
+void Dataflow::Drain() {
+  const Lock lock(mutex_);
+  if (!running_) return;
+  for (Lane& lane : lanes_) {
+    lane.pipeline.feed->Drain();
+    lane.may_have_work = true;
+  }
+  Schedule();
+}
+
+void Dataflow::Abort(absl::Status reason) {
+  const Lock lock(mutex_);
+  status_.Update(std::move(reason));
+  Schedule();
+}
+
+void Dataflow::Cut(std::function<void(Thread&)> at_cut) {
+  const Lock lock(mutex_);
+  cuts_.push_back(std::move(at_cut));
+  Schedule();
+}
+
+Wake Dataflow::WakeFor(Lane* lane) {
+  return [weak = weak_from_this(), lane] {
+    const std::shared_ptr<Dataflow> self = weak.lock();
+    if (self == nullptr) return;
+    const Lock lock(self->mutex_);
+    if (lane != nullptr) lane->may_have_work = true;
+    self->Schedule();
+  };
+}
+
+// At most one step waits in the queue, so fragments take turns, a task at a time.
+void Dataflow::Schedule() {
+  if (!running_ || std::exchange(step_is_queued_, true)) return;
+  queue_.Post([self = shared_from_this()](Thread& thread) { self->Step(thread); });
+}
+
+void Dataflow::Step(Thread& thread) {
+  Lock lock(mutex_);
+  step_is_queued_ = false;
+  if (!running_ || is_at_cut_) return;
+  if (Lane* lane = Admit()) {
+    Admitted& admitted = lane->admitted.back();
+    Schedule();  // For another thread to take the next task.
+    lock.unlock();
+    admitted.outcome = Run(lane->pipeline, admitted, thread);
+    lock.lock();
+    admitted.has_run = true;
+    Retire(lock);
+    Schedule();
+  } else if (unretired_ == 0) {
+    ActWhileIdle(lock, thread);
+  }
+}
+
+Backlog Dataflow::LongestBacklog() {
+  Backlog longest = Backlog::kNone;
+  for (const std::unique_ptr<Outlet>& outlet : outlets_) {
+    const absl::StatusOr<Backlog> backlog = outlet->backlog();
+    status_.Update(backlog.status());
+    longest = std::max(longest, backlog.value_or(Backlog::kNone));
+  }
+  return longest;
+}
+
+// A cut does not wait for a slow receiver: what it still admits is bounded by the state.
+bool Dataflow::HasRoom() {
+  const bool held_back = LongestBacklog() == Backlog::kFull && cuts_.empty();
+  return status_.ok() && !held_back && unretired_ < kTasksPerThread * queue_.thread_count();
+}
+
+Dataflow::Lane* Dataflow::Admit() {
+  if (!HasRoom()) return nullptr;
+  const auto rank = [&](const Lane& lane) {
+    const bool eligible = lane.may_have_work && (!lane.is_input || cuts_.empty());
+    return std::tuple(!eligible, lane.is_input, lane.progress.watermark, lane.last_turn);
+  };
+  while (true) {
+    Lane& lane = *std::ranges::min_element(lanes_, {}, rank);
+    if (std::get<0>(rank(lane))) return nullptr;
+    if (std::unique_ptr<Task> task = lane.pipeline.feed->Take()) {
+      lane.admitted.push_back({.task = std::move(task)});
+      lane.last_turn = ++turn_;
+      ++unretired_;
+      return &lane;
+    }
+    lane.may_have_work = false;
+  }
+}
+
+absl::Status Dataflow::Run(const Pipeline& pipeline, Admitted& admitted, Thread& thread) const {
+  admitted.output.resize(outlets_.size());
+  return admitted.task->Run(thread, [&](Rows& rows) {
+    NES_ASSIGN_OR_RETURN(const Batch batch, pipeline.transform->Apply(rows, thread.arena));
+    if (batch.size == 0) return absl::OkStatus();
+    if (pipeline.target != nullptr) return pipeline.target->Consume(batch, thread);
+    for (size_t index = 0; index < outlets_.size(); ++index) {
+      Encode(*outlets_[index], batch, admitted.output[index]);
+    }
+    return absl::OkStatus();
+  });
+}
+
+// One thread retires for all. The others leave their finished tasks behind and go on.
+void Dataflow::Retire(Lock& lock) {
+  if (std::exchange(is_retiring_, true)) return;
+  const auto can_retire = [](const Lane& lane) {
+    return !lane.admitted.empty() && lane.admitted.front().has_run;
+  };
+  for (auto lane = std::ranges::find_if(lanes_, can_retire); lane != lanes_.end();
+       lane = std::ranges::find_if(lanes_, can_retire)) {
+    Admitted oldest = std::move(lane->admitted.front());
+    lane->admitted.pop_front();
+    if (status_.ok()) {
+      lock.unlock();
+      const absl::Status delivered = Deliver(*lane, oldest);
+      lock.lock();
+      status_.Update(delivered);
+    }
+    --unretired_;
+    Schedule();
+  }
+  is_retiring_ = false;
+}
+
+absl::Status Dataflow::Deliver(Lane& lane, Admitted& admitted) {
+  NES_ASSIGN_OR_RETURN(const Progress own, admitted.task->Retire(admitted.outcome));
+  Operator* target = lane.pipeline.target;
+  Lock lock(mutex_);
+  lane.progress = own;
+  const Progress merged = ProgressInto(target);
+  lock.unlock();
+  if (target != nullptr) {
+    target->Advance(merged);
+    return absl::OkStatus();
+  }
+  for (size_t index = 0; index < outlets_.size(); ++index) {
+    NES_RETURN_IF_ERROR(outlets_[index]->Write(std::move(admitted.output[index]), merged));
+  }
+  return absl::OkStatus();
+}
+
+Progress Dataflow::ProgressInto(const Operator* target) const {
+  Progress merged{.watermark = kEndOfTime, .ended = true};
+  for (const Lane& lane : lanes_) {
+    if (lane.pipeline.target != target) continue;
+    merged.watermark = std::min(merged.watermark, lane.progress.watermark);
+    merged.ended = merged.ended && lane.progress.ended;
+  }
+  return merged;
+}
+
+void Dataflow::ActWhileIdle(Lock& lock, Thread& thread) {
+  if (status_.ok() && !cuts_.empty()) {
+    const auto cuts = std::exchange(cuts_, {});
+    is_at_cut_ = true;
+    lock.unlock();
+    for (const auto& at_cut : cuts) at_cut(thread);
+    lock.lock();
+    is_at_cut_ = false;
+    Schedule();
+    return;
+  }
+  const bool delivered = LongestBacklog() == Backlog::kNone;
+  if (!status_.ok() || (delivered && ProgressInto(nullptr).ended)) End(lock);
+}
+
+// Files and connections are released before anyone hears of the end, and may be reused at once.
+void Dataflow::End(Lock& lock) {
+  running_ = false;
+  const absl::Status status = status_;
+  const auto on_end = std::exchange(on_end_, nullptr);
+  lock.unlock();
+  for (Lane& lane : lanes_) lane.pipeline = {};
+  outlets_.clear();
+  on_end(status);
+}
+
+}  // namespace nes

@@ -1,0 +1,63 @@
+// Where pipelines get their work: a source, a channel, or the output of a stateful operator.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+
+#include "nes-common/window.h"
+#include "nes-runtime/rows.h"
+#include "nes-runtime/task_queue.h"
+
+namespace nes {
+
+// How far a stream has come. One that has run out ends with kEndOfTime, which closes all windows.
+// One that was stopped ends with the watermark it had, so that no half-filled window comes out.
+struct Progress {
+  Ticks watermark = kStartOfTime;
+  bool ended = false;
+
+  bool operator==(const Progress&) const = default;
+};
+
+// Tells the dataflow to look again. Callable from any thread at any time, but not from within a
+// method that is called under the dataflow's lock, and not with a lock held that those take.
+using Wake = std::function<void()>;
+
+// One block or batch on its way through one pipeline. A feed's tasks run in parallel, and retire
+// one at a time in the order in which they were taken. That order is what keeps rows, watermarks
+// and errors independent of the number of threads.
+class Task {
+ public:
+  using Pipeline = absl::FunctionRef<absl::Status(Rows& rows)>;
+
+  virtual ~Task() = default;
+
+  // Passes the task's rows to `pipeline`, in any number of calls. It starts right after it is
+  // taken, so it may wait for a step of an earlier task of its feed.
+  virtual absl::Status Run(Thread& thread, Pipeline pipeline) = 0;
+
+  // Gets what Run returned. Returns the feed's progress after this task, or the query's error.
+  virtual absl::StatusOr<Progress> Retire(absl::Status outcome) = 0;
+};
+
+// Outlives its tasks.
+class Feed {
+ public:
+  virtual ~Feed() = default;
+
+  // From now on the feed calls `wake` when it has work again after Take found none.
+  virtual void Start(Wake wake) = 0;
+
+  // The next task, or null if there is none now. Quick; called under the dataflow's lock. The last
+  // task reports that the feed has ended.
+  virtual std::unique_ptr<Task> Take() = 0;
+
+  // Asks a source to end after what it has read. Other feeds end when their inputs do. Called under
+  // the dataflow's lock.
+  virtual void Drain() {}
+};
+
+}  // namespace nes

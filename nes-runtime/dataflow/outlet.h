@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+#include "nes-common/batch.h"
+#include "nes-runtime/dataflow/feed.h"
+
+namespace nes {
+
+// Some rows, encoded for one outlet.
+struct Chunk {
+  std::string bytes;
+  uint64_t rows = 0;
+};
+
+// How much an outlet has been given that it has yet to deliver.
+enum class Backlog : uint8_t { kNone, kSome, kFull };
+
+// Where a fragment's rows leave it: a sink or a channel. Rows are encoded in parallel, within their
+// tasks, and written in order as the tasks retire.
+class Outlet {
+ public:
+  virtual ~Outlet() = default;
+
+  // From now on the outlet calls `wake` when its backlog shrinks or it fails.
+  virtual absl::Status Start(Wake wake) = 0;
+
+  // Appends `batch` to `bytes`, or nothing if it is not wanted. Safe for concurrent use.
+  virtual void Encode(const Batch& batch, std::string& bytes) const = 0;
+
+  // One task's output, and the fragment's progress after it. Calls do not overlap.
+  virtual absl::Status Write(std::vector<Chunk> chunks, Progress progress) = 0;
+
+  // While it is kFull no task is admitted, which is how back-pressure reaches the sources. Quick;
+  // called under the dataflow's lock.
+  virtual absl::StatusOr<Backlog> backlog() const { return Backlog::kNone; }
+};
+
+}  // namespace nes

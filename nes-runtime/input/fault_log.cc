@@ -1,0 +1,55 @@
+#include "nes-runtime/input/fault_log.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+
+#include "nes-common/duration.h"
+#include "nes-common/status.h"
+#include "nes-common/suggestion.h"
+
+namespace nes {
+
+void FaultLog::Record(const BlockFaults& faults, const SourceClock::Verdict& verdict) {
+  statistics_.bad_rows += faults.bad_records.count + faults.without_time.count;
+  statistics_.malformed_values += faults.malformed_values.count;
+  statistics_.late_rows += verdict.late_rows;
+  Add(faults.bad_records, "bad record", "skipped", bad_records_);
+  Add(faults.malformed_values, "malformed value", "read as NULL", malformed_values_);
+  Add(faults.without_time, "row", "in no window", without_time_);
+  if (verdict.late_rows == 0) return;
+
+  late_rows_ += verdict.late_rows;
+  needed_delay_ = std::max(needed_delay_, verdict.needed_delay);
+  statistics_.Warn(
+      absl::StrCat(source_name_, " late"),
+      absl::StrFormat("%s: %s came after their window had closed, and count in none. Set "
+                      "max_delay = '%s' on the source to keep them.",
+                      source_name_, CountOf(late_rows_, "row"),
+                      DescribeDuration(absl::Ceil(needed_delay_, absl::Seconds(1)))));
+}
+
+absl::Status FaultLog::FailOn(const Faults& bad_records) const {
+  const uint64_t line = line_ + bad_records.line;
+  return InvalidInput("%s:%d: %s %s", source_name_, line, bad_records.reason,
+                      line == 1
+                          ? "If this line is a header, declare the columns by its names, or "
+                            "set header = TRUE on the source."
+                          : "To leave such records out, set on_error = 'skip' on the source.");
+}
+
+absl::Status FaultLog::Locate(const absl::Status& error) const {
+  return WithContext(error, absl::StrCat(source_name_, ":", line_));
+}
+
+void FaultLog::Add(const Faults& faults, const char* noun, const char* fate, Total& total) {
+  if (faults.count == 0) return;
+  if (total.count == 0)
+    total.first = absl::StrCat("line ", line_ + faults.line, ": ", faults.reason);
+  total.count += faults.count;
+  statistics_.Warn(absl::StrCat(source_name_, " ", fate),
+                   absl::StrFormat("%s: %s %s, first on %s", source_name_,
+                                   CountOf(total.count, noun), fate, total.first));
+}
+
+}  // namespace nes

@@ -1,0 +1,67 @@
+// What a source connector implements. A source only moves bytes; a format gives them meaning.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/functional/any_invocable.h"
+#include "absl/status/statusor.h"
+
+#include "nes-common/options.h"
+#include "nes-common/registry.h"
+#include "nes-plan/connector.h"
+#include "nes-runtime/connector_context.h"
+#include "nes-runtime/dataflow/feed.h"
+
+namespace nes {
+
+enum class Ending : uint8_t {
+  kMore,
+  kEnd,      // The input has run out.
+  kDrained,  // The source was asked to end, perhaps in the middle of a record.
+};
+
+// The next bytes of a source, cut anywhere.
+struct Block {
+  size_t size = 0;
+  Ending ending = Ending::kMore;
+  // Copies the bytes to `destination`. Runs within a task, in parallel with other blocks' reads.
+  absl::AnyInvocable<absl::Status(char* destination)> read;
+};
+
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  // For messages, such as a file's path.
+  virtual std::string name() const = 0;
+
+  // A live source has no end in sight and cannot be read ahead. Any other delivers blocks of
+  // exactly the context's block size, except the last.
+  virtual bool is_live() const = 0;
+
+  // These follow the rules of Feed's methods. Claim is not called again after the last block.
+  virtual void Start(Wake wake) = 0;
+  virtual std::optional<Block> Claim() = 0;
+  virtual void Drain() = 0;
+};
+
+struct SourceConnector {
+  std::string name;
+  // Checks what it can, so that a missing file is reported before the query starts. Reads nothing.
+  absl::StatusOr<std::unique_ptr<Source>> (*open)(const Options& options,
+                                                  const ConnectorContext& context) = nullptr;
+};
+
+// Makes a source known to the binder and to workers. Define one as a constant at namespace scope.
+struct SourceRegistration {
+  SourceRegistration(const Declaration& declaration, decltype(SourceConnector::open) open) {
+    DeclareConnector(Direction::kSource, declaration);
+    Registry<SourceConnector>::Add({.name = declaration.name, .open = open});
+  }
+};
+
+}  // namespace nes

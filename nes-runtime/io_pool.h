@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+namespace boost::asio {
+class io_context;
+}  // namespace boost::asio
+
+namespace nes {
+
+// The few threads on which all of a worker's live sources wait for input. Handlers only move bytes,
+// and must not block.
+class IoPool {
+ public:
+  IoPool();
+
+  // Waits for the outstanding operations, which their owners must have cancelled.
+  ~IoPool();
+
+  boost::asio::io_context& context();
+
+ private:
+  struct State;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace nes

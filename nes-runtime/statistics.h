@@ -1,0 +1,32 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+namespace nes {
+
+// What one query has done on one worker. Safe for concurrent use.
+class Statistics {
+ public:
+  std::atomic<uint64_t> rows_in = 0;   // Records read from sources, good or bad.
+  std::atomic<uint64_t> rows_out = 0;  // Rows handed to the sink or the client.
+  std::atomic<uint64_t> bad_rows = 0;
+  std::atomic<uint64_t> late_rows = 0;
+  std::atomic<uint64_t> malformed_values = 0;  // Read as NULL.
+
+  // Keeps `message` as the warning about `subject`, in place of any earlier one. Subjects beyond
+  // the first few are dropped.
+  void Warn(const std::string& subject, const std::string& message);
+
+  std::vector<std::string> warnings() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::map<std::string, std::string> warnings_;
+};
+
+}  // namespace nes
