@@ -19,6 +19,7 @@ add_subdirectory(nes-sql)
 add_subdirectory(nes-optimizer)
 add_subdirectory(nes-runtime)
 add_subdirectory(nes-operators)
+add_subdirectory(nes-compiler)
 
 if(NES_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,23 @@
+// The loop that probes a GroupTable and updates an aggregate's states, both inline.
+#pragma once
+
+#include <cstdint>
+
+#include "nes-common/batch.h"
+#include "nes-compiler/codegen/ir_builder.h"
+#include "nes-compiler/codegen/kernel_data.h"
+#include "nes-operators/group_layout.h"
+#include "nes-plan/aggregate.h"
+
+namespace nes {
+
+// See Combiner::Combine.
+using CombineKernel = uint64_t (*)(const KernelWord* parameters, KernelFault* fault,
+                                   const ColumnData* columns, const uint64_t* hashes,
+                                   uint64_t begin, uint64_t end, const GroupTableView* table);
+
+inline constexpr const char* kCombineFunction = "combine";
+
+void GenerateCombine(const Aggregate& aggregate, IrBuilder& ir, KernelData& data);
+
+}  // namespace nes

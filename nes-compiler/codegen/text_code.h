@@ -1,0 +1,21 @@
+// The code that is generated for text. Short texts are handled inline, long ones by plain C++.
+#pragma once
+
+#include "nes-compiler/codegen/ir_builder.h"
+
+namespace nes {
+
+struct IrText {
+  IrValue data;
+  IrValue size;
+};
+
+IrValue EmitTextEqual(IrBuilder& ir, IrText left, IrText right);
+
+// A 64-bit integer that is negative, zero or positive, as memcmp's result is.
+IrValue EmitTextOrder(IrBuilder& ir, IrText left, IrText right);
+
+// Copies the bytes into the Arena that `arena` points to, and returns where they are.
+IrValue EmitTextCopy(IrBuilder& ir, IrValue arena, IrText text);
+
+}  // namespace nes

@@ -1,0 +1,119 @@
+#include "nes-compiler/step.h"
+
+#include <numeric>
+#include <utility>
+
+namespace nes {
+namespace {
+
+std::vector<size_t> Range(size_t first, size_t count) {
+  std::vector<size_t> positions(count);
+  std::iota(positions.begin(), positions.end(), first);
+  return positions;
+}
+
+// `column` may differ from its origin in name and nullability, and in which 64-bit type it is.
+Derivation Carry(const Column& column, const Schema& input, size_t origin) {
+  return {
+      .column = column,
+      .reads = {origin},
+      .emit = [origin, type = column.type](
+                  KernelBuilder& builder,
+                  const RowValues& row) { return builder.Convert(row[origin], type); },
+      .copy_of = column.nullable == input[origin].nullable ? std::optional(origin) : std::nullopt,
+  };
+}
+
+Derivation LiftState(const AggregateCall& call, size_t first_argument, size_t part) {
+  const auto emit = [call, first_argument, part](KernelBuilder& builder, const RowValues& row) {
+    const auto arguments = absl::MakeConstSpan(row).subspan(first_argument, call.arguments.size());
+    const Value state = call.function->lift(builder, arguments)[part];
+    if (!call.result.nullable) return builder.WithoutNull(state);
+    return builder.WithNull(state, EmitAnyNull(builder, arguments));
+  };
+  return {.column = call.state[part],
+          .reads = Range(first_argument, call.arguments.size()),
+          .emit = emit};
+}
+
+Derivation LowerState(const AggregateCall& call, const Schema& states, size_t first) {
+  if (call.function->lower == nullptr) return Carry(call.result, states, first);
+  const auto emit = [call, first](KernelBuilder& builder, const RowValues& row) {
+    const auto state = absl::MakeConstSpan(row).subspan(first, call.state.size());
+    const Value result = call.function->lower(builder, {state.begin(), state.end()});
+    return builder.WithNull(result, builder.IsNull(state[0]));
+  };
+  return {.column = call.result, .reads = Range(first, call.state.size()), .emit = emit};
+}
+
+Derivation WindowEnd(const Column& column, Ticks size) {
+  const auto emit = [type = column.type, size](KernelBuilder& builder, const RowValues& row) {
+    const Value length = builder.Parameter(Constant::Integer(Type::kInt64, size));
+    return builder.Convert(builder.Add(row[0], length), type);
+  };
+  return {.column = column, .reads = {0}, .emit = emit};
+}
+
+}  // namespace
+
+Mapping MapProject(const plan::Project& project, const Schema& input) {
+  Mapping mapping;
+  for (size_t index = 0; index < project.schema.size(); ++index) {
+    const Expression& expression = project.expressions[index];
+    if (expression.kind() == Expression::Kind::kColumn) {
+      mapping.columns.push_back(Carry(project.schema[index], input, expression.column()));
+      continue;
+    }
+    const auto emit = [expression](KernelBuilder& builder, const RowValues& row) {
+      return EmitExpression(builder, expression, row);
+    };
+    mapping.columns.push_back({.column = project.schema[index],
+                               .reads = ColumnsOf(expression, input.size()),
+                               .emit = emit});
+  }
+  return mapping;
+}
+
+Mapping MapLift(const Aggregate& aggregate, const Schema& input) {
+  const Schema states = aggregate.StateSchema();
+  Mapping mapping;
+  size_t position = 0;
+  // The time and the keys. Rows without a time were left out at their source.
+  for (; position <= aggregate.keys.size(); ++position) {
+    mapping.columns.push_back(Carry(states[position], input, position));
+  }
+  for (const AggregateCall& call : aggregate.calls) {
+    for (size_t part = 0; part < call.state.size(); ++part) {
+      mapping.columns.push_back(LiftState(call, position, part));
+    }
+    position += call.arguments.size();
+  }
+  return mapping;
+}
+
+Mapping MapLower(const Aggregate& aggregate) {
+  const Schema states = aggregate.StateSchema();
+  const Schema results = aggregate.ResultSchema();
+  Mapping mapping{
+      .columns = {Carry(results[0], states, 0), WindowEnd(results[1], aggregate.window.size)}};
+  size_t position = 1;
+  for (const Column& key : aggregate.keys)
+    mapping.columns.push_back(Carry(key, states, position++));
+  for (const AggregateCall& call : aggregate.calls) {
+    mapping.columns.push_back(LowerState(call, states, position));
+    position += call.state.size();
+  }
+  return mapping;
+}
+
+std::vector<size_t> ColumnsOf(const Expression& expression, size_t width) {
+  std::vector<bool> read(width);
+  expression.MarkColumns(read);
+  std::vector<size_t> columns;
+  for (size_t index = 0; index < width; ++index) {
+    if (read[index]) columns.push_back(index);
+  }
+  return columns;
+}
+
+}  // namespace nes
