@@ -20,6 +20,7 @@ add_subdirectory(nes-optimizer)
 add_subdirectory(nes-runtime)
 add_subdirectory(nes-operators)
 add_subdirectory(nes-compiler)
+add_subdirectory(nes-connectors)
 
 if(NES_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,95 @@
+#include "nes-connectors/csv/header.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "absl/strings/ascii.h"
+
+#include "nes-common/status.h"
+#include "nes-common/suggestion.h"
+#include "nes-connectors/csv/field_table.h"
+#include "nes-connectors/csv/quoting.h"
+
+namespace nes {
+namespace {
+
+// For each column, the fields that name it.
+using Matches = std::vector<std::vector<size_t>>;
+
+std::vector<Name> SplitNames(absl::string_view record, char delimiter) {
+  Arena arena;
+  std::vector<Name> names;
+  auto quoted = FindQuotedField(record, 0, delimiter);
+  for (size_t begin = 0; begin <= record.size();) {
+    size_t end = std::min(record.find(delimiter, begin), record.size());
+    if (quoted && quoted->open < end) {
+      end = std::min(record.find(delimiter, quoted->end), record.size());
+      quoted = FindQuotedField(record, end, delimiter);
+    }
+    const Text name = Unquote(arena.Copy(record.substr(begin, end - begin)), arena);
+    names.push_back(
+        {.spelling = std::string(absl::StripAsciiWhitespace(name.view())), .quoted = true});
+    begin = end + 1;
+  }
+  return names;
+}
+
+Matches MatchColumns(const Schema& schema, const std::vector<Name>& names) {
+  Matches matches;
+  for (const Column& column : schema) {
+    matches.push_back(MatchName({.spelling = column.name.spelling, .quoted = true}, names));
+  }
+  return matches;
+}
+
+// A text value may happen to equal a column's name, so that alone does not make a header.
+bool NamesColumns(const Schema& schema, const Matches& matches) {
+  size_t named = 0;
+  bool names_itself = false;
+  for (size_t column = 0; column < schema.size(); ++column) {
+    named += matches[column].empty() ? 0 : 1;
+    const bool is_text = schema[column].type == Type::kText || schema[column].type == Type::kChar;
+    names_itself = names_itself || (!is_text && std::ranges::count(matches[column], column) > 0);
+  }
+  return names_itself || named >= std::min<size_t>(schema.size(), 2);
+}
+
+bool AgreesWithPositions(const Matches& matches) {
+  for (size_t column = 0; column < matches.size(); ++column) {
+    if (!matches[column].empty() && matches[column] != std::vector{column}) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<CsvHeader>> ReadCsvHeader(absl::string_view record, char delimiter,
+                                                       const Schema& schema, bool is_known_header) {
+  const std::vector<Name> names = SplitNames(record, delimiter);
+  const Matches matches = MatchColumns(schema, names);
+  if (!is_known_header && !NamesColumns(schema, matches)) return std::nullopt;
+
+  CsvHeader header{.fields = names.size(), .field_of_column = std::vector<size_t>(schema.size())};
+  const bool fits_by_position = names.size() == schema.size() && AgreesWithPositions(matches);
+  if (is_known_header && fits_by_position) {
+    std::iota(header.field_of_column.begin(), header.field_of_column.end(), 0);
+    return header;
+  }
+  for (size_t column = 0; column < schema.size(); ++column) {
+    const std::string& name = schema[column].name.spelling;
+    if (matches[column].size() > 1) {
+      return InvalidInput("The header names `%s` more than once. Rename the others.", name);
+    }
+    if (matches[column].empty()) {
+      return InvalidInput(
+          "The header %s has no column `%s`.%s Declare the columns by the header's names%s.",
+          Excerpt(absl::StripAsciiWhitespace(record)), name,
+          GuessWhyUnsplittable(record, delimiter),
+          fits_by_position ? ", or set header = TRUE on the source to take them by position" : "");
+    }
+    header.field_of_column[column] = matches[column][0];
+  }
+  return header;
+}
+
+}  // namespace nes

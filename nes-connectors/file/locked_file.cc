@@ -1,0 +1,37 @@
+#include "nes-connectors/file/locked_file.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+
+#include "nes-common/status.h"
+
+namespace nes {
+
+absl::StatusOr<LockedFile> LockedFile::Open(const FileRoot& root, const std::string& path,
+                                            int flags) {
+  NES_ASSIGN_OR_RETURN(FileDescriptor descriptor, root.Open(path, flags));
+  struct stat status{};
+  if (fstat(descriptor.number(), &status) != 0) {
+    return SystemError(errno, absl::StrCat("Cannot open '", path, "'"));
+  }
+  if (S_ISDIR(status.st_mode)) return InvalidInput("'%s' is a folder. Name a file in it.", path);
+  if (!S_ISREG(status.st_mode)) return LockedFile{.descriptor = std::move(descriptor)};
+
+  // On a file system without locks the file is used all the same.
+  const int kind = (flags & O_ACCMODE) == O_RDONLY ? LOCK_SH : LOCK_EX;
+  if (flock(descriptor.number(), kind | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    return absl::FailedPreconditionError(absl::StrFormat(
+        "'%s' is in use: a file cannot be written while this or another query reads or writes it. "
+        "Choose another file, or wait for that query to end.",
+        path));
+  }
+  return LockedFile{.descriptor = std::move(descriptor), .size = status.st_size};
+}
+
+}  // namespace nes

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+#include "nes-common/file_descriptor.h"
+#include "nes-common/file_root.h"
+
+namespace nes {
+
+// An open file. A regular one is locked with flock(2) while it is open, shared for reading and
+// exclusive for writing, so that no query overwrites what it or another query is using.
+struct LockedFile {
+  FileDescriptor descriptor;
+  std::optional<uint64_t> size;  // Only for a regular file.
+
+  // `flags` are open(2)'s.
+  static absl::StatusOr<LockedFile> Open(const FileRoot& root, const std::string& path, int flags);
+};
+
+}  // namespace nes
