@@ -1,0 +1,2 @@
+nes_library(nebuli PUBLIC nes::coordinator nes::worker)
+nes_program(nebuli nes::nebuli)

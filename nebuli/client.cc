@@ -1,0 +1,90 @@
+#include "nebuli/client.h"
+
+#include <utility>
+
+#include "grpcpp/channel.h"
+
+#include "grpc/client.grpc.pb.h"
+#include "nes-common/status.h"
+
+namespace nes {
+namespace {
+
+using Stub = proto::Coordinator::Stub;
+
+proto::QueryName Named(const std::string& name) {
+  proto::QueryName request;
+  request.set_name(name);
+  return request;
+}
+
+}  // namespace
+
+Client::Client(Network& network, Address coordinator)
+    : coordinator_(std::move(coordinator)), channel_(network.Connect(coordinator_)) {}
+
+template <typename Reply, typename Request, typename Method>
+absl::StatusOr<Reply> Client::Call(Method method, const Request& request) const {
+  grpc::ClientContext context;
+  Reply reply;
+  Stub stub(channel_);
+  NES_RETURN_IF_ERROR(Explained((stub.*method)(&context, request, &reply)));
+  return reply;
+}
+
+absl::StatusOr<proto::Submission> Client::Submit(const proto::Script& script) const {
+  return Call<proto::Submission>(&Stub::Submit, script);
+}
+
+absl::StatusOr<proto::Explanation> Client::Explain(const proto::Script& script,
+                                                   bool with_mlir) const {
+  proto::ExplainRequest request;
+  *request.mutable_script() = script;
+  request.set_mlir(with_mlir);
+  return Call<proto::Explanation>(&Stub::Explain, request);
+}
+
+absl::StatusOr<proto::StatusReply> Client::GetStatus(const std::string& name) const {
+  proto::StatusRequest request;
+  request.set_name(name);
+  return Call<proto::StatusReply>(&Stub::GetStatus, request);
+}
+
+absl::StatusOr<proto::QueryStatus> Client::Wait(const std::string& name) const {
+  return Call<proto::QueryStatus>(&Stub::Wait, Named(name));
+}
+
+absl::StatusOr<proto::QueryStatus> Client::Stop(const std::string& name) const {
+  return Call<proto::QueryStatus>(&Stub::Stop, Named(name));
+}
+
+absl::StatusOr<proto::Topology> Client::GetTopology() const {
+  return Call<proto::Topology>(&Stub::GetTopology, proto::TopologyRequest());
+}
+
+absl::Status Client::Tail(const std::string& name,
+                          absl::FunctionRef<absl::Status(const proto::Results&)> consume) const {
+  grpc::ClientContext context;
+  const auto reader = Stub(channel_).Tail(&context, Named(name));
+  absl::Status status;
+  for (proto::Results results; reader->Read(&results);) {
+    if (status.ok()) status = consume(results);
+    if (!status.ok()) context.TryCancel();
+  }
+  status.Update(Explained(reader->Finish()));
+  return status;
+}
+
+absl::Status Client::Explained(const grpc::Status& status) const {
+  const absl::Status converted = FromGrpc(status);
+  if (!absl::IsUnavailable(converted) && !absl::IsCancelled(converted) &&
+      !absl::IsUnimplemented(converted)) {
+    return converted;
+  }
+  return absl::UnavailableError(absl::StrFormat(
+      "Cannot reach a coordinator at %s. Start one with `nes-coordinator`, name another with -s "
+      "HOST:PORT, or do without one: `nebuli run FILE`.",
+      coordinator_.ToString()));
+}
+
+}  // namespace nes

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+
+#include "grpc/client.pb.h"
+#include "nes-rpc/network.h"
+
+namespace nes {
+
+// The calls of client.proto. An error says so if the coordinator cannot be reached. Safe for
+// concurrent use.
+class Client {
+ public:
+  Client(Network& network, Address coordinator);
+
+  absl::StatusOr<proto::Submission> Submit(const proto::Script& script) const;
+  absl::StatusOr<proto::Explanation> Explain(const proto::Script& script, bool with_mlir) const;
+  absl::StatusOr<proto::StatusReply> GetStatus(const std::string& name) const;
+  absl::StatusOr<proto::QueryStatus> Wait(const std::string& name) const;
+  absl::StatusOr<proto::QueryStatus> Stop(const std::string& name) const;
+  absl::StatusOr<proto::Topology> GetTopology() const;
+
+  // Returns when the query has ended, or with the first error of `consume`.
+  absl::Status Tail(const std::string& name,
+                    absl::FunctionRef<absl::Status(const proto::Results&)> consume) const;
+
+ private:
+  template <typename Reply, typename Request, typename Method>
+  absl::StatusOr<Reply> Call(Method method, const Request& request) const;
+
+  absl::Status Explained(const grpc::Status& status) const;
+
+  Address coordinator_;
+  std::shared_ptr<grpc::Channel> channel_;
+};
+
+}  // namespace nes

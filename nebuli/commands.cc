@@ -1,0 +1,131 @@
+#include "nebuli/commands.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <thread>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+
+#include "nebuli/interrupt_watch.h"
+#include "nebuli/reports.h"
+#include "nebuli/result_printer.h"
+#include "nes-common/file_root.h"
+#include "nes-common/name.h"
+#include "nes-common/status.h"
+#include "nes-common/suggestion.h"
+
+namespace nes {
+namespace {
+
+using Submitted = proto::Submission::Query;
+
+void Tell(absl::string_view line) { absl::FPrintF(stderr, "%s\n", line); }
+
+// Prints the warnings, and returns the error if the query has failed. A summary is only for someone
+// who watches, except that a stopped query always says so: its output is incomplete.
+absl::Status Conclude(const proto::QueryStatus& query, bool summarizes) {
+  for (const std::string& warning : query.warnings()) Tell("warning: " + warning);
+  if (query.state() == "failed") {
+    return absl::UnknownError(absl::StrCat(query.name(), " failed. ", query.error()));
+  }
+  if (summarizes || query.state() == "stopped") {
+    Tell(absl::StrCat(query.name(), " ", query.state(), ": ", CountOf(query.rows_in(), "row"),
+                      " in, ", query.rows_out(), " out."));
+  }
+  return absl::OkStatus();
+}
+
+void StopAll(const Client& client, const proto::Submission& submission) {
+  std::vector<std::jthread> calls;
+  for (const Submitted& query : submission.queries()) {
+    // Whoever waits for the query learns of any error.
+    calls.emplace_back([&] { client.Stop(query.name()).IgnoreError(); });
+  }
+}
+
+absl::Status SeeThrough(const Client& client, const proto::Submission& submission) {
+  const InterruptWatch watch([&] { StopAll(client, submission); });
+  std::vector<std::string> failures;
+  for (const Submitted& query : submission.queries()) {
+    if (query.returns_rows()) NES_RETURN_IF_ERROR(PrintResults(client, query.name()));
+  }
+  for (const Submitted& query : submission.queries()) {
+    NES_ASSIGN_OR_RETURN(const proto::QueryStatus ended, client.Wait(query.name()));
+    const absl::Status outcome = Conclude(ended, /*summarizes=*/isatty(STDERR_FILENO) != 0);
+    if (!outcome.ok()) failures.emplace_back(outcome.message());
+  }
+  return failures.empty() ? absl::OkStatus()
+                          : absl::UnknownError(absl::StrJoin(failures, "\nerror: "));
+}
+
+absl::Status SubmitAndSeeThrough(const Client& client, const proto::Script& script) {
+  NES_ASSIGN_OR_RETURN(const proto::Submission submission, client.Submit(script));
+  if (submission.queries().empty()) Tell("warning: The script has no SELECT, so nothing ran.");
+  return SeeThrough(client, submission);
+}
+
+}  // namespace
+
+absl::Status RunScript(const Client& client, const proto::Script& script,
+                       const std::string& statistics_path) {
+  if (statistics_path.empty()) return SubmitAndSeeThrough(client, script);
+  // Opened first, so that a mistake in the path does not show only after a long run.
+  NES_ASSIGN_OR_RETURN(const FileDescriptor file,
+                       FileRoot().Open(statistics_path, O_WRONLY | O_CREAT | O_TRUNC));
+  absl::Status status = SubmitAndSeeThrough(client, script);
+  NES_ASSIGN_OR_RETURN(const proto::StatusReply statistics, client.GetStatus(""));
+  status.Update(WriteAll(file.number(), ToJson(statistics), "'" + statistics_path + "'"));
+  return status;
+}
+
+absl::Status SubmitScript(const Client& client, const proto::Script& script, bool waits) {
+  NES_ASSIGN_OR_RETURN(const proto::Submission submission, client.Submit(script));
+  if (waits || std::ranges::any_of(submission.queries(), &Submitted::returns_rows)) {
+    return SeeThrough(client, submission);
+  }
+  for (const Submitted& query : submission.queries()) Tell(query.name() + " started.");
+  if (submission.queries().empty()) Tell("The definitions are stored. The script has no SELECT.");
+  return absl::OkStatus();
+}
+
+absl::Status ExplainScript(const Client& client, const proto::Script& script, bool with_mlir) {
+  NES_ASSIGN_OR_RETURN(const proto::Explanation explanation, client.Explain(script, with_mlir));
+  if (explanation.text().empty()) Tell("The script is valid. It has no SELECT to explain.");
+  return WriteToStandardOutput(explanation.text());
+}
+
+absl::Status ShowStatus(const Client& client, const std::string& name, bool as_json) {
+  if (!name.empty()) NES_RETURN_IF_ERROR(CheckPlainName(name, "query"));
+  NES_ASSIGN_OR_RETURN(const proto::StatusReply status, client.GetStatus(name));
+  if (as_json) return WriteToStandardOutput(ToJson(status));
+  const bool is_one = !name.empty() && status.queries_size() == 1;
+  return WriteToStandardOutput(is_one ? DescribeQuery(status.queries(0)) : ListQueries(status));
+}
+
+absl::Status StopQuery(const Client& client, const std::string& name) {
+  NES_RETURN_IF_ERROR(CheckPlainName(name, "query"));
+  NES_ASSIGN_OR_RETURN(const proto::QueryStatus ended, client.Stop(name));
+  // It has ended, which is what was asked for, even if it failed.
+  const absl::Status outcome = Conclude(ended, /*summarizes=*/true);
+  if (!outcome.ok()) Tell(outcome.message());
+  return absl::OkStatus();
+}
+
+absl::Status TailQuery(const Client& client, const std::string& name) {
+  NES_RETURN_IF_ERROR(CheckPlainName(name, "query"));
+  NES_RETURN_IF_ERROR(PrintResults(client, name));
+  NES_ASSIGN_OR_RETURN(const proto::StatusReply status, client.GetStatus(name));
+  if (status.queries().empty() || status.queries(0).state() == "running") return absl::OkStatus();
+  return Conclude(status.queries(0), /*summarizes=*/true);
+}
+
+absl::Status ShowTopology(const Client& client, bool as_json) {
+  NES_ASSIGN_OR_RETURN(const proto::Topology topology, client.GetTopology());
+  return WriteToStandardOutput(as_json ? ToJson(topology) : ListWorkers(topology));
+}
+
+}  // namespace nes

@@ -1,0 +1,29 @@
+// What nebuli's commands do. Results go to standard output, and all else to standard error.
+#pragma once
+
+#include <string>
+
+#include "absl/status/status.h"
+
+#include "nebuli/client.h"
+
+namespace nes {
+
+// Submits the script, prints the rows that its queries return, and waits for all of them. Ctrl-C
+// stops them. If `statistics_path` is not empty, writes their status there at the end.
+absl::Status RunScript(const Client& client, const proto::Script& script,
+                       const std::string& statistics_path);
+
+// Returns once the queries have started, unless `waits` or one of them returns rows.
+absl::Status SubmitScript(const Client& client, const proto::Script& script, bool waits);
+
+absl::Status ExplainScript(const Client& client, const proto::Script& script, bool with_mlir);
+
+// Of all queries if `name` is empty.
+absl::Status ShowStatus(const Client& client, const std::string& name, bool as_json);
+
+absl::Status StopQuery(const Client& client, const std::string& name);
+absl::Status TailQuery(const Client& client, const std::string& name);
+absl::Status ShowTopology(const Client& client, bool as_json);
+
+}  // namespace nes

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+
+#include "nebuli/client.h"
+#include "nes-worker/worker.h"
+
+namespace nes {
+
+// A coordinator and its workers in this process: the daemons' code, joined by the same gRPC calls
+// and channels, but with no open port. Each worker starts when a query first needs it.
+class EmbeddedCluster {
+ public:
+  // Every worker is like `workers`, but for its name.
+  static absl::StatusOr<std::unique_ptr<EmbeddedCluster>> Start(WorkerSettings workers);
+
+  virtual ~EmbeddedCluster() = default;
+
+  virtual const Client& client() const = 0;
+};
+
+}  // namespace nes

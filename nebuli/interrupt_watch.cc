@@ -1,0 +1,52 @@
+#include "nebuli/interrupt_watch.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "nes-common/program/process.h"
+
+namespace nes {
+namespace {
+
+struct Shared {
+  std::mutex mutex;
+  std::function<void()> action;
+};
+
+// Never destroyed, because the watching thread runs until the process is gone.
+Shared& TheShared() {
+  static auto& shared = *new Shared();
+  return shared;
+}
+
+void Watch() {
+  const int signal = AwaitInterrupt();
+  AllowInterrupt();
+  {
+    Shared& shared = TheShared();
+    const std::scoped_lock lock(shared.mutex);
+    if (!shared.action) std::raise(signal);
+    shared.action();
+  }
+  while (true) pause();
+}
+
+}  // namespace
+
+void InterruptWatch::Install() { std::thread(Watch).detach(); }
+
+InterruptWatch::InterruptWatch(std::function<void()> action) {
+  const std::scoped_lock lock(TheShared().mutex);
+  TheShared().action = std::move(action);
+}
+
+InterruptWatch::~InterruptWatch() {
+  const std::scoped_lock lock(TheShared().mutex);
+  TheShared().action = nullptr;
+}
+
+}  // namespace nes

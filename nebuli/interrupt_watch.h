@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+namespace nes {
+
+// Decides what Ctrl-C and SIGTERM do. While an InterruptWatch exists, the first of them calls its
+// action, on another thread. Any other ends the process at once, as usual.
+class InterruptWatch {
+ public:
+  // Call once, right after InitializeProcess.
+  static void Install();
+
+  // At most one exists at a time.
+  explicit InterruptWatch(std::function<void()> action);
+  InterruptWatch(const InterruptWatch&) = delete;
+  InterruptWatch& operator=(const InterruptWatch&) = delete;
+
+  // Waits for the action if it has begun.
+  ~InterruptWatch();
+};
+
+}  // namespace nes

@@ -1,0 +1,136 @@
+#include <bit>
+#include <functional>
+#include <string>
+
+#include "CLI/CLI.hpp"
+#include "absl/strings/str_join.h"
+
+#include "nebuli/commands.h"
+#include "nebuli/embedded_cluster.h"
+#include "nebuli/interrupt_watch.h"
+#include "nebuli/script_reader.h"
+#include "nes-common/program/command_line.h"
+#include "nes-common/program/process.h"
+#include "nes-optimizer/placement/strategy.h"
+
+namespace nes {
+namespace {
+
+struct Flags {
+  std::string server;
+  ScriptArguments script;
+  WorkerSettings workers;
+  std::string data_dir;
+  std::string statistics_path;
+  std::string query;
+  bool waits = false;
+  bool as_json = false;
+  bool with_mlir = false;
+};
+
+CLI::App& AddScriptCommand(CLI::App& program, const char* name, const char* summary, Flags& flags) {
+  CLI::App& command = *program.add_subcommand(name, summary);
+  command.add_option("FILE", flags.script.files, "Scripts, read in order; - is standard input")
+      ->type_name("");
+  command.add_option("-e,--execute", flags.script.texts, "SQL to follow the files")
+      ->type_name("SQL")
+      ->allow_extra_args(false);
+  const std::string modes = absl::StrJoin(Registry<PlacementStrategy>::Names(), ", ");
+  command.add_option("--placement", flags.script.placement, "One of " + modes + ". Default: nes")
+      ->type_name("MODE");
+  return command;
+}
+
+CLI::App& AddQueryCommand(CLI::App& program, const char* name, const char* summary, Flags& flags) {
+  CLI::App& command = *program.add_subcommand(name, summary);
+  command.add_option("NAME", flags.query, "The query")->type_name("")->required();
+  return command;
+}
+
+void DeclareRun(CLI::App& program, Flags& flags) {
+  CLI::App& run = AddScriptCommand(program, "run", "Run a script in this process", flags);
+  run.add_option("--threads", flags.workers.threads, "For each worker. Default: one for each core")
+      ->check(CLI::Range(size_t{1}, kMostThreads));
+  run.add_option("--stats", flags.statistics_path, "Write the queries' statistics there, as JSON")
+      ->type_name("FILE");
+  run.add_option("--data-dir", flags.data_dir, "Reserved: this version stores nothing")
+      ->type_name("DIR");
+  // Hidden: tests use it to put block boundaries everywhere.
+  run.add_option("--block-size", flags.workers.block_size)
+      ->check(CLI::Range(size_t{1}, kDefaultBlockSize))
+      ->group("");
+}
+
+void DeclareFlags(CLI::App& program, Flags& flags) {
+  program.set_version_flag("--version", NES_VERSION);
+  program.require_subcommand(0, 1)->fallthrough();
+  program
+      .add_option("-s,--server", flags.server,
+                  std::string("The coordinator. Default: ") + kDefaultCoordinator)
+      ->type_name("HOST:PORT");
+  DeclareRun(program, flags);
+  AddScriptCommand(program, "submit", "Start a script's queries on the cluster", flags)
+      .add_flag("--wait", flags.waits, "Return when they have ended; Ctrl-C stops them");
+  AddScriptCommand(program, "explain", "Show each worker's plan; needs no cluster without -s",
+                   flags)
+      .add_flag("--mlir", flags.with_mlir, "Also show the generated code");
+  CLI::App& status = *program.add_subcommand("status", "Show all queries, or one in detail");
+  status.add_option("NAME", flags.query, "The query")->type_name("");
+  status.add_flag("--json", flags.as_json, "As JSON");
+  AddQueryCommand(program, "tail", "Follow a running query's output", flags);
+  AddQueryCommand(program, "stop", "End a query once what it has read is delivered", flags);
+  program.add_subcommand("topology", "Show the workers")
+      ->add_flag("--json", flags.as_json, "As JSON");
+}
+
+absl::Status ExecuteEmbedded(const std::string& command, Flags flags) {
+  if (!flags.server.empty()) {
+    return InvalidInput("`run` uses no coordinator. Leave out -s, or use `submit --wait`.");
+  }
+  if (!flags.data_dir.empty()) {
+    absl::FPrintF(stderr,
+                  "warning: --data-dir has no effect in this version: nothing is stored.\n");
+  }
+  flags.workers.block_size = std::bit_floor(flags.workers.block_size);
+  NES_ASSIGN_OR_RETURN(const proto::Script script, ReadScript(flags.script));
+  NES_ASSIGN_OR_RETURN(const auto cluster, EmbeddedCluster::Start(flags.workers));
+  if (command == "run") return RunScript(cluster->client(), script, flags.statistics_path);
+  return ExplainScript(cluster->client(), script, flags.with_mlir);
+}
+
+absl::Status ExecuteRemotely(const std::string& command, const Flags& flags) {
+  NES_ASSIGN_OR_RETURN(const Address address,
+                       Address::Parse(flags.server.empty() ? kDefaultCoordinator : flags.server));
+  const std::unique_ptr<Network> network = MakeTcpNetwork();
+  const Client client(*network, address);
+  if (command == "status") return ShowStatus(client, flags.query, flags.as_json);
+  if (command == "tail") return TailQuery(client, flags.query);
+  if (command == "stop") return StopQuery(client, flags.query);
+  if (command == "topology") return ShowTopology(client, flags.as_json);
+  NES_ASSIGN_OR_RETURN(const proto::Script script, ReadScript(flags.script));
+  if (command == "submit") return SubmitScript(client, script, flags.waits);
+  return ExplainScript(client, script, flags.with_mlir);
+}
+
+absl::Status Execute(const CLI::App& program, const Flags& flags) {
+  if (program.get_subcommands().empty()) {
+    return InvalidInput("Give a command, as in `nebuli run FILE`.\n\n%s", program.help());
+  }
+  const std::string command = program.get_subcommands()[0]->get_name();
+  const bool is_embedded = command == "run" || (command == "explain" && flags.server.empty());
+  return is_embedded ? ExecuteEmbedded(command, flags) : ExecuteRemotely(command, flags);
+}
+
+}  // namespace
+}  // namespace nes
+
+int main(int count, char** arguments) {
+  nes::InitializeProcess(nes::Logging::kOff);
+  nes::InterruptWatch::Install();
+  CLI::App program("Runs NebulaStream queries, in this process or on a cluster.", "nebuli");
+  nes::Flags flags;
+  nes::DeclareFlags(program, flags);
+  if (const auto exit_status = nes::ParseCommandLine(program, count, arguments))
+    return *exit_status;
+  return nes::ExitStatusFor(nes::Execute(program, flags));
+}

@@ -1,0 +1,22 @@
+// The state of queries and workers, for people and as JSON.
+#pragma once
+
+#include <string>
+
+#include "grpc/client.pb.h"
+
+namespace nes {
+
+// A line for each query.
+std::string ListQueries(const proto::StatusReply& status);
+
+// One query with its links, warnings and error.
+std::string DescribeQuery(const proto::QueryStatus& query);
+
+std::string ListWorkers(const proto::Topology& topology);
+
+// Protobuf's own JSON would put 64-bit counts in quotes.
+std::string ToJson(const proto::StatusReply& status);
+std::string ToJson(const proto::Topology& topology);
+
+}  // namespace nes

@@ -1,0 +1,197 @@
+#include "nes-coordinator/coordinator.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+#include "grpcpp/impl/service_type.h"
+
+#include "nes-coordinator/client_service.h"
+#include "nes-coordinator/explanation.h"
+
+namespace nes {
+namespace {
+
+// For a worker to compile and open everything, on a small device too.
+constexpr absl::Duration kPreparationTime = absl::Seconds(60);
+
+std::set<std::string> MissingWorkers(const PlannedScript& script, const Registrations& connected) {
+  std::set<std::string> missing;
+  for (const PlannedQuery& query : script.queries) {
+    for (const std::string& worker : query.Workers()) {
+      if (!connected.contains(worker)) missing.insert(worker);
+    }
+  }
+  return missing;
+}
+
+}  // namespace
+
+Coordinator::Coordinator(CoordinatorSettings settings, Network& network)
+    : settings_(std::move(settings)),
+      workers_({.on_message = std::bind_front(&Coordinator::OnMessage, this),
+                .on_lost =
+                    [this](const std::string& worker) {
+                      for (const auto& query : queries_.All()) query->OnWorkerLost(worker);
+                    }}),
+      queries_(workers_),
+      client_service_(MakeClientService(*this)),
+      endpoint_(network) {}
+
+absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(CoordinatorSettings settings,
+                                                                Network& network) {
+  std::unique_ptr<Coordinator> self(new Coordinator(std::move(settings), network));
+  NES_RETURN_IF_ERROR(self->endpoint_.Open(
+      self->settings_.listen,
+      {self->client_service_.get(), self->workers_.service(), self->channels_.service()}));
+  self->workers_.Serve(self->endpoint_);
+  self->channels_.Serve(self->endpoint_);
+  return self;
+}
+
+Coordinator::~Coordinator() {
+  workers_.EndWaiting();
+  endpoint_.Close();
+}
+
+absl::StatusOr<proto::Submission> Coordinator::Submit(const proto::Script& script) {
+  proto::Submission submission;
+  NES_RETURN_IF_ERROR(WithPlan(script, /*needs_workers=*/true, [&](PlannedScript planned) {
+    NES_ASSIGN_OR_RETURN(const auto queries, queries_.Add(std::move(planned.queries)));
+    NES_RETURN_IF_ERROR(Deploy(queries));
+    for (const std::shared_ptr<Query>& query : queries) {
+      proto::Submission::Query& entry = *submission.add_queries();
+      entry.set_name(query->plan().name);
+      entry.set_returns_rows(query->returns_rows());
+    }
+    const std::scoped_lock lock(catalog_mutex_);
+    catalog_ = std::move(planned.catalog);
+    return absl::OkStatus();
+  }));
+  return submission;
+}
+
+absl::StatusOr<std::string> Coordinator::Explain(const proto::Script& script, bool with_mlir) {
+  std::string text;
+  NES_RETURN_IF_ERROR(WithPlan(script, /*needs_workers=*/with_mlir, [&](PlannedScript planned) {
+    for (PlannedQuery& plan : planned.queries) {
+      const std::shared_ptr<Query> query = queries_.AddUnlisted(std::move(plan));
+      if (with_mlir) {
+        query->Prepare(/*describe_only=*/true);
+        NES_RETURN_IF_ERROR(query->AwaitPrepared(absl::Now() + kPreparationTime));
+      }
+      absl::StrAppend(&text, text.empty() ? "" : "\n", ExplainQuery(*query));
+    }
+    return absl::OkStatus();
+  }));
+  return text;
+}
+
+proto::Topology Coordinator::GetTopology() const {
+  const ClusterView cluster = View();
+  proto::Topology topology;
+  for (const auto& [name, node] : MergeTopology(cluster.catalog, cluster.connected)) {
+    proto::Topology::Worker& worker = *topology.add_workers();
+    worker.set_name(name);
+    worker.set_tier(node.tier);
+    worker.mutable_downstream()->Add(node.downstream.begin(), node.downstream.end());
+    if (const auto found = cluster.connected.find(name); found != cluster.connected.end()) {
+      worker.set_connected(true);
+      worker.set_address(found->second.address());
+      worker.set_threads(found->second.threads());
+    }
+  }
+  return topology;
+}
+
+absl::Status Coordinator::WithPlan(const proto::Script& script, bool needs_workers,
+                                   absl::FunctionRef<absl::Status(PlannedScript)> use) {
+  const auto attempt = [&] {
+    const std::scoped_lock lock(submission_mutex_);
+    NES_ASSIGN_OR_RETURN(PlannedScript planned, PlanScript(script, View()));
+    if (needs_workers) {
+      if (settings_.launch_worker) NES_RETURN_IF_ERROR(LaunchMissingWorkers(planned));
+      NES_RETURN_IF_ERROR(CheckWorkersAreConnected(planned));
+    }
+    return use(std::move(planned));
+  };
+  const absl::Time deadline = absl::Now() + settings_.worker_wait;
+  while (true) {
+    const uint64_t arrivals = workers_.arrivals();
+    absl::Status status = attempt();
+    if (!absl::IsUnavailable(status)) return status;
+    // To a client, Unavailable means that the coordinator itself cannot be reached.
+    if (settings_.launch_worker || !workers_.AwaitArrival(arrivals, deadline)) {
+      return absl::FailedPreconditionError(status.message());
+    }
+  }
+}
+
+ClusterView Coordinator::View() const {
+  const std::scoped_lock lock(catalog_mutex_);
+  return {.catalog = catalog_,
+          .connected = workers_.connected(),
+          .implicit_worker = settings_.launch_worker ? "local" : ""};
+}
+
+absl::Status Coordinator::LaunchMissingWorkers(const PlannedScript& script) {
+  for (const std::string& worker : MissingWorkers(script, workers_.connected())) {
+    const uint64_t arrivals = workers_.arrivals();
+    NES_RETURN_IF_ERROR(settings_.launch_worker(worker, address()));
+    workers_.AwaitArrival(arrivals, absl::Now() + kPreparationTime);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Coordinator::CheckWorkersAreConnected(const PlannedScript& script) const {
+  const std::set<std::string> missing = MissingWorkers(script, workers_.connected());
+  if (missing.empty()) return absl::OkStatus();
+  std::string message;
+  for (const std::string& worker : missing) {
+    absl::StrAppendFormat(&message,
+                          "%sWorker `%s` has not registered. Start it with `nes-worker --name %s "
+                          "--coordinator %s`.",
+                          message.empty() ? "" : "\n", worker, worker, address().ToString());
+  }
+  return absl::UnavailableError(message);
+}
+
+absl::Status Coordinator::Deploy(const QueryCatalog::Queries& queries) {
+  for (const std::shared_ptr<Query>& query : queries) {
+    if (query->returns_rows()) {
+      query->results().ReceiveFrom(
+          channels_.Expect(query->id(), ChannelId{0}, "the sink's worker"));
+    }
+    query->Prepare(/*describe_only=*/false);
+  }
+  const absl::Time deadline = absl::Now() + kPreparationTime;
+  absl::Status status;
+  for (const std::shared_ptr<Query>& query : queries) status.Update(query->AwaitPrepared(deadline));
+  for (const std::shared_ptr<Query>& query : queries) {
+    if (status.ok()) {
+      query->Start();
+    } else {
+      query->Fail(absl::AbortedError("Another query of the same script could not start."));
+      query->AwaitEnd(deadline);  // So that its name and its files are free for another try.
+    }
+  }
+  return status;
+}
+
+void Coordinator::OnMessage(const std::string& worker, const proto::WorkerMessage& message) {
+  if (message.has_prepared()) {
+    if (const auto query = queries_.Find(QueryId{message.prepared().query()})) {
+      query->OnPrepared(worker, message.prepared());
+    }
+  } else if (message.has_report()) {
+    if (const auto query = queries_.Find(QueryId{message.report().query()})) {
+      query->OnReport(worker, message.report());
+    }
+  } else if (const auto query = queries_.Find(QueryId{message.tapped_rows().query()})) {
+    query->results().Publish(message.tapped_rows());
+  }
+}
+
+}  // namespace nes

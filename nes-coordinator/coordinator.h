@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+
+#include "grpc/client.pb.h"
+#include "nes-coordinator/query_catalog.h"
+#include "nes-coordinator/script_planner.h"
+#include "nes-coordinator/worker_registry.h"
+#include "nes-rpc/channel_receiver.h"
+#include "nes-rpc/endpoint.h"
+
+namespace nes {
+
+struct CoordinatorSettings {
+  Address listen;
+  // How long a submission waits for workers that have yet to register.
+  absl::Duration worker_wait = absl::Seconds(10);
+  // If set, no worker is expected to come by itself. This starts each one that a query needs.
+  std::function<absl::Status(const std::string& name, const Address& coordinator)> launch_worker;
+};
+
+// Keeps the catalogs, plans scripts, and deploys their queries. Its methods are the client API,
+// apart from any transport. Safe for concurrent use.
+class Coordinator {
+ public:
+  // `network` must outlive the coordinator.
+  static absl::StatusOr<std::unique_ptr<Coordinator>> Start(CoordinatorSettings settings,
+                                                            Network& network);
+
+  // Ends all calls and connections. The workers then end their queries.
+  ~Coordinator();
+
+  const Address& address() const { return endpoint_.address(); }
+
+  // These do what client.proto says of their namesakes.
+  absl::StatusOr<proto::Submission> Submit(const proto::Script& script);
+  absl::StatusOr<std::string> Explain(const proto::Script& script, bool with_mlir);
+  proto::Topology GetTopology() const;
+
+  const QueryCatalog& queries() const { return queries_; }
+
+ private:
+  Coordinator(CoordinatorSettings settings, Network& network);
+
+  // Plans `script` and passes it to `use`, with no other submission in between. While that fails
+  // for want of a worker, tries again as workers arrive.
+  absl::Status WithPlan(const proto::Script& script, bool needs_workers,
+                        absl::FunctionRef<absl::Status(PlannedScript)> use);
+  ClusterView View() const;
+  absl::Status LaunchMissingWorkers(const PlannedScript& script);
+  absl::Status CheckWorkersAreConnected(const PlannedScript& script) const;
+  absl::Status Deploy(const QueryCatalog::Queries& queries);
+  void OnMessage(const std::string& worker, const proto::WorkerMessage& message);
+
+  const CoordinatorSettings settings_;
+  WorkerRegistry workers_;
+  QueryCatalog queries_;
+  ChannelService channels_;
+  std::unique_ptr<grpc::Service> client_service_;
+  Endpoint endpoint_;
+
+  std::mutex submission_mutex_;
+  mutable std::mutex catalog_mutex_;
+  Catalog catalog_;
+};
+
+}  // namespace nes

@@ -1,0 +1,64 @@
+#include <string>
+
+#include "CLI/CLI.hpp"
+#include "spdlog/spdlog.h"
+
+#include "nes-common/program/command_line.h"
+#include "nes-common/program/process.h"
+#include "nes-coordinator/coordinator.h"
+
+namespace nes {
+namespace {
+
+struct Flags {
+  std::string listen = kDefaultCoordinator;
+  double worker_wait = absl::ToDoubleSeconds(CoordinatorSettings().worker_wait);
+  std::string http;
+  std::string data_dir;
+};
+
+void DeclareFlags(CLI::App& program, Flags& flags) {
+  program.set_version_flag("--version", NES_VERSION);
+  program.add_option("--listen", flags.listen, "Where clients and workers connect")
+      ->type_name("HOST:PORT")
+      ->capture_default_str();
+  program.add_option("--worker-wait", flags.worker_wait, "How long a submission waits for workers")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0, 3600))
+      ->capture_default_str();
+  program.add_option("--http", flags.http, "Reserved: this version serves no HTTP")
+      ->type_name("HOST:PORT");
+  program.add_option("--data-dir", flags.data_dir, "Reserved: this version stores nothing")
+      ->type_name("DIR");
+  AddConfigFlag(program);
+}
+
+absl::Status Serve(const Flags& flags) {
+  CoordinatorSettings settings{.worker_wait = absl::Seconds(flags.worker_wait)};
+  NES_ASSIGN_OR_RETURN(settings.listen, Address::Parse(flags.listen));
+  if (!flags.http.empty()) spdlog::warn("--http has no effect in this version: nothing is served.");
+  if (!flags.data_dir.empty()) {
+    spdlog::warn("--data-dir has no effect in this version: catalogs do not survive a restart.");
+  }
+  const std::unique_ptr<Network> network = MakeTcpNetwork();
+  NES_ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Start(settings, *network));
+  spdlog::info("Listening on {}.", coordinator->address().ToString());
+  AwaitInterrupt();
+  AllowInterrupt();
+  spdlog::info("Shutting down.");
+  return absl::OkStatus();
+}
+
+}  // namespace
+}  // namespace nes
+
+int main(int count, char** arguments) {
+  nes::InitializeProcess(nes::Logging::kToStandardError);
+  CLI::App program("Keeps the catalogs, plans queries, and places them on workers.",
+                   "nes-coordinator");
+  nes::Flags flags;
+  nes::DeclareFlags(program, flags);
+  if (const auto exit_status = nes::ParseCommandLine(program, count, arguments))
+    return *exit_status;
+  return nes::ExitStatusFor(nes::Serve(flags));
+}

@@ -1,0 +1,1 @@
+nes_library(rpc PUBLIC nes::common nes::grpc spdlog::spdlog)

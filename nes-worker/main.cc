@@ -1,0 +1,78 @@
+#include <string>
+
+#include "CLI/CLI.hpp"
+#include "spdlog/spdlog.h"
+
+#include "nes-common/program/command_line.h"
+#include "nes-common/program/process.h"
+#include "nes-common/status.h"
+#include "nes-common/tier.h"
+#include "nes-compiler/code_cache.h"
+#include "nes-worker/worker.h"
+
+namespace nes {
+namespace {
+
+struct Flags {
+  WorkerSettings settings;
+  std::string coordinator = kDefaultCoordinator;
+  std::string listen = settings.listen.ToString();
+  std::string files = ".";
+  std::string data_dir;
+};
+
+void DeclareFlags(CLI::App& program, Flags& flags) {
+  program.set_version_flag("--version", NES_VERSION);
+  program.add_option("--name", flags.settings.name, "What queries call this worker")
+      ->type_name("NAME")
+      ->required();
+  program.add_option("--coordinator", flags.coordinator, "The coordinator to register with")
+      ->type_name("HOST:PORT")
+      ->capture_default_str();
+  program
+      .add_option("--listen", flags.listen, "Where other workers send to; port 0 is any free one")
+      ->type_name("HOST:PORT")
+      ->capture_default_str();
+  program.add_option("--downstream", flags.settings.downstream, "A worker to send to; may repeat")
+      ->type_name("NAME");
+  program.add_option("--tier", flags.settings.tier, "Default: fog with --downstream, else cloud")
+      ->transform(CLI::IsMember(TierNames(), CLI::ignore_case));
+  program.add_option("--threads", flags.settings.threads, "Default: one for each core")
+      ->check(CLI::Range(size_t{1}, kMostThreads));
+  program.add_option("--files", flags.files, "The folder that queries read and write in")
+      ->type_name("DIR")
+      ->capture_default_str();
+  program.add_option("--data-dir", flags.data_dir, "Reserved: this version stores nothing")
+      ->type_name("DIR");
+  AddConfigFlag(program);
+}
+
+absl::Status Serve(Flags flags) {
+  NES_ASSIGN_OR_RETURN(flags.settings.coordinator, Address::Parse(flags.coordinator));
+  NES_ASSIGN_OR_RETURN(flags.settings.listen, Address::Parse(flags.listen));
+  NES_ASSIGN_OR_RETURN(flags.settings.files, FileRoot::ConfinedTo(flags.files));
+  if (!flags.data_dir.empty()) {
+    spdlog::warn("--data-dir has no effect in this version: queries do not survive a restart.");
+  }
+  const std::unique_ptr<Network> network = MakeTcpNetwork();
+  CodeCache code;
+  NES_ASSIGN_OR_RETURN(const auto worker, Worker::Start(flags.settings, *network, code));
+  AwaitInterrupt();
+  AllowInterrupt();
+  spdlog::info("Shutting down.");
+  return absl::OkStatus();
+}
+
+}  // namespace
+}  // namespace nes
+
+int main(int count, char** arguments) {
+  nes::InitializeProcess(nes::Logging::kToStandardError);
+  CLI::App program("Compiles and runs the parts of queries that a coordinator places on it.",
+                   "nes-worker");
+  nes::Flags flags;
+  nes::DeclareFlags(program, flags);
+  if (const auto exit_status = nes::ParseCommandLine(program, count, arguments))
+    return *exit_status;
+  return nes::ExitStatusFor(nes::Serve(flags));
+}

@@ -1,0 +1,214 @@
+#include "nes-worker/worker.h"
+
+#include <chrono>
+#include <condition_variable>
+#include <future>
+#include <map>
+#include <thread>
+#include <utility>
+
+#include "spdlog/spdlog.h"
+
+#include "nes-rpc/control_protocol.h"
+#include "nes-worker/coordinator_link.h"
+#include "nes-worker/deployment.h"
+
+namespace nes {
+namespace {
+
+// How often the worker reports on its queries, and tries to reach a missing coordinator.
+constexpr auto kTick = std::chrono::milliseconds(250);
+
+// Commands, ticks and the ends of fragments all run on one control thread, in order, so the
+// deployments need no lock.
+class RunningWorker final : public Worker {
+ public:
+  RunningWorker(WorkerSettings settings, Network& network, CodeCache& code)
+      : settings_(std::move(settings)),
+        endpoint_(network),
+        link_(endpoint_, settings_.coordinator,
+              {.on_command =
+                   [this](const proto::Command& command) {
+                     Post([this, command] { Obey(command); });
+                   },
+               .on_lost =
+                   [this] {
+                     Post([this] { AbandonAll(); });
+                   }}),
+        tasks_(settings_.threads == 0 ? AvailableCores() : settings_.threads),
+        resources_{.tasks = tasks_,
+                   .code = code,
+                   .connectors = {io_, settings_.files, settings_.block_size},
+                   .endpoint = endpoint_,
+                   .channels = channels_,
+                   .coordinator = settings_.coordinator} {}
+
+  ~RunningWorker() override {
+    ticker_ = {};
+    endpoint_.Close();
+    Post([this] {
+      is_leaving_ = true;
+      AbandonAll();
+      LeaveIfIdle();
+    });
+    has_left_.get_future().wait();
+  }
+
+  absl::Status Open() {
+    NES_RETURN_IF_ERROR(endpoint_.Open(settings_.listen, {channels_.service()}));
+    channels_.Serve(endpoint_);
+    spdlog::info("Worker `{}` takes channels on {}, and runs {} threads.", settings_.name,
+                 endpoint_.address().ToString(), tasks_.thread_count());
+    ticker_ = std::jthread([this](const std::stop_token& stop) { TickUntil(stop); });
+    return absl::OkStatus();
+  }
+
+ private:
+  using Deployments = std::map<QueryId, std::shared_ptr<Deployment>>;
+
+  void Post(absl::AnyInvocable<void()> action) {
+    control_.Post([action = std::move(action)](Thread& /*thread*/) mutable { action(); });
+  }
+
+  void TickUntil(const std::stop_token& stop) {
+    const proto::Registration registration = Describe();
+    std::mutex mutex;
+    std::condition_variable_any never;
+    for (std::unique_lock lock(mutex); !stop.stop_requested();) {
+      Post([this, registration] {
+        link_.Maintain(registration);
+        for (const auto& [query, deployment] : deployments_) Report(*deployment, /*ended=*/false);
+      });
+      never.wait_for(lock, stop, kTick, [] { return false; });
+    }
+  }
+
+  proto::Registration Describe() const {
+    proto::Registration registration;
+    registration.set_protocol_version(kProtocolVersion);
+    registration.set_name(settings_.name);
+    registration.set_tier(settings_.tier);
+    registration.mutable_downstream()->Add(settings_.downstream.begin(),
+                                           settings_.downstream.end());
+    registration.set_address(endpoint_.address().ToString());
+    registration.set_threads(tasks_.thread_count());
+    return registration;
+  }
+
+  void Obey(const proto::Command& command) {
+    const QueryId query{command.query()};
+    const auto found = deployments_.find(query);
+    if (found == deployments_.end()) {
+      // Any other command has crossed the report of the query's end.
+      if (command.has_prepare()) Prepare(query, command.prepare());
+      return;
+    }
+    const std::shared_ptr<Deployment> deployment = found->second;
+    if (command.has_start()) {
+      StartQuery(query, deployment);
+    } else if (command.has_drain()) {
+      deployment->Drain();
+    } else if (command.has_abort()) {
+      deployment->Abort();
+      EndIfIdle(query, deployment);
+    } else if (command.has_tap()) {
+      deployment->SetTap(command.tap().enabled());
+      if (command.tap().enabled()) SendTapped(query, {});
+    }
+  }
+
+  void Prepare(QueryId query, const proto::Prepare& request) {
+    proto::WorkerMessage message;
+    proto::Prepared& answer = *message.mutable_prepared();
+    answer.set_query(static_cast<uint64_t>(query));
+    if (request.describe_only()) {
+      const absl::StatusOr<std::string> code = DescribeGeneratedCode(request);
+      answer.set_generated_code(code.value_or(""));
+      *answer.mutable_error() = ToProto(code.status());
+    } else {
+      auto deployment = Deployment::Prepare(
+          query, request, resources_, std::bind_front(&RunningWorker::SendTapped, this, query));
+      *answer.mutable_error() = ToProto(deployment.status());
+      if (deployment.ok()) deployments_[query] = *std::move(deployment);
+    }
+    link_.Send(std::move(message));
+  }
+
+  void StartQuery(QueryId query, const std::shared_ptr<Deployment>& deployment) {
+    if (deployment->is_running()) return;
+    ++running_;
+    deployment->Start([this, query, deployment](const absl::Status& status) {
+      Post([this, query, deployment, status] {
+        deployment->NoteFragmentEnd(status);
+        if (!deployment->is_running()) --running_;
+        EndIfIdle(query, deployment);
+        LeaveIfIdle();
+      });
+    });
+  }
+
+  // An abandoned deployment ends unreported: a new coordinator may have reused its query's id.
+  void EndIfIdle(QueryId query, const std::shared_ptr<Deployment>& deployment) {
+    const auto found = deployments_.find(query);
+    if (deployment->is_running() || found == deployments_.end() || found->second != deployment)
+      return;
+    Report(*deployment, /*ended=*/true);
+    deployments_.erase(found);
+  }
+
+  void AbandonAll() {
+    if (!deployments_.empty()) spdlog::warn("Ending {} queries.", deployments_.size());
+    for (const auto& [query, deployment] : std::exchange(deployments_, {})) deployment->Abort();
+  }
+
+  void LeaveIfIdle() {
+    if (running_ == 0 && std::exchange(is_leaving_, false)) has_left_.set_value();
+  }
+
+  void Report(const Deployment& deployment, bool ended) {
+    if (!ended && link_.is_congested()) return;
+    proto::WorkerMessage message;
+    *message.mutable_report() = deployment.Report();
+    message.mutable_report()->set_ended(ended);
+    link_.Send(std::move(message));
+  }
+
+  // Called on the tasks' threads too.
+  bool SendTapped(QueryId query, proto::TappedRows rows) {
+    if (rows.rows() > 0 && link_.is_congested()) return false;
+    rows.set_query(static_cast<uint64_t>(query));
+    proto::WorkerMessage message;
+    *message.mutable_tapped_rows() = std::move(rows);
+    link_.Send(std::move(message));
+    return true;
+  }
+
+  const WorkerSettings settings_;
+  ChannelService channels_;
+  Endpoint endpoint_;
+  CoordinatorLink link_;
+  IoPool io_;
+  Deployments deployments_;
+  size_t running_ = 0;  // Deployments, also abandoned ones.
+  bool is_leaving_ = false;
+  std::promise<void> has_left_;
+  TaskQueue control_{1};
+  TaskQueue tasks_;
+  const WorkerResources resources_;
+  std::jthread ticker_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Worker>> Worker::Start(WorkerSettings settings, Network& network,
+                                                      CodeCache& code) {
+  NES_RETURN_IF_ERROR(CheckPlainName(settings.name, "worker"));
+  for (const std::string& name : settings.downstream) {
+    NES_RETURN_IF_ERROR(CheckPlainName(name, "worker"));
+  }
+  auto worker = std::make_unique<RunningWorker>(std::move(settings), network, code);
+  NES_RETURN_IF_ERROR(worker->Open());
+  return worker;
+}
+
+}  // namespace nes

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+#include "nes-common/file_root.h"
+#include "nes-rpc/network.h"
+#include "nes-runtime/connector_context.h"
+
+namespace nes {
+
+class CodeCache;
+
+inline constexpr size_t kMostThreads = 256;
+
+struct WorkerSettings {
+  std::string name;
+  Address coordinator;
+  Address listen = {.host = "127.0.0.1"};
+  std::string tier;  // Empty to leave it to the coordinator.
+  std::vector<std::string> downstream;
+  size_t threads = 0;  // 0 for one for each core.
+  FileRoot files;
+  size_t block_size = kDefaultBlockSize;
+};
+
+// Runs the fragments that a coordinator sends it. It keeps trying to register, also after losing
+// the coordinator. Its queries end with that loss, because nobody could stop them or learn of their
+// end.
+class Worker {
+ public:
+  // `network` and `code` must outlive the worker. Workers in one process may share them.
+  static absl::StatusOr<std::unique_ptr<Worker>> Start(WorkerSettings settings, Network& network,
+                                                       CodeCache& code);
+
+  // Aborts the queries, and waits for their running tasks. What they have written stays.
+  virtual ~Worker() = default;
+};
+
+}  // namespace nes
