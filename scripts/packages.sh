@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# The Debian packages that the scripts need, and a function that installs the missing ones.
+
+build_packages=(
+  ccache clang-19 cmake lld-19 ninja-build pkg-config
+  llvm-19-dev libmlir-19-dev mlir-19-tools libzstd-dev zlib1g-dev
+  libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
+  libabsl-dev libcli11-dev libfast-float-dev libhwy-dev libspdlog-dev libyaml-cpp-dev
+  libgmock-dev libgtest-dev
+)
+
+# Debian 12's default Boost is 1.74; later releases have one that is new enough.
+if grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
+  build_packages+=(libboost1.81-dev)
+else
+  build_packages+=(libboost-dev)
+fi
+
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "Without apt-get nothing is installed for you. You need the equivalents of: $*" >&2
+    return
+  fi
+
+  local package missing=()
+  for package in "$@"; do
+    if [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  echo "Installing with apt-get: ${missing[*]}" >&2
+  local as_root=()
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "That takes root, and sudo is missing. Install them as root, then try again." >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -q >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -q -y --no-install-recommends "${missing[@]}" >&2
+}
