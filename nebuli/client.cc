@@ -76,7 +76,7 @@ absl::Status Client::Tail(const std::string& name,
 }
 
 absl::Status Client::Explained(const grpc::Status& status) const {
-  const absl::Status converted = FromGrpc(status);
+  absl::Status converted = FromGrpc(status);
   if (!absl::IsUnavailable(converted) && !absl::IsCancelled(converted) &&
       !absl::IsUnimplemented(converted)) {
     return converted;

@@ -24,7 +24,7 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
       ->capture_default_str();
   program.add_option("--worker-wait", flags.worker_wait, "How long a submission waits for workers")
       ->type_name("SECONDS")
-      ->check(CLI::Range(0, 3600))
+      ->check(CLI::Range(0.0, 3600.0))
       ->capture_default_str();
   program.add_option("--http", flags.http, "Reserved: this version serves no HTTP")
       ->type_name("HOST:PORT");

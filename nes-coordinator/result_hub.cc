@@ -106,7 +106,10 @@ void ResultHub::Follow(Follower& follower, const Reader& reader, Lock& lock) {
 
 bool ResultHub::Await(const Reader& reader, Lock& lock) {
   changed_.wait_for(lock, kDepartureCheck);
-  return !reader.has_left();
+  lock.unlock();
+  const bool has_left = reader.has_left();
+  lock.lock();
+  return !has_left;
 }
 
 bool ResultHub::Write(const Reader& reader, proto::Results results, bool& has_schema,

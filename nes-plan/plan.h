@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <variant>
@@ -33,6 +34,9 @@ struct Source {
   Connector connector;
   Schema schema;
   std::optional<EventTime> event_time;
+  // Nullable columns that are shipped though the query does not read them. Their faults go
+  // unreported.
+  std::set<size_t> unread_columns;
 };
 
 // Keeps the rows for which the condition is TRUE.

@@ -25,6 +25,7 @@ void Write(const plan::Source& source, Node& node) {
   proto::Source& message = *node.mutable_source();
   Write(source.connector, *message.mutable_connector());
   *message.mutable_schema() = ToProto(source.schema);
+  message.mutable_unread_columns()->Add(source.unread_columns.begin(), source.unread_columns.end());
   if (source.event_time) {
     *message.mutable_event_time()->mutable_time() = ToProto(source.event_time->time);
     Write(source.event_time->window, *message.mutable_event_time()->mutable_window());
@@ -94,6 +95,7 @@ absl::StatusOr<PlanOperator> Read(const proto::Source& message) {
   plan::Source source;
   NES_ASSIGN_OR_RETURN(source.connector, Read(Direction::kSource, message.connector()));
   NES_ASSIGN_OR_RETURN(source.schema, FromProto(message.schema()));
+  source.unread_columns = {message.unread_columns().begin(), message.unread_columns().end()};
   if (message.has_event_time()) {
     NES_ASSIGN_OR_RETURN(Expression time, FromProto(message.event_time().time(), source.schema));
     NES_ASSIGN_OR_RETURN(const Window window, Read(message.event_time().window()));

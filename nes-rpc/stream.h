@@ -35,7 +35,7 @@ class Stream : public std::enable_shared_from_this<Stream<Incoming, Outgoing>> {
   template <typename Stub, typename Method>
   static std::shared_ptr<Stream> Dial(Endpoint& endpoint, const Address& address,
                                       Method Stub::* method, Handlers handlers) {
-    const std::shared_ptr<Stream> stream(new Stream(endpoint));
+    std::shared_ptr<Stream> stream(new Stream(endpoint));
     const std::scoped_lock lock(stream->mutex_);
     if (!stream->Hold()) return nullptr;
     stream->handlers_ = std::move(handlers);
@@ -50,7 +50,7 @@ class Stream : public std::enable_shared_from_this<Stream<Incoming, Outgoing>> {
   // `on_stream` must set each new stream's handlers.
   template <typename Service, typename Method>
   static void Accept(Endpoint& endpoint, Service& service, Method method,
-                     std::function<void(const std::shared_ptr<Stream>&)> on_stream) {
+                     const std::function<void(const std::shared_ptr<Stream>&)>& on_stream) {
     const std::shared_ptr<Stream> stream(new Stream(endpoint));
     const std::scoped_lock lock(stream->mutex_);
     if (!stream->Hold()) return;

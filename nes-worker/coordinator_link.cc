@@ -59,7 +59,7 @@ void CoordinatorLink::OnClosed(const absl::Status& reason) {
   std::unique_lock lock(mutex_);
   stream_.reset();
   const bool was_registered = std::exchange(is_registered_, false);
-  // One attempt may fail because this worker is shutting down, so only the next one is logged.
+  // A link may close because this worker is shutting down, so only a failed attempt is logged.
   if (!was_registered && std::exchange(last_complaint_, complaint) != complaint) {
     spdlog::warn("{} Trying again.", complaint);
   }

@@ -37,7 +37,7 @@ bool IsLast(const Plan& fragment) {
 absl::StatusOr<std::unique_ptr<Deployment>> Deployment::Prepare(QueryId query,
                                                                 const proto::Prepare& request,
                                                                 const WorkerResources& resources,
-                                                                TapReader tap_reader) {
+                                                                const TapReader& tap_reader) {
   std::unique_ptr<Deployment> deployment(new Deployment(query, resources));
   if (request.fragments().empty()) return InvalidInput("A query needs a fragment.");
   for (const proto::Plan& message : request.fragments()) {

@@ -41,7 +41,7 @@ class Deployment {
   static absl::StatusOr<std::unique_ptr<Deployment>> Prepare(QueryId query,
                                                              const proto::Prepare& request,
                                                              const WorkerResources& resources,
-                                                             TapReader tap_reader);
+                                                             const TapReader& tap_reader);
 
   // Call once. `on_fragment_end` is called for each fragment, on any thread. Pass that on to
   // NoteFragmentEnd.

@@ -68,7 +68,7 @@ Value EmitRemainder(ExpressionBuilder& builder, Arguments& arguments) {
 }
 
 template <Value (ExpressionBuilder::*Operation)(Value, Value)>
-ScalarFunction Wrapping(const char* name, const char* summary, Example example) {
+ScalarFunction Wrapping(const char* name, const char* summary, const Example& example) {
   return {
       .name = name,
       .notation = Notation::kInfix,
@@ -76,7 +76,7 @@ ScalarFunction Wrapping(const char* name, const char* summary, Example example) 
       .resolve = ResolveArithmetic,
       .takes = "two numbers",
       .summary = summary,
-      .example = std::move(example),
+      .example = example,
       .emit = [](ExpressionBuilder& builder,
                  Arguments& arguments) { return (builder.*Operation)(arguments[0], arguments[1]); },
   };

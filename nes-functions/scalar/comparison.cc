@@ -21,11 +21,13 @@ using Comparison = Value (ExpressionBuilder::*)(Value, Value);
 
 Value CompareTrueValues(ExpressionBuilder& builder, Comparison compare, Value left, Value right) {
   if (left.type == right.type) return (builder.*compare)(left, right);
+  const Value zero = builder.Number(Type::kInt64, 0);
   const bool left_is_signed = IsSignedInteger(left.type);
-  const Value negative =
-      builder.Less(left_is_signed ? left : right, builder.Number(Type::kInt64, 0));
-  const bool holds_if_negative = left_is_signed && compare != &ExpressionBuilder::Equal;
-  return builder.Select(negative, builder.Boolean(holds_if_negative),
+  const Value negative = builder.Less(left_is_signed ? left : right, zero);
+  // A negative number stands to any unsigned one as it does to zero.
+  const Value if_negative =
+      left_is_signed ? (builder.*compare)(left, zero) : (builder.*compare)(zero, right);
+  return builder.Select(negative, if_negative,
                         (builder.*compare)(builder.Convert(left, Type::kUInt64),
                                            builder.Convert(right, Type::kUInt64)));
 }

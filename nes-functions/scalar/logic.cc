@@ -82,7 +82,7 @@ Value EmitCase(ExpressionBuilder& builder, Arguments& arguments) {
 }
 
 template <bool Deciding>
-ScalarFunction Junction(const char* name, const char* summary, Example example) {
+ScalarFunction Junction(const char* name, const char* summary, const Example& example) {
   return {
       .name = name,
       .notation = Notation::kInfix,
@@ -92,7 +92,7 @@ ScalarFunction Junction(const char* name, const char* summary, Example example) 
       .takes = "conditions, such as `x > 0`",
       .nulls = Nulls::kCustom,
       .summary = summary,
-      .example = std::move(example),
+      .example = example,
       .emit = EmitJunction<Deciding>,
   };
 }

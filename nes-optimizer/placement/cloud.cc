@@ -24,7 +24,9 @@ Plan TolerateUnread(const Plan& plan, std::vector<bool> read) {
   plan::Source source = *plan.As<plan::Source>();
   if (source.event_time) source.event_time->time.MarkColumns(read);
   for (size_t index = 0; index < read.size(); ++index) {
-    if (!read[index]) source.schema[index].nullable = true;
+    if (read[index]) continue;
+    source.schema[index].nullable = true;
+    source.unread_columns.insert(index);
   }
   return {std::move(source), {}, plan.worker()};
 }

@@ -35,9 +35,9 @@ void Deselect(absl::Span<const uint32_t> unwanted, Selection& selection) {
 
 }  // namespace
 
-BlockReader::BlockReader(const InputFormat& format, const Schema& schema, Text bytes, Arena& arena,
-                         BlockFaults& faults)
-    : schema_(schema), bytes_(bytes), arena_(arena), faults_(faults) {
+BlockReader::BlockReader(const InputFormat& format, const plan::Source& source, Text bytes,
+                         Arena& arena, BlockFaults& faults)
+    : source_(source), bytes_(bytes), arena_(arena), faults_(faults) {
   records_ =
       format.Split(bytes, arena, [&](size_t offset, absl::FunctionRef<std::string()> reason) {
         Note(faults_.bad_records, offset, reason);
@@ -45,7 +45,7 @@ BlockReader::BlockReader(const InputFormat& format, const Schema& schema, Text b
 }
 
 void BlockReader::Load(Rows& rows, size_t column) {
-  const Column& declared = schema_[column];
+  const Column& declared = source_.schema[column];
   const ColumnData data = AllocateColumn(declared, size(), arena_);
   rows.batch.columns[column] = data;
   if (rows.selection.size == 0) return;
@@ -54,7 +54,7 @@ void BlockReader::Load(Rows& rows, size_t column) {
   for (const uint32_t record : unread_) {
     const Text field = records_->Field(column, record);
     if (declared.nullable) data.SetNull(record);
-    if (declared.nullable && IsBlank(field)) continue;
+    if (declared.nullable && (IsBlank(field) || source_.unread_columns.contains(column))) continue;
     Note(declared.nullable ? faults_.malformed_values : faults_.bad_records,
          records_->OffsetOf(record), [&] { return Explain(declared, field); });
   }
@@ -89,7 +89,8 @@ absl::Span<const Ticks> BlockReader::KeepTimed(const Batch& times, const Window&
   return {kept, selection.size};
 }
 
-void BlockReader::Note(Faults& faults, size_t offset, absl::FunctionRef<std::string()> reason) {
+void BlockReader::Note(Faults& faults, size_t offset,
+                       absl::FunctionRef<std::string()> reason) const {
   ++faults.count;
   if (offset >= faults.offset) return;
   faults.offset = offset;

@@ -9,7 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 
-#include "nes-common/window.h"
+#include "nes-plan/plan.h"
 #include "nes-runtime/input/input_format.h"
 #include "nes-runtime/rows.h"
 
@@ -33,7 +33,7 @@ struct BlockFaults {
 class BlockReader {
  public:
   // All arguments must outlive the reader.
-  BlockReader(const InputFormat& format, const Schema& schema, Text bytes, Arena& arena,
+  BlockReader(const InputFormat& format, const plan::Source& source, Text bytes, Arena& arena,
               BlockFaults& faults);
 
   size_t size() const { return records_->size(); }
@@ -47,9 +47,9 @@ class BlockReader {
   absl::Span<const Ticks> KeepTimed(const Batch& times, const Window& window, Selection& selection);
 
  private:
-  void Note(Faults& faults, size_t offset, absl::FunctionRef<std::string()> reason);
+  void Note(Faults& faults, size_t offset, absl::FunctionRef<std::string()> reason) const;
 
-  const Schema& schema_;
+  const plan::Source& source_;
   Text bytes_;
   Arena& arena_;
   BlockFaults& faults_;

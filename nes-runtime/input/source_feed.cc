@@ -16,7 +16,7 @@ namespace {
 
 // What all tasks of one source share.
 struct Reading {
-  Schema schema;
+  plan::Source plan;
   std::unique_ptr<InputFormat> format;
   RecordCutter cutter{*format};
   std::unique_ptr<const Transform> event_time;
@@ -39,12 +39,12 @@ class BlockTask final : public Task {
     const auto cut = reading_.cutter.ReadAndCut(number_, block_, arena);
     cut_status_ = cut.status();
     const auto [records, skipped_lines] = cut.value_or(RecordCutter::Cut());
-    BlockReader reader(*reading_.format, reading_.schema, records, arena, faults_);
+    BlockReader reader(*reading_.format, reading_.plan, records, arena, faults_);
     skipped_lines_ = skipped_lines;
     lines_ = reader.line_feeds();
     records_ = reader.size() + faults_.bad_records.count;
 
-    Rows rows{.batch = AllocateColumnList(reading_.schema.size(), reader.size(), arena),
+    Rows rows{.batch = AllocateColumnList(reading_.plan.schema.size(), reader.size(), arena),
               .selection = SelectAll(reader.size(), arena),
               .load = std::bind_front(&BlockReader::Load, &reader)};
     if (reading_.clock != nullptr) NES_RETURN_IF_ERROR(JudgeTimes(reader, rows, arena));
@@ -111,7 +111,7 @@ class SourceFeed final : public Feed {
              std::unique_ptr<InputFormat> format, std::unique_ptr<const Transform> event_time,
              Statistics& statistics)
       : source_(std::move(source)),
-        reading_{.schema = plan.schema,
+        reading_{.plan = plan,
                  .format = std::move(format),
                  .event_time = std::move(event_time),
                  .clock = MakeClock(plan, source_->is_live()),
