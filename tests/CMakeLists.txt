@@ -1,0 +1,21 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cc)
+add_library(nes_test_support STATIC ${support_sources})
+target_link_libraries(nes_test_support PUBLIC nes::common GTest::gmock protobuf::libprotobuf)
+
+# nes_test(FOLDER dependency...) builds a folder's sources into bin/FOLDER_tests. The tests find the
+# programs beside themselves, and run in the checkout, so no path is compiled in.
+function(nes_test folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE nes_test_support GTest::gmock_main ${ARGN})
+  add_dependencies(${folder}_tests nebuli nes-coordinator nes-worker)
+  gtest_discover_tests(${folder}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                       DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+endfunction()
+
+nes_test(unit nes::nebuli hwy::hwy)
+nes_test(sql)
+nes_test(cluster)

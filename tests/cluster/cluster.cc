@@ -1,0 +1,79 @@
+#include "tests/cluster/cluster.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "gtest/gtest.h"
+
+namespace nes::test {
+namespace {
+
+Arguments Join(Arguments first, const Arguments& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+void ExpectCleanShutdown(Process& daemon) {
+  daemon.Signal(SIGTERM);
+  const Outcome outcome = daemon.Wait();
+  EXPECT_EQ(outcome.status, 0) << outcome.errors;
+}
+
+}  // namespace
+
+Cluster::Cluster(const Arguments& coordinator_flags) { StartCoordinator(coordinator_flags); }
+
+Cluster::~Cluster() {
+  for (const auto& [name, worker] : workers_) ExpectCleanShutdown(*worker);
+  ExpectCleanShutdown(*coordinator_);
+}
+
+void Cluster::StartCoordinator(const Arguments& flags) {
+  coordinator_ = std::make_unique<Process>(folder_.path(),
+                                           Join({"nes-coordinator", "--listen", address_}, flags));
+  const std::string announcement = "Listening on ";
+  ASSERT_TRUE(Eventually([&] {
+    const std::string log = coordinator_->errors();
+    const size_t begin = log.find(announcement);
+    const size_t end = log.find(".\n", begin);
+    if (end == std::string::npos) return false;
+    address_ = log.substr(0, end).substr(begin + announcement.size());
+    return true;
+  }));
+}
+
+Process& Cluster::StartWorker(const std::string& name, const Arguments& flags) {
+  workers_[name] = std::make_unique<Process>(
+      folder_.path(), Join({"nes-worker", "--name", name, "--coordinator", address_}, flags));
+  return *workers_[name];
+}
+
+void Cluster::KillWorker(const std::string& name) { workers_.erase(name); }
+
+void Cluster::AwaitWorker(const std::string& name) const {
+  ASSERT_TRUE(Eventually([&] {
+    const Json topology(Nebuli({"topology", "--json"}).output);
+    return std::ranges::any_of(topology["workers"].elements(), [&](const Json& worker) {
+      return worker["name"].text() == name && worker["connected"].boolean();
+    });
+  }));
+}
+
+void Cluster::ReplaceCoordinator() {
+  coordinator_.reset();
+  StartCoordinator({});
+}
+
+Arguments Cluster::NebuliCommand(const Arguments& arguments) const {
+  return Join({"nebuli", "-s", address_}, arguments);
+}
+
+Outcome Cluster::Nebuli(const Arguments& arguments) const {
+  return RunToEnd(folder_, NebuliCommand(arguments));
+}
+
+Json Cluster::StatusOf(const std::string& query) const {
+  return Json(Nebuli({"status", query, "--json"}).output)["queries"].elements().at(0);
+}
+
+}  // namespace nes::test

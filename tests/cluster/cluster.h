@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "tests/support/folder.h"
+#include "tests/support/json.h"
+#include "tests/support/process.h"
+
+namespace nes::test {
+
+// A coordinator and workers as processes on loopback, all working in one folder.
+class Cluster {
+ public:
+  explicit Cluster(const Arguments& coordinator_flags = {});
+
+  // Expects every daemon that is left to shut down cleanly.
+  ~Cluster();
+
+  const Folder& folder() const { return folder_; }
+  const std::string& address() const { return address_; }
+
+  // Does not wait for the worker to register.
+  Process& StartWorker(const std::string& name, const Arguments& flags = {});
+  void KillWorker(const std::string& name);
+  void AwaitWorker(const std::string& name) const;
+
+  // Kills the coordinator, and starts another at its address.
+  void ReplaceCoordinator();
+
+  // The command line for `nebuli -s ADDRESS arguments...`, and its result.
+  Arguments NebuliCommand(const Arguments& arguments) const;
+  Outcome Nebuli(const Arguments& arguments) const;
+
+  Json StatusOf(const std::string& query) const;
+
+ private:
+  void StartCoordinator(const Arguments& flags);
+
+  Folder folder_;
+  std::string address_ = "127.0.0.1:0";
+  std::unique_ptr<Process> coordinator_;
+  std::map<std::string, std::unique_ptr<Process>> workers_;
+};
+
+}  // namespace nes::test
