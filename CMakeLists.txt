@@ -28,4 +28,5 @@ add_subdirectory(nebuli)
 
 if(NES_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(tests)
 endif()
