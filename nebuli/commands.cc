@@ -49,10 +49,12 @@ void StopAll(const Client& client, const proto::Submission& submission) {
 
 absl::Status SeeThrough(const Client& client, const proto::Submission& submission) {
   const InterruptWatch watch([&] { StopAll(client, submission); });
-  std::vector<std::string> failures;
+  std::vector<std::string> returning;
   for (const Submitted& query : submission.queries()) {
-    if (query.returns_rows()) NES_RETURN_IF_ERROR(PrintResults(client, query.name()));
+    if (query.returns_rows()) returning.push_back(query.name());
   }
+  NES_RETURN_IF_ERROR(PrintResults(client, returning));
+  std::vector<std::string> failures;
   for (const Submitted& query : submission.queries()) {
     NES_ASSIGN_OR_RETURN(const proto::QueryStatus ended, client.Wait(query.name()));
     const absl::Status outcome = Conclude(ended, /*summarizes=*/isatty(STDERR_FILENO) != 0);
@@ -117,7 +119,7 @@ absl::Status StopQuery(const Client& client, const std::string& name) {
 
 absl::Status TailQuery(const Client& client, const std::string& name) {
   NES_RETURN_IF_ERROR(CheckPlainName(name, "query"));
-  NES_RETURN_IF_ERROR(PrintResults(client, name));
+  NES_RETURN_IF_ERROR(PrintResults(client, {name}));
   NES_ASSIGN_OR_RETURN(const proto::StatusReply status, client.GetStatus(name));
   if (status.queries().empty() || status.queries(0).state() == "running") return absl::OkStatus();
   return Conclude(status.queries(0), /*summarizes=*/true);

@@ -2,14 +2,15 @@
 
 #include <unistd.h>
 
+#include <future>
 #include <memory>
 #include <utility>
 #include <vector>
 
+#include "nebuli/spooled_output.h"
 #include "nebuli/table.h"
 #include "nes-common/batch_codec.h"
 #include "nes-common/conversion/print_value.h"
-#include "nes-common/file_descriptor.h"
 #include "nes-plan/expression_proto.h"
 #include "nes-runtime/output/output_format.h"
 
@@ -87,6 +88,8 @@ class TableLayout final : public Layout {
 
 class ResultPrinter {
  public:
+  explicit ResultPrinter(SpooledOutput& output) : output_(output) {}
+
   absl::Status Print(const proto::Results& results) {
     if (layout_ == nullptr) NES_RETURN_IF_ERROR(Begin(results.schema()));
     if (results.missed_rows() > 0) {
@@ -98,10 +101,10 @@ class ResultPrinter {
       text += layout_->Render(batch);
       return absl::OkStatus();
     }));
-    return WriteToStandardOutput(text);
+    return output_.Write(text);
   }
 
-  absl::Status End() { return WriteToStandardOutput(layout_ == nullptr ? "" : layout_->End()); }
+  absl::Status End() { return output_.Write(layout_ == nullptr ? "" : layout_->End()); }
 
  private:
   absl::Status Begin(const proto::Schema& schema) {
@@ -112,21 +115,40 @@ class ResultPrinter {
     } else {
       layout_ = std::make_unique<CsvLayout>(schema_);
     }
-    return WriteToStandardOutput(layout_->Begin());
+    return output_.Write(layout_->Begin());
   }
 
+  SpooledOutput& output_;
   Schema schema_;
   std::unique_ptr<Layout> layout_;
   Arena arena_;
 };
 
+absl::Status Print(const Client& client, const std::string& query, SpooledOutput& output) {
+  ResultPrinter printer(output);
+  NES_RETURN_IF_ERROR(
+      client.Tail(query, [&](const proto::Results& results) { return printer.Print(results); }));
+  return printer.End();
+}
+
 }  // namespace
 
-absl::Status PrintResults(const Client& client, const std::string& query) {
-  ResultPrinter printer;
-  absl::Status status =
-      client.Tail(query, [&](const proto::Results& results) { return printer.Print(results); });
-  if (status.ok()) status = printer.End();
+// All queries are read at once. One that waited for its turn would hold back its sources, and with
+// them perhaps the input of the query being printed.
+absl::Status PrintResults(const Client& client, const std::vector<std::string>& queries) {
+  std::vector<SpooledOutput> outputs(queries.size());
+  if (!outputs.empty()) NES_RETURN_IF_ERROR(outputs[0].TakeTurn());  // It never needs a file.
+  std::vector<std::future<absl::Status>> readers;
+  readers.reserve(queries.size());
+  for (size_t index = 0; index < queries.size(); ++index) {
+    readers.push_back(std::async(
+        std::launch::async, [&, index] { return Print(client, queries[index], outputs[index]); }));
+  }
+  absl::Status status;
+  for (size_t index = 0; index < queries.size(); ++index) {
+    status.Update(outputs[index].TakeTurn());
+    status.Update(readers[index].get());
+  }
   return absl::IsAborted(status) ? absl::OkStatus() : status;
 }
 

@@ -1,9 +1,12 @@
 #include "nes-common/file_descriptor.h"
 
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
+#include <climits>
 #include <mutex>
 
 #include "absl/strings/str_cat.h"
@@ -11,20 +14,40 @@
 #include "nes-common/status.h"
 
 namespace nes {
+namespace {
+
+constexpr std::chrono::milliseconds kStopCheck(100);
+
+absl::Status Interrupted() { return absl::CancelledError("The write was interrupted."); }
+
+absl::Status AwaitWritable(int descriptor, const std::stop_token& stop) {
+  pollfd writable{.fd = descriptor, .events = POLLOUT};
+  while (poll(&writable, 1, kStopCheck.count()) <= 0) {
+    if (stop.stop_requested()) return Interrupted();
+  }
+  return absl::OkStatus();
+}
+
+bool IsRegularFile(int descriptor) {
+  struct stat status{};
+  return fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+}  // namespace
 
 FileDescriptor::~FileDescriptor() {
   if (number_ >= 0) close(number_);
 }
 
-absl::Status WriteAll(int descriptor, absl::string_view bytes, absl::string_view name) {
+absl::Status WriteAll(int descriptor, absl::string_view bytes, absl::string_view name,
+                      const std::stop_token& stop) {
   while (!bytes.empty()) {
     const ssize_t written = write(descriptor, bytes.data(), bytes.size());
     const int error = errno;
     if (written >= 0) {
       bytes.remove_prefix(written);
     } else if (error == EAGAIN) {
-      pollfd writable{.fd = descriptor, .events = POLLOUT};
-      poll(&writable, 1, -1);
+      NES_RETURN_IF_ERROR(AwaitWritable(descriptor, stop));
     } else if (error == EPIPE) {
       return absl::AbortedError(absl::StrCat("Nothing reads ", name, " any more."));
     } else if (error != EINTR) {
@@ -34,10 +57,22 @@ absl::Status WriteAll(int descriptor, absl::string_view bytes, absl::string_view
   return absl::OkStatus();
 }
 
-absl::Status WriteToStandardOutput(absl::string_view bytes) {
-  static std::mutex mutex;
-  const std::scoped_lock lock(mutex);
-  return WriteAll(STDOUT_FILENO, bytes, "standard output");
+absl::Status WriteToStandardOutput(absl::string_view bytes, const std::stop_token& stop) {
+  static std::timed_mutex mutex;
+  std::unique_lock lock(mutex, std::defer_lock);
+  while (!lock.try_lock_until(std::chrono::system_clock::now() + kStopCheck)) {
+    if (stop.stop_requested()) return Interrupted();
+  }
+  // Other processes share this descriptor, so it must stay blocking. A writable pipe takes PIPE_BUF
+  // bytes without blocking.
+  const bool may_block = stop.stop_possible() && !IsRegularFile(STDOUT_FILENO);
+  while (!bytes.empty()) {
+    if (may_block) NES_RETURN_IF_ERROR(AwaitWritable(STDOUT_FILENO, stop));
+    const absl::string_view piece = bytes.substr(0, may_block ? PIPE_BUF : bytes.size());
+    NES_RETURN_IF_ERROR(WriteAll(STDOUT_FILENO, piece, "standard output", stop));
+    bytes.remove_prefix(piece.size());
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace nes

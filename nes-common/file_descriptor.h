@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -28,11 +29,12 @@ class FileDescriptor {
   int number_ = -1;
 };
 
-// Writes all of `bytes`, waiting as long as that takes. `name` is for the error message. If the
-// reader of a pipe has left, the error is Aborted.
-absl::Status WriteAll(int descriptor, absl::string_view bytes, absl::string_view name);
+// Writes all of `bytes`, waiting for a slow reader until `stop` is requested. `name` is for the
+// error message. If the reader of a pipe has left, the error is Aborted.
+absl::Status WriteAll(int descriptor, absl::string_view bytes, absl::string_view name,
+                      const std::stop_token& stop = {});
 
 // The same for standard output. Concurrent calls do not interleave.
-absl::Status WriteToStandardOutput(absl::string_view bytes);
+absl::Status WriteToStandardOutput(absl::string_view bytes, const std::stop_token& stop = {});
 
 }  // namespace nes

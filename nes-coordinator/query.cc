@@ -16,6 +16,9 @@ namespace {
 constexpr absl::Duration kDrainTime = absl::Seconds(5);
 constexpr absl::Duration kAbortTime = absl::Seconds(2);
 
+// How long a query without INTO waits for its submitter to come for the rows.
+constexpr absl::Duration kClaimTime = absl::Seconds(10);
+
 void AddReport(const std::string& worker, const proto::Report& report, proto::QueryStatus& status) {
   status.set_rows_in(status.rows_in() + report.rows_in());
   status.set_rows_out(status.rows_out() + report.rows_out());
@@ -105,6 +108,7 @@ void Query::Start() {
   const Lock lock(mutex_);
   if (is_aborting_) return;
   has_started_ = true;
+  claim_deadline_ = absl::Now() + kClaimTime;
   proto::Command command = NewCommand();
   command.mutable_start();
   Broadcast(command);
@@ -184,7 +188,12 @@ void Query::OnReport(const std::string& worker, const proto::Report& report) {
   const Lock lock(mutex_);
   if (!parts_.contains(worker) || parts_[worker].has_ended) return;
   parts_[worker].report = report;
-  if (report.ended()) EndPart(worker, FromProto(report.error()));
+  if (report.ended()) {
+    EndPart(worker, FromProto(report.error()));
+  } else if (absl::Now() > claim_deadline_ && results_->is_unclaimed()) {
+    NoteError(
+        absl::DeadlineExceededError("It has no INTO, and its submitter did not take the rows."));
+  }
 }
 
 void Query::OnWorkerLost(const std::string& worker) {
@@ -214,11 +223,8 @@ void Query::Abort() {
   Broadcast(command);
 }
 
-// One failure breaks the channels around it, and those may be reported first. The cause wins.
 void Query::NoteError(const absl::Status& error) {
-  const bool may_be_effect = absl::IsUnavailable(error) || absl::IsCancelled(error);
-  if (may_be_effect && is_aborting_) return;
-  if (error_.ok() || absl::IsUnavailable(error_) || absl::IsCancelled(error_)) error_ = error;
+  if (!is_aborting_ || !MayBeMereEffect(error)) KeepCause(error, error_);
   Abort();
 }
 

@@ -92,6 +92,7 @@ class Query {
   std::condition_variable changed_;
   std::map<std::string, Part> parts_;
   absl::Status error_;
+  absl::Time claim_deadline_ = absl::InfiniteFuture();
   bool is_description_ = false;
   bool has_started_ = false;
   bool is_stopping_ = false;

@@ -29,6 +29,11 @@ void ResultHub::ReceiveFrom(std::shared_ptr<ChannelReceiver> channel) {
   unowned_channel_ = std::move(channel);
 }
 
+bool ResultHub::is_unclaimed() {
+  const Lock lock(mutex_);
+  return unowned_channel_ != nullptr;
+}
+
 void ResultHub::Publish(const proto::TappedRows& rows) {
   const Lock lock(mutex_);
   for (Follower& follower : followers_) {

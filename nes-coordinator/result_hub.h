@@ -38,6 +38,9 @@ class ResultHub : public std::enable_shared_from_this<ResultHub> {
   // For a query without INTO, before it starts.
   void ReceiveFrom(std::shared_ptr<ChannelReceiver> channel);
 
+  // Whether its channel has yet to get a reader.
+  bool is_unclaimed();
+
   void Publish(const proto::TappedRows& rows);
   void Close();
 

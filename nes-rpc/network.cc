@@ -16,9 +16,6 @@
 namespace nes {
 namespace {
 
-// Above the largest frame, which a few records of the greatest length can make.
-constexpr int kLargestMessage = 256 << 20;
-
 // gRPC drops a call whose status does not fit its 8 KiB of metadata, where a byte may take three.
 constexpr size_t kLongestStatusMessage = 2000;
 

@@ -16,6 +16,9 @@ class Status;
 
 namespace nes {
 
+// Far above an ordinary frame, and enough for a few records of the greatest length.
+inline constexpr int kLargestMessage = 256 << 20;
+
 // Safe for concurrent use.
 class Network {
  public:

@@ -8,6 +8,8 @@
 namespace nes {
 namespace {
 
+constexpr size_t kLargestPayload = kLargestMessage - (1 << 20);
+
 class ChannelOutlet final : public Outlet {
  public:
   ChannelOutlet(Endpoint& endpoint, ChannelSender::Destination destination, Schema schema,
@@ -32,6 +34,11 @@ class ChannelOutlet final : public Outlet {
     const bool has_progressed = std::exchange(sent_, progress) != progress;
     if (has_progressed && chunks.empty()) chunks.emplace_back();
     for (Chunk& chunk : chunks) {
+      if (chunk.bytes.size() > kLargestPayload) {
+        return InvalidInput(
+            "A batch of %d rows takes %d MiB, and a link carries %d at a time. Select less text.",
+            chunk.rows, chunk.bytes.size() >> 20, kLargestPayload >> 20);
+      }
       proto::Frame frame;
       frame.set_batches(std::move(chunk.bytes));
       if (has_progressed && &chunk == &chunks.back()) {

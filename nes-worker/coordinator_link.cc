@@ -20,7 +20,7 @@ CoordinatorLink::CoordinatorLink(Endpoint& endpoint, Address coordinator, Handle
 
 void CoordinatorLink::Maintain(const proto::Registration& registration) {
   const std::scoped_lock lock(mutex_);
-  if (stream_ != nullptr) return;
+  if (stream_ != nullptr || has_unacknowledged_loss_) return;
   stream_ = Stream<proto::Command, proto::WorkerMessage>::Dial(
       endpoint_, coordinator_, &proto::WorkerControl::Stub::PrepareAsyncAttach,
       {.on_message = std::bind_front(&CoordinatorLink::OnCommand, this),
@@ -28,6 +28,11 @@ void CoordinatorLink::Maintain(const proto::Registration& registration) {
   proto::WorkerMessage message;
   *message.mutable_registration() = registration;
   if (stream_ != nullptr) stream_->Send(std::move(message));
+}
+
+void CoordinatorLink::AcknowledgeLoss() {
+  const std::scoped_lock lock(mutex_);
+  has_unacknowledged_loss_ = false;
 }
 
 void CoordinatorLink::Send(proto::WorkerMessage message) {
@@ -59,6 +64,7 @@ void CoordinatorLink::OnClosed(const absl::Status& reason) {
   std::unique_lock lock(mutex_);
   stream_.reset();
   const bool was_registered = std::exchange(is_registered_, false);
+  has_unacknowledged_loss_ = was_registered;
   // A link may close because this worker is shutting down, so only a failed attempt is logged.
   if (!was_registered && std::exchange(last_complaint_, complaint) != complaint) {
     spdlog::warn("{} Trying again.", complaint);

@@ -28,6 +28,10 @@ class CoordinatorLink {
   // Dials and registers, unless the link is up or on its way up. Call it now and then.
   void Maintain(const proto::Registration& registration);
 
+  // After `on_lost`, the link stays down until this is called, so that no answer to the old
+  // coordinator can reach a new one.
+  void AcknowledgeLoss();
+
   // Does nothing while the link is down.
   void Send(proto::WorkerMessage message);
 
@@ -45,6 +49,7 @@ class CoordinatorLink {
   mutable std::mutex mutex_;
   std::shared_ptr<Stream<proto::Command, proto::WorkerMessage>> stream_;
   bool is_registered_ = false;
+  bool has_unacknowledged_loss_ = false;
   std::string last_complaint_;  // So that the log says it once, not at each attempt.
 };
 

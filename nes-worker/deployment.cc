@@ -130,8 +130,9 @@ void Deployment::Start(const std::function<void(absl::Status)>& on_fragment_end)
 
 void Deployment::NoteFragmentEnd(const absl::Status& status) {
   --running_fragments_;
-  status_.Update(status);
-  if (!status.ok()) Abort();
+  if (status.ok()) return;
+  KeepCause(status, status_);
+  Abort();
 }
 
 void Deployment::Drain() {

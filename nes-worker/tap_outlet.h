@@ -10,7 +10,8 @@
 
 namespace nes {
 
-// Passes a copy of a query's output on, and returns false if there is no room for it.
+// Passes a copy of a query's output on, and returns false if there is no room for it. There is
+// always room for a message without rows.
 using TapReader = std::function<bool(proto::TappedRows)>;
 
 // For `nebuli tail`. It costs nothing while it is off, and never holds the query back: rows for

@@ -159,6 +159,7 @@ class RunningWorker final : public Worker {
   void AbandonAll() {
     if (!deployments_.empty()) spdlog::warn("Ending {} queries.", deployments_.size());
     for (const auto& [query, deployment] : std::exchange(deployments_, {})) deployment->Abort();
+    link_.AcknowledgeLoss();
   }
 
   void LeaveIfIdle() {

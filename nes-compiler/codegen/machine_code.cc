@@ -62,8 +62,8 @@ absl::Status LowerToLlvmDialect(mlir::ModuleOp module) {
   return absl::OkStatus();
 }
 
-// Kernels are single loops, in SSA form and with their invariants hoisted. These few passes leave
-// them as fast as the full -O2 pipeline does, in a fraction of its time.
+// Kernels are single loops, already in SSA form and with their invariants hoisted, so a few passes
+// will do. Every further one would delay the start of each query.
 void Optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;

@@ -26,18 +26,18 @@ class FileSink final : public Sink {
     if (!to_remove_.empty()) unlink(to_remove_.c_str());
   }
 
-  absl::Status Start(absl::string_view header) override {
+  absl::Status Start(absl::string_view header, const std::stop_token& stop) override {
     to_remove_.clear();
     const bool has_content = file_.size.value_or(0) > 0;
     if (has_content && appends_) return absl::OkStatus();
     if (has_content && ftruncate(file_.descriptor.number(), 0) != 0) {
       return SystemError(errno, "Cannot empty " + name_);
     }
-    return has_header_ ? Write(header) : absl::OkStatus();
+    return has_header_ ? Write(header, stop) : absl::OkStatus();
   }
 
-  absl::Status Write(absl::string_view bytes) override {
-    return WriteAll(file_.descriptor.number(), bytes, name_);
+  absl::Status Write(absl::string_view bytes, const std::stop_token& stop) override {
+    return WriteAll(file_.descriptor.number(), bytes, name_, stop);
   }
 
  private:

@@ -12,6 +12,14 @@
 #include "nes-common/status.h"
 
 namespace nes {
+namespace {
+
+// Takes the lock otherwise. On a file system without locks the file is used all the same.
+bool IsLockedByAnother(const FileDescriptor& file, int kind) {
+  return flock(file.number(), kind | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+}  // namespace
 
 absl::StatusOr<LockedFile> LockedFile::Open(const FileRoot& root, const std::string& path,
                                             int flags) {
@@ -21,11 +29,17 @@ absl::StatusOr<LockedFile> LockedFile::Open(const FileRoot& root, const std::str
     return SystemError(errno, absl::StrCat("Cannot open '", path, "'"));
   }
   if (S_ISDIR(status.st_mode)) return InvalidInput("'%s' is a folder. Name a file in it.", path);
-  if (!S_ISREG(status.st_mode)) return LockedFile{.descriptor = std::move(descriptor)};
-
-  // On a file system without locks the file is used all the same.
-  const int kind = (flags & O_ACCMODE) == O_RDONLY ? LOCK_SH : LOCK_EX;
-  if (flock(descriptor.number(), kind | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  const bool reads = (flags & O_ACCMODE) == O_RDONLY;
+  if (!S_ISREG(status.st_mode)) {
+    if (reads && IsLockedByAnother(descriptor, LOCK_EX)) {
+      return absl::FailedPreconditionError(absl::StrFormat(
+          "'%s' is a pipe that is being read already, and each reader would get only part of it. "
+          "Use it once, or copy it to a second pipe with `tee`.",
+          path));
+    }
+    return LockedFile{.descriptor = std::move(descriptor)};
+  }
+  if (IsLockedByAnother(descriptor, reads ? LOCK_SH : LOCK_EX)) {
     return absl::FailedPreconditionError(absl::StrFormat(
         "'%s' is in use: a file cannot be written while this or another query reads or writes it. "
         "Choose another file, or wait for that query to end.",

@@ -12,7 +12,8 @@
 namespace nes {
 
 // An open file. A regular one is locked with flock(2) while it is open, shared for reading and
-// exclusive for writing, so that no query overwrites what it or another query is using.
+// exclusive for writing, so that no query overwrites what it or another query is using. A pipe is
+// locked for its one reader.
 struct LockedFile {
   FileDescriptor descriptor;
   std::optional<uint64_t> size;  // Only for a regular file.

@@ -8,11 +8,13 @@ class PrintSink final : public Sink {
  public:
   explicit PrintSink(bool has_header) : has_header_(has_header) {}
 
-  absl::Status Start(absl::string_view header) override {
-    return has_header_ ? Write(header) : absl::OkStatus();
+  absl::Status Start(absl::string_view header, const std::stop_token& stop) override {
+    return has_header_ ? Write(header, stop) : absl::OkStatus();
   }
 
-  absl::Status Write(absl::string_view bytes) override { return WriteToStandardOutput(bytes); }
+  absl::Status Write(absl::string_view bytes, const std::stop_token& stop) override {
+    return WriteToStandardOutput(bytes, stop);
+  }
 
  private:
   bool has_header_;

@@ -38,15 +38,23 @@ Dataflow::Dataflow(TaskQueue& queue, std::vector<Pipeline> pipelines,
 }
 
 void Dataflow::Start(std::function<void(absl::Status)> on_end) {
+  for (Lane& lane : lanes_) lane.pipeline.feed->Start(WakeFor(&lane));
+  const Lock lock(mutex_);
+  on_end_ = std::move(on_end);
+  running_ = true;
+  is_paused_ = true;
+  queue_.Post([self = shared_from_this()](Thread& /*thread*/) { self->StartOutlets(); });
+}
+
+// On the queue, because a sink may have to wait to write its header.
+void Dataflow::StartOutlets() {
   absl::Status status;
   for (const std::unique_ptr<Outlet>& outlet : outlets_) {
     status.Update(outlet->Start(WakeFor(nullptr)));
   }
-  for (Lane& lane : lanes_) lane.pipeline.feed->Start(WakeFor(&lane));
   const Lock lock(mutex_);
-  on_end_ = std::move(on_end);
-  status_ = status;
-  running_ = true;
+  status_.Update(status);
+  is_paused_ = false;
   Schedule();
 }
 
@@ -62,7 +70,9 @@ void Dataflow::Drain() {
 
 void Dataflow::Abort(absl::Status reason) {
   const Lock lock(mutex_);
+  if (!running_) return;
   status_.Update(std::move(reason));
+  for (const std::unique_ptr<Outlet>& outlet : outlets_) outlet->Interrupt();
   Schedule();
 }
 
@@ -91,7 +101,7 @@ void Dataflow::Schedule() {
 void Dataflow::Step(Thread& thread) {
   Lock lock(mutex_);
   step_is_queued_ = false;
-  if (!running_ || is_at_cut_) return;
+  if (!running_ || is_paused_) return;
   if (Lane* lane = Admit()) {
     Admitted& admitted = lane->admitted.back();
     Schedule();  // For another thread to take the next task.
@@ -206,11 +216,11 @@ Progress Dataflow::ProgressInto(const Operator* target) const {
 void Dataflow::ActWhileIdle(Lock& lock, Thread& thread) {
   if (status_.ok() && !cuts_.empty()) {
     const auto cuts = std::exchange(cuts_, {});
-    is_at_cut_ = true;
+    is_paused_ = true;
     lock.unlock();
     for (const auto& at_cut : cuts) at_cut(thread);
     lock.lock();
-    is_at_cut_ = false;
+    is_paused_ = false;
     Schedule();
     return;
   }

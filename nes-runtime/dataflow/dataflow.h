@@ -27,8 +27,8 @@ struct Pipeline {
 // Runs one fragment's pipelines on the task queue. It decides which task is admitted next, retires
 // tasks in order, and merges watermarks. Safe for concurrent use. Must be owned by a shared_ptr.
 //
-// Admission is bounded, so memory is too. Operators' output goes before new input, and among
-// inputs the one furthest behind in event time goes first.
+// Admission is bounded, and so are the rows in flight. Operators' output goes before new input, and
+// among inputs the one furthest behind in event time goes first.
 class Dataflow : public std::enable_shared_from_this<Dataflow> {
  public:
   // Every outlet gets every row. `queue` must outlive the dataflow's run.
@@ -81,6 +81,7 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   Backlog LongestBacklog();
 
   Wake WakeFor(Lane* lane);
+  void StartOutlets();
   void Step(Thread& thread);
   absl::Status Run(const Pipeline& pipeline, Admitted& admitted, Thread& thread) const;
   absl::Status Deliver(Lane& lane, Admitted& admitted);
@@ -98,7 +99,7 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   bool running_ = false;  // Between Start and End.
   bool step_is_queued_ = false;
   bool is_retiring_ = false;
-  bool is_at_cut_ = false;
+  bool is_paused_ = false;  // While the outlets start, and at a cut.
 };
 
 }  // namespace nes

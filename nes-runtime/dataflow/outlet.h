@@ -38,6 +38,10 @@ class Outlet {
   // While it is kFull no task is admitted, which is how back-pressure reaches the sources. Quick;
   // called under the dataflow's lock.
   virtual absl::StatusOr<Backlog> backlog() const { return Backlog::kNone; }
+
+  // The fragment has failed: a Start or Write that waits should give up. Called under that lock
+  // too.
+  virtual void Interrupt() {}
 };
 
 }  // namespace nes

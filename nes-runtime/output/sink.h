@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <stop_token>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -14,16 +15,16 @@
 
 namespace nes {
 
-// Calls do not overlap.
+// Calls do not overlap. One that has to wait gives up soon after `stop` is requested.
 class Sink {
  public:
   virtual ~Sink() = default;
 
   // The query starts. `header` goes first, if this sink is one that begins with a header.
-  virtual absl::Status Start(absl::string_view header) = 0;
+  virtual absl::Status Start(absl::string_view header, const std::stop_token& stop) = 0;
 
   // Whole records. When this returns they have left the process, so there is nothing to flush.
-  virtual absl::Status Write(absl::string_view bytes) = 0;
+  virtual absl::Status Write(absl::string_view bytes, const std::stop_token& stop) = 0;
 };
 
 struct SinkConnector {

@@ -14,7 +14,9 @@ class SinkOutlet final : public Outlet {
              Statistics& statistics)
       : format_(std::move(format)), sink_(std::move(sink)), statistics_(statistics) {}
 
-  absl::Status Start(Wake /*wake*/) override { return sink_->Start(format_->Header()); }
+  absl::Status Start(Wake /*wake*/) override {
+    return sink_->Start(format_->Header(), stop_.get_token());
+  }
 
   void Encode(const Batch& batch, std::string& bytes) const override {
     format_->Encode(batch, bytes);
@@ -22,16 +24,19 @@ class SinkOutlet final : public Outlet {
 
   absl::Status Write(std::vector<Chunk> chunks, Progress /*progress*/) override {
     for (const Chunk& chunk : chunks) {
-      NES_RETURN_IF_ERROR(sink_->Write(chunk.bytes));
+      NES_RETURN_IF_ERROR(sink_->Write(chunk.bytes, stop_.get_token()));
       statistics_.rows_out += chunk.rows;
     }
     return absl::OkStatus();
   }
 
+  void Interrupt() override { stop_.request_stop(); }
+
  private:
   std::unique_ptr<OutputFormat> format_;
   std::unique_ptr<Sink> sink_;
   Statistics& statistics_;
+  std::stop_source stop_;
 };
 
 }  // namespace

@@ -120,7 +120,11 @@ TEST_F(ClusterLifecycle, ARunningQueryKeepsItsNameAndItsFile) {
   StartCopying();
   EXPECT_THAT(Submit("SELECT n FROM live INTO Print() SET(name = 'copy')").errors,
               HasSubstr("End it with `nebuli stop copy`"));
-  EXPECT_THAT(Submit("SELECT n FROM live INTO File(file_path = 'out.csv')").errors,
+  cluster.folder().Write("input.csv", "5\n");
+  EXPECT_THAT(Submit(R"(CREATE LOGICAL SOURCE s(n INT64);
+                        CREATE PHYSICAL SOURCE FOR s TYPE File SET(file_path = 'input.csv');
+                        SELECT n FROM s INTO File(file_path = 'out.csv'))")
+                  .errors,
               HasSubstr("'out.csv' is in use"));
   EXPECT_THAT(cluster.Nebuli({"stop", "cpoy"}).errors, HasSubstr("Did you mean `copy`?"));
   EXPECT_EQ(cluster.StatusOf("copy")["state"].text(), "running");

@@ -60,6 +60,46 @@ TEST(Run, EndsQuietlyWhenItsReaderLeaves) {
   EXPECT_EQ(folder.Read("status"), "0\n") << outcome.errors;
 }
 
+TEST(Run, EndsOnCtrlCThoughNothingReadsItsSink) {
+  const Folder folder;
+  const FileDescriptor unread = folder.MakePipe("unread");
+  folder.Write("data.csv", Repeat("0,1234567\n", 100'000));
+  Process run(folder.path(), {"nebuli", "run", "-e", Reading("data.csv", R"(
+      SELECT n FROM s INTO File(file_path = 'unread');
+      SELECT COUNT(*) AS n FROM s WINDOW TUMBLING(ts, SIZE 1 SEC))"),
+                              "--threads", "2"});
+  ASSERT_TRUE(Eventually([&] { return run.output() == "n\n100000\n"; }));
+  run.Signal(SIGINT);
+  const Outcome outcome = run.Wait();
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.errors, HasSubstr("rows on their way were dropped"));
+}
+
+TEST(Run, RefusesToReadOnePipeTwice) {
+  const Folder folder;
+  const FileDescriptor pipe = folder.MakePipe("pipe");
+  const Outcome outcome = RunToEnd(
+      folder, {"nebuli", "run", "-e", Reading("pipe", "SELECT n FROM s; SELECT ts FROM s")});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.errors, HasSubstr("'pipe' is a pipe that is being read already"));
+}
+
+TEST(Run, PrintsQueriesInTurnWithoutHoldingBackTheLaterOne) {
+  const Folder folder;
+  FileDescriptor first = folder.MakePipe("first");
+  FileDescriptor second = folder.MakePipe("second");
+  Process run(folder.path(), {"nebuli", "run", "-e", Reading("first", R"(
+      CREATE LOGICAL SOURCE t(word TEXT);
+      CREATE PHYSICAL SOURCE FOR t TYPE File SET(file_path = 'second');
+      SELECT n FROM s; SELECT word FROM t)")});
+  const std::string flood = Repeat(std::string(999, 'x') + "\n", 30'000);
+  ASSERT_OK(WriteAll(second.number(), flood, "the pipe"));
+  ASSERT_OK(WriteAll(first.number(), "0,1\n", "the pipe"));
+  first = FileDescriptor();
+  second = FileDescriptor();
+  EXPECT_TRUE(run.Wait().output == "n\n1\nword\n" + flood);
+}
+
 TEST(Run, NeverOverwritesItsOwnInput) {
   const Folder folder;
   folder.Write("data.csv", "0,1\n");
