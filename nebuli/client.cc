@@ -68,6 +68,7 @@ absl::Status Client::Tail(const std::string& name,
   const auto reader = Stub(channel_).Tail(&context, Named(name));
   absl::Status status;
   for (proto::Results results; reader->Read(&results);) {
+    was_reached_ = true;
     if (status.ok()) status = consume(results);
     if (!status.ok()) context.TryCancel();
   }
@@ -77,9 +78,16 @@ absl::Status Client::Tail(const std::string& name,
 
 absl::Status Client::Explained(const grpc::Status& status) const {
   absl::Status converted = FromGrpc(status);
+  if (converted.ok()) was_reached_ = true;
   if (!absl::IsUnavailable(converted) && !absl::IsCancelled(converted) &&
       !absl::IsUnimplemented(converted)) {
     return converted;
+  }
+  if (was_reached_) {
+    return absl::UnavailableError(
+        absl::StrFormat("Lost the coordinator at %s. If it has ended, so have its queries, and "
+                        "their output is incomplete.",
+                        coordinator_.ToString()));
   }
   return absl::UnavailableError(absl::StrFormat(
       "Cannot reach a coordinator at %s. Start one with `nes-coordinator`, name another with -s "

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 
@@ -36,6 +37,7 @@ class Client {
 
   Address coordinator_;
   std::shared_ptr<grpc::Channel> channel_;
+  mutable std::atomic<bool> was_reached_ = false;
 };
 
 }  // namespace nes

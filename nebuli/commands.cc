@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <thread>
 #include <vector>
 
@@ -17,6 +18,7 @@
 #include "nes-common/name.h"
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
+#include "nes-connectors/file/locked_file.h"
 
 namespace nes {
 namespace {
@@ -75,12 +77,20 @@ absl::Status SubmitAndSeeThrough(const Client& client, const proto::Script& scri
 absl::Status RunScript(const Client& client, const proto::Script& script,
                        const std::string& statistics_path) {
   if (statistics_path.empty()) return SubmitAndSeeThrough(client, script);
-  // Opened first, so that a mistake in the path does not show only after a long run.
-  NES_ASSIGN_OR_RETURN(const FileDescriptor file,
-                       FileRoot().Open(statistics_path, O_WRONLY | O_CREAT | O_TRUNC));
+  for (const proto::Script::Part& part : script.parts()) {
+    if (std::error_code error; std::filesystem::equivalent(part.origin(), statistics_path, error)) {
+      return InvalidInput("--stats would overwrite the script '%s'.", statistics_path);
+    }
+  }
+  // Opened first, so that a mistake in the path shows at once and no query can use the file.
+  NES_ASSIGN_OR_RETURN(const LockedFile file,
+                       LockedFile::Open(FileRoot(), statistics_path, O_WRONLY | O_CREAT));
   absl::Status status = SubmitAndSeeThrough(client, script);
+  if (absl::IsResourceExhausted(status)) return status;  // It may be this file that is in use.
   NES_ASSIGN_OR_RETURN(const proto::StatusReply statistics, client.GetStatus(""));
-  status.Update(WriteAll(file.number(), ToJson(statistics), "'" + statistics_path + "'"));
+  const std::string name = absl::StrCat("'", statistics_path, "'");
+  status.Update(file.Empty(name));
+  status.Update(WriteAll(file.descriptor.number(), ToJson(statistics), name));
   return status;
 }
 

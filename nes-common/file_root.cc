@@ -84,6 +84,9 @@ absl::StatusOr<FileDescriptor> FileRoot::Open(const std::string& path, int flags
   const int error = errno;
   if (number >= 0) return FileDescriptor(number);
   if (error == ENOENT) return MissingFile(path, resolved);
+  if (std::error_code ignored; error == ENXIO && filesystem::is_fifo(resolved, ignored)) {
+    return InvalidInput("'%s' is a pipe that nothing reads. Start its reader first.", path);
+  }
   return SystemError(error, absl::StrCat("Cannot open '", path, "'"));
 }
 

@@ -110,10 +110,12 @@ absl::Status Coordinator::WithPlan(const proto::Script& script, bool needs_worke
                                    absl::FunctionRef<absl::Status(PlannedScript)> use) {
   const auto attempt = [&] {
     const std::scoped_lock lock(submission_mutex_);
-    NES_ASSIGN_OR_RETURN(PlannedScript planned, PlanScript(script, View()));
+    const ClusterView cluster = View();
+    NES_ASSIGN_OR_RETURN(PlannedScript planned, PlanScript(script, cluster));
     if (needs_workers) {
-      if (settings_.launch_worker) NES_RETURN_IF_ERROR(LaunchMissingWorkers(planned));
-      NES_RETURN_IF_ERROR(CheckWorkersAreConnected(planned));
+      // By the view that the plan was made from: a worker that came since may change the routes.
+      const std::set<std::string> missing = MissingWorkers(planned, cluster.connected);
+      NES_RETURN_IF_ERROR(settings_.launch_worker ? Launch(missing) : ReportMissing(missing));
     }
     return use(std::move(planned));
   };
@@ -136,8 +138,8 @@ ClusterView Coordinator::View() const {
           .implicit_worker = settings_.launch_worker ? "local" : ""};
 }
 
-absl::Status Coordinator::LaunchMissingWorkers(const PlannedScript& script) {
-  for (const std::string& worker : MissingWorkers(script, workers_.connected())) {
+absl::Status Coordinator::Launch(const std::set<std::string>& missing) {
+  for (const std::string& worker : missing) {
     const uint64_t arrivals = workers_.arrivals();
     NES_RETURN_IF_ERROR(settings_.launch_worker(worker, address()));
     workers_.AwaitArrival(arrivals, absl::Now() + kPreparationTime);
@@ -145,8 +147,7 @@ absl::Status Coordinator::LaunchMissingWorkers(const PlannedScript& script) {
   return absl::OkStatus();
 }
 
-absl::Status Coordinator::CheckWorkersAreConnected(const PlannedScript& script) const {
-  const std::set<std::string> missing = MissingWorkers(script, workers_.connected());
+absl::Status Coordinator::ReportMissing(const std::set<std::string>& missing) const {
   if (missing.empty()) return absl::OkStatus();
   std::string message;
   for (const std::string& worker : missing) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 
 #include "absl/functional/function_ref.h"
@@ -54,8 +55,8 @@ class Coordinator {
   absl::Status WithPlan(const proto::Script& script, bool needs_workers,
                         absl::FunctionRef<absl::Status(PlannedScript)> use);
   ClusterView View() const;
-  absl::Status LaunchMissingWorkers(const PlannedScript& script);
-  absl::Status CheckWorkersAreConnected(const PlannedScript& script) const;
+  absl::Status Launch(const std::set<std::string>& missing);
+  absl::Status ReportMissing(const std::set<std::string>& missing) const;
   absl::Status Deploy(const QueryCatalog::Queries& queries);
   void OnMessage(const std::string& worker, const proto::WorkerMessage& message);
 

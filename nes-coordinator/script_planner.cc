@@ -70,7 +70,8 @@ absl::StatusOr<PlannedScript> PlanScript(const proto::Script& script, const Clus
   sql::Binder binder(cluster.catalog, environment);
   NES_ASSIGN_OR_RETURN(const std::vector<LocatedQuery> queries, Bind(script, binder));
 
-  PlannedScript planned{.catalog = binder.catalog()};
+  PlannedScript planned;
+  NES_ASSIGN_OR_RETURN(planned.catalog, binder.Finish());
   Topology topology = MergeTopology(planned.catalog, cluster.connected);
   if (topology.empty() && !cluster.implicit_worker.empty()) topology[cluster.implicit_worker] = {};
   std::set<std::string> names;

@@ -39,7 +39,7 @@ class YamlConfig final : public CLI::ConfigBase {
         if (std::ranges::count(items, item.name, &CLI::ConfigItem::name) > 0) {
           Refuse(entry.first, absl::StrCat("`", item.name, "` is set twice. Remove one."));
         }
-        items.push_back(item);
+        if (!item.inputs.empty()) items.push_back(item);
       }
       return items;
     } catch (const YAML::Exception& error) {
@@ -66,8 +66,9 @@ class YamlConfig final : public CLI::ConfigBase {
       item.inputs = {value.Scalar()};
     } else if (value.IsSequence() && option->get_items_expected_max() > 1) {
       item.inputs = value.as<std::vector<std::string>>();
+    } else {
+      Refuse(key, absl::StrCat("Give `", item.name, "` one value."));
     }
-    if (item.inputs.empty()) Refuse(key, absl::StrCat("Give `", item.name, "` a value."));
     return item;
   }
 

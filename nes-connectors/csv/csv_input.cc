@@ -103,6 +103,10 @@ class CsvInput final : public InputFormat {
     return MeasureCsvRecords(bytes, layout_.shape.delimiter);
   }
 
+  size_t MeasureWithoutWaiting(absl::string_view bytes) const override {
+    return bytes.rfind('\n') + 1;
+  }
+
   absl::StatusOr<Preamble> ReadPreamble(Text records) override {
     const char delimiter = layout_.shape.delimiter;
     absl::string_view rest = records.view();

@@ -42,16 +42,24 @@ Matches MatchColumns(const Schema& schema, const std::vector<Name>& names) {
   return matches;
 }
 
-// A text value may happen to equal a column's name, so that alone does not make a header.
-bool NamesColumns(const Schema& schema, const Matches& matches) {
-  size_t named = 0;
-  bool names_itself = false;
-  for (size_t column = 0; column < schema.size(); ++column) {
-    named += matches[column].empty() ? 0 : 1;
-    const bool is_text = schema[column].type == Type::kText || schema[column].type == Type::kChar;
-    names_itself = names_itself || (!is_text && std::ranges::count(matches[column], column) > 0);
-  }
-  return names_itself || named >= std::min<size_t>(schema.size(), 2);
+// A text value may happen to equal a column's name, so that alone does not make a header. With a
+// second name it does, even a misspelled one: as data, its columns might be in the wrong order.
+bool NamesColumns(const Schema& schema, const std::vector<Name>& names, const Matches& matches) {
+  const auto is_named = [](const std::vector<size_t>& fields) {
+    return !fields.empty();
+  };
+  const auto named = std::ranges::find_if(matches, is_named);
+  if (named == matches.end()) return false;
+  if (schema.size() == 1 || std::ranges::count_if(matches, is_named) > 1) return true;
+
+  const size_t column = named - matches.begin();
+  const bool is_text = schema[column].type == Type::kText || schema[column].type == Type::kChar;
+  if (!is_text && named->front() == column) return true;
+  std::vector<std::string> other_fields = Spellings(names);
+  other_fields[named->front()].clear();
+  return std::ranges::any_of(schema, [&](const Column& other) {
+    return &other != &schema[column] && ClosestMatch(other.name.spelling, other_fields);
+  });
 }
 
 bool AgreesWithPositions(const Matches& matches) {
@@ -67,7 +75,7 @@ absl::StatusOr<std::optional<CsvHeader>> ReadCsvHeader(absl::string_view record,
                                                        const Schema& schema, bool is_known_header) {
   const std::vector<Name> names = SplitNames(record, delimiter);
   const Matches matches = MatchColumns(schema, names);
-  if (!is_known_header && !NamesColumns(schema, matches)) return std::nullopt;
+  if (!is_known_header && !NamesColumns(schema, names, matches)) return std::nullopt;
 
   CsvHeader header{.fields = names.size(), .field_of_column = std::vector<size_t>(schema.size())};
   const bool fits_by_position = names.size() == schema.size() && AgreesWithPositions(matches);

@@ -1,10 +1,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <cerrno>
+#include <filesystem>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 
 #include "nes-connectors/file/locked_file.h"
 #include "nes-runtime/output/sink.h"
@@ -28,11 +29,8 @@ class FileSink final : public Sink {
 
   absl::Status Start(absl::string_view header, const std::stop_token& stop) override {
     to_remove_.clear();
-    const bool has_content = file_.size.value_or(0) > 0;
-    if (has_content && appends_) return absl::OkStatus();
-    if (has_content && ftruncate(file_.descriptor.number(), 0) != 0) {
-      return SystemError(errno, "Cannot empty " + name_);
-    }
+    if (appends_ && file_.size.value_or(0) > 0) return Continue(header, stop);
+    NES_RETURN_IF_ERROR(file_.Empty(name_));
     return has_header_ ? Write(header, stop) : absl::OkStatus();
   }
 
@@ -41,6 +39,26 @@ class FileSink final : public Sink {
   }
 
  private:
+  bool Holds(uint64_t offset, absl::string_view expected) const {
+    std::string found(expected.size(), '\0');
+    const ssize_t size =
+        pread(file_.descriptor.number(), found.data(), found.size(), static_cast<off_t>(offset));
+    return std::cmp_equal(size, found.size()) && found == expected;
+  }
+
+  // Keeps new rows from landing under the wrong names, or on the end of the last line.
+  absl::Status Continue(absl::string_view header, const std::stop_token& stop) {
+    const std::string names(absl::StripSuffix(header, "\n"));
+    if (has_header_ && !names.empty() && !Holds(0, names + "\n") && !Holds(0, names + "\r") &&
+        !(file_.size == names.size() && Holds(0, names))) {
+      return InvalidInput(
+          "%s does not begin with this query's header, %s. Choose another file, or set header = "
+          "FALSE to append all the same.",
+          name_, Excerpt(names));
+    }
+    return Holds(file_.size.value_or(1) - 1, "\n") ? absl::OkStatus() : Write("\n", stop);
+  }
+
   std::string name_;
   bool appends_;
   bool has_header_;
@@ -52,10 +70,13 @@ absl::StatusOr<std::unique_ptr<Sink>> Open(const Options& options,
                                            const ConnectorContext& context) {
   const std::string& path = options.GetText("file_path");
   NES_ASSIGN_OR_RETURN(const std::string resolved, context.files.Resolve(path));
-  const bool exists = access(resolved.c_str(), F_OK) == 0;
-  NES_ASSIGN_OR_RETURN(LockedFile file,
-                       LockedFile::Open(context.files, path, O_WRONLY | O_CREAT | O_APPEND));
-  return std::make_unique<FileSink>(options, std::move(file), exists ? "" : resolved);
+  std::error_code ignored;  // Opening it reports any error.
+  const std::filesystem::file_status found = std::filesystem::status(resolved, ignored);
+  const bool looks_back = options.GetBoolean("append") && std::filesystem::is_regular_file(found);
+  const int flags = (looks_back ? O_RDWR : O_WRONLY) | O_CREAT | O_APPEND;
+  NES_ASSIGN_OR_RETURN(LockedFile file, LockedFile::Open(context.files, path, flags));
+  return std::make_unique<FileSink>(options, std::move(file),
+                                    std::filesystem::exists(found) ? "" : resolved);
 }
 
 const SinkRegistration kFileSink(
@@ -63,15 +84,17 @@ const SinkRegistration kFileSink(
         .name = "File",
         .summary = "Writes a file. Rows reach the operating system as they arise; they are not "
                    "synced to disk.",
-        .options = {{.name = "file_path", .required = true, .summary = "The file to write."},
-                    {.name = "append",
-                     .kind = OptionKind::kBoolean,
-                     .default_value = "false",
-                     .summary = "Keep what the file holds, instead of replacing it."},
-                    {.name = "header",
-                     .kind = OptionKind::kBoolean,
-                     .default_value = "true",
-                     .summary = "Begin an empty file with the format's header."}},
+        .options =
+            {{.name = "file_path", .required = true, .summary = "The file to write."},
+             {.name = "append",
+              .kind = OptionKind::kBoolean,
+              .default_value = "false",
+              .summary =
+                  "Keep what the file holds, instead of replacing it. Its header must match."},
+             {.name = "header",
+              .kind = OptionKind::kBoolean,
+              .default_value = "true",
+              .summary = "Begin an empty file with the format's header."}},
     },
     Open);
 

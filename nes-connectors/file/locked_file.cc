@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <utility>
@@ -32,7 +33,7 @@ absl::StatusOr<LockedFile> LockedFile::Open(const FileRoot& root, const std::str
   const bool reads = (flags & O_ACCMODE) == O_RDONLY;
   if (!S_ISREG(status.st_mode)) {
     if (reads && IsLockedByAnother(descriptor, LOCK_EX)) {
-      return absl::FailedPreconditionError(absl::StrFormat(
+      return absl::ResourceExhaustedError(absl::StrFormat(
           "'%s' is a pipe that is being read already, and each reader would get only part of it. "
           "Use it once, or copy it to a second pipe with `tee`.",
           path));
@@ -40,12 +41,17 @@ absl::StatusOr<LockedFile> LockedFile::Open(const FileRoot& root, const std::str
     return LockedFile{.descriptor = std::move(descriptor)};
   }
   if (IsLockedByAnother(descriptor, reads ? LOCK_SH : LOCK_EX)) {
-    return absl::FailedPreconditionError(absl::StrFormat(
+    return absl::ResourceExhaustedError(absl::StrFormat(
         "'%s' is in use: a file cannot be written while this or another query reads or writes it. "
         "Choose another file, or wait for that query to end.",
         path));
   }
   return LockedFile{.descriptor = std::move(descriptor), .size = status.st_size};
+}
+
+absl::Status LockedFile::Empty(const std::string& name) const {
+  if (size.value_or(0) == 0 || ftruncate(descriptor.number(), 0) == 0) return absl::OkStatus();
+  return SystemError(errno, "Cannot empty " + name);
 }
 
 }  // namespace nes

@@ -18,8 +18,11 @@ struct LockedFile {
   FileDescriptor descriptor;
   std::optional<uint64_t> size;  // Only for a regular file.
 
-  // `flags` are open(2)'s.
+  // `flags` are open(2)'s. ResourceExhausted if the lock is taken.
   static absl::StatusOr<LockedFile> Open(const FileRoot& root, const std::string& path, int flags);
+
+  // Cuts off what a regular file held. `name` is for the error message.
+  absl::Status Empty(const std::string& name) const;
 };
 
 }  // namespace nes

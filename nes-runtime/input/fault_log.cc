@@ -21,12 +21,11 @@ void FaultLog::Record(const BlockFaults& faults, const SourceClock::Verdict& ver
 
   late_rows_ += verdict.late_rows;
   needed_delay_ = std::max(needed_delay_, verdict.needed_delay);
-  statistics_.Warn(
-      absl::StrCat(source_name_, " late"),
-      absl::StrFormat("%s: %s came after their window had closed, and count in none. Set "
-                      "max_delay = '%s' on the source to keep them.",
-                      source_name_, CountOf(late_rows_, "row"),
-                      DescribeDuration(absl::Ceil(needed_delay_, absl::Seconds(1)))));
+  statistics_.Warn(absl::StrCat(source_name_, " late"),
+                   absl::StrFormat("%s: %s came too late to count in a window. Set max_delay = "
+                                   "'%s' on the source to wait long enough.",
+                                   source_name_, CountOf(late_rows_, "row"),
+                                   DescribeDuration(absl::Ceil(needed_delay_, absl::Seconds(1)))));
 }
 
 absl::Status FaultLog::FailOn(const Faults& bad_records) const {

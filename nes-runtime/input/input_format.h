@@ -58,6 +58,10 @@ class InputFormat {
   // that runs for a block at a time, so it should be quick.
   virtual size_t MeasureWholeRecords(absl::string_view bytes) const = 0;
 
+  // The same, but without waiting for a record that may never end, such as one with an unclosed
+  // quote. Split then reports that record as bad, and reads those after it.
+  virtual size_t MeasureWithoutWaiting(absl::string_view bytes) const = 0;
+
   // Reads what precedes the data, such as a header, from the first whole records. Has returned
   // before Split is called on any data.
   virtual absl::StatusOr<Preamble> ReadPreamble(Text records) = 0;

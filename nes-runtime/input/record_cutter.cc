@@ -12,6 +12,9 @@ constexpr size_t kHeadroom = 4096;
 
 constexpr size_t kLongestRecord = size_t{16} << 20;
 
+// How much of a live stream may pile up behind a record that might never end.
+constexpr size_t kLongestLiveWait = size_t{64} << 10;
+
 }  // namespace
 
 absl::StatusOr<RecordCutter::Cut> RecordCutter::ReadAndCut(uint64_t number, Block& block,
@@ -27,6 +30,13 @@ absl::StatusOr<RecordCutter::Cut> RecordCutter::ReadAndCut(uint64_t number, Bloc
   ++turn_;
   turn_changed_.notify_all();
   return cut;
+}
+
+size_t RecordCutter::MeasureRecords(absl::string_view bytes, Ending ending) const {
+  if (ending == Ending::kEnd) return bytes.size();
+  const size_t whole = format_.MeasureWholeRecords(bytes);
+  const bool gives_up = ending == Ending::kDrained || bytes.size() - whole > kLongestLiveWait;
+  return is_live_ && gives_up ? format_.MeasureWithoutWaiting(bytes) : whole;
 }
 
 Text RecordCutter::PrependUnfinished(char* bytes, size_t size, Arena& arena) const {
@@ -45,8 +55,7 @@ Text RecordCutter::PrependUnfinished(char* bytes, size_t size, Arena& arena) con
 absl::StatusOr<RecordCutter::Cut> RecordCutter::CutInTurn(char* bytes, const Block& block,
                                                           Arena& arena) {
   const Text joined = PrependUnfinished(bytes, block.size, arena);
-  const size_t whole =
-      block.ending == Ending::kEnd ? joined.size : format_.MeasureWholeRecords(joined.view());
+  const size_t whole = MeasureRecords(joined.view(), block.ending);
   if (joined.size - whole > kLongestRecord) {
     return InvalidInput(
         "A record is longer than %d MiB. Look for a quote that is never closed, and check that "

@@ -25,7 +25,7 @@ class RecordCutter {
   };
 
   // `format` must outlive the cutter.
-  explicit RecordCutter(InputFormat& format) : format_(format) {}
+  RecordCutter(InputFormat& format, bool is_live) : format_(format), is_live_(is_live) {}
 
   // Must be called for each block, numbered from 0, or the later ones would wait for ever. After
   // an error, later blocks have no records.
@@ -33,9 +33,11 @@ class RecordCutter {
 
  private:
   absl::StatusOr<Cut> CutInTurn(char* bytes, const Block& block, Arena& arena);
+  size_t MeasureRecords(absl::string_view bytes, Ending ending) const;
   Text PrependUnfinished(char* bytes, size_t size, Arena& arena) const;
 
   InputFormat& format_;
+  const bool is_live_;
   std::mutex mutex_;
   std::condition_variable turn_changed_;
   uint64_t turn_ = 0;

@@ -17,8 +17,9 @@ namespace {
 // What all tasks of one source share.
 struct Reading {
   plan::Source plan;
+  bool is_live = false;
   std::unique_ptr<InputFormat> format;
-  RecordCutter cutter{*format};
+  RecordCutter cutter{*format, is_live};
   std::unique_ptr<const Transform> event_time;
   std::unique_ptr<SourceClock> clock;  // Null without event time.
   bool skips_bad_records = false;
@@ -112,6 +113,7 @@ class SourceFeed final : public Feed {
              Statistics& statistics)
       : source_(std::move(source)),
         reading_{.plan = plan,
+                 .is_live = source_->is_live(),
                  .format = std::move(format),
                  .event_time = std::move(event_time),
                  .clock = MakeClock(plan, source_->is_live()),

@@ -105,6 +105,26 @@ absl::StatusOr<std::vector<BoundQuery>> Binder::Bind(absl::Span<const Statement>
   return queries;
 }
 
+absl::StatusOr<Catalog> Binder::Finish() const {
+  for (const auto& [position, count_before] : repeated_) {
+    const LogicalSource& source = catalog_.sources[position];
+    const size_t mentions = CountMentions(position);
+    const bool is_unchanged =
+        mentions == count_before && mentions == source.physical_sources.size();
+    if (mentions == 0 || count_before == 0 || is_unchanged) continue;
+    return InvalidInput(
+        "The source `%s` exists already, with other physical sources. To replace them, write "
+        "CREATE "
+        "OR REPLACE LOGICAL SOURCE. To add to them, write CREATE LOGICAL SOURCE IF NOT EXISTS.",
+        source.name.spelling);
+  }
+  return catalog_;
+}
+
+size_t Binder::CountMentions(size_t logical_source) const {
+  return std::ranges::count(mentioned_, logical_source, &std::pair<size_t, size_t>::first);
+}
+
 // Workers come first, so that a script may name one before it declares it.
 absl::Status Binder::DefineWorkers(absl::Span<const Statement> statements) {
   std::vector<Setting> links;
@@ -143,7 +163,13 @@ absl::Status Binder::Define(const CreateLogicalSource& create) {
   NES_ASSIGN_OR_RETURN(
       const bool replaces,
       Replaces(create.if_exists, existing->schema == source.schema, create.name, "source"));
-  if (replaces) *existing = source;
+  const size_t position = existing - catalog_.sources.data();
+  if (replaces) {
+    *existing = source;
+    repeated_.erase(position);
+  } else if (create.if_exists == IfExists::kFailIfDifferent && CountMentions(position) == 0) {
+    repeated_[position] = existing->physical_sources.size();
+  }
   return absl::OkStatus();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <utility>
@@ -27,7 +28,9 @@ class Binder {
   // if it names a worker that may yet register.
   absl::StatusOr<std::vector<BoundQuery>> Bind(absl::Span<const Statement> statements);
 
-  const Catalog& catalog() const { return catalog_; }
+  // The catalog after the whole submission. Fails if that has repeated a logical source but changed
+  // its physical ones, which would otherwise be read as well as the old ones.
+  absl::StatusOr<Catalog> Finish() const;
 
  private:
   absl::Status DefineWorkers(absl::Span<const Statement> statements);
@@ -35,6 +38,7 @@ class Binder {
   absl::Status Define(const CreateLogicalSource& create);
   absl::Status Define(const CreatePhysicalSource& create);
   absl::Status Define(const CreateSink& create);
+  size_t CountMentions(size_t logical_source) const;
   void AddWorkerName(const std::string& name);
 
   Catalog catalog_;
@@ -42,6 +46,8 @@ class Binder {
   // The physical sources that this submission has defined or repeated, as positions of the logical
   // and the physical source. Within one submission, the same one twice is two sources.
   std::set<std::pair<size_t, size_t>> mentioned_;
+  // The logical sources that it has repeated, and how many physical ones each had then.
+  std::map<size_t, size_t> repeated_;
 };
 
 // What may follow CREATE WORKER in SET(...).

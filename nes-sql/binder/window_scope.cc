@@ -68,6 +68,9 @@ absl::Status WindowScope::SetWindow(const WindowClause& clause) {
 
 absl::Status WindowScope::AddKey(const Term& key, const std::vector<SelectItem>& items) {
   NES_ASSIGN_OR_RETURN(const Term* term, ExpandKey(key, items, rows_.schema()));
+  if (IsAggregate(*term)) {
+    return ErrorAt(key.location, "This key is an aggregate. Group by columns instead.");
+  }
   // Every window groups by its bounds anyway.
   if (!FindColumn(*term, rows_.schema()) && FindColumn(*term, schema())) return absl::OkStatus();
   NES_ASSIGN_OR_RETURN(const Expression expression, BindTerm(*term, rows_));

@@ -34,6 +34,10 @@ absl::StatusOr<Relation> ParseRelation(TokenCursor& cursor) {
     NES_ASSIGN_OR_RETURN(relation.content, cursor.ExpectName("a source"));
   }
   NES_ASSIGN_OR_RETURN(relation.alias, cursor.AcceptAlias());
+  if (cursor.Sees(",")) {
+    return ErrorAt(cursor.Peek().location,
+                   "This version has no joins. Name one source after FROM.");
+  }
   return relation;
 }
 

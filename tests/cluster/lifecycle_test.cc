@@ -1,6 +1,7 @@
 // Queries that are followed, stopped, and hit by failures.
 #include <csignal>
 
+#include "absl/strings/match.h"
 #include "gmock/gmock.h"
 
 #include "tests/cluster/cluster.h"
@@ -79,6 +80,31 @@ TEST_F(ClusterLifecycle, WindowsCloseWhileTheSourceStaysOpenAndLateRowsAreCounte
   EXPECT_EQ(cluster.StatusOf("copy")["bad_rows"].number(), 1);
   // The window that was still open does not come out half full.
   EXPECT_EQ(cluster.folder().Read("out.csv"), "start,total\n0,5\n10000,2\n");
+}
+
+TEST_F(ClusterLifecycle, AnUnclosedQuoteCostsOneRecord) {
+  StartCopying();
+  Send("0,\"2\n0,3\n" + std::string(size_t{65} << 10, '\n'));
+  ASSERT_TRUE(Becomes("out.csv", "n\n1\n3\n"));
+  Send("0,4\n0,\"5\n0,6\n");
+  ASSERT_TRUE(Eventually(
+      [&] { return absl::StartsWith(cluster.folder().Read("out.csv"), "n\n1\n3\n4\n"); }));
+  EXPECT_THAT(cluster.Nebuli({"stop", "copy"}).errors, HasSubstr("2 bad records skipped"));
+  EXPECT_EQ(cluster.folder().Read("out.csv"), "n\n1\n3\n4\n6\n");
+}
+
+TEST_F(ClusterLifecycle, AnEditedScriptCannotDoubleASourceUnnoticed) {
+  cluster.folder().Write("input.csv", "5\n");
+  const auto script = [](const std::string& create, const std::string& path) {
+    return create + " s(n INT64); CREATE PHYSICAL SOURCE FOR s TYPE File SET(file_path = '" + path +
+           "'); SELECT n FROM s";
+  };
+  EXPECT_EQ(Submit(script("CREATE LOGICAL SOURCE", "input.csv")).output, "n\n5\n");
+  EXPECT_EQ(Submit(script("CREATE LOGICAL SOURCE", "input.csv")).output, "n\n5\n");
+  EXPECT_THAT(Submit(script("CREATE LOGICAL SOURCE", "./input.csv")).errors,
+              HasSubstr("exists already, with other physical sources"));
+  EXPECT_EQ(Submit(script("CREATE OR REPLACE LOGICAL SOURCE", "./input.csv")).output, "n\n5\n");
+  EXPECT_EQ(Submit(script("CREATE LOGICAL SOURCE IF NOT EXISTS", "input.csv")).output, "n\n5\n5\n");
 }
 
 TEST_F(ClusterLifecycle, AFailedQueryLeavesTheDaemonsAndOtherQueriesRunning) {

@@ -107,6 +107,12 @@ TEST(Run, NeverOverwritesItsOwnInput) {
       folder, {"nebuli", "run", "-e",
                Reading("data.csv", "SELECT n FROM s INTO File(file_path = './data.csv')")});
   EXPECT_EQ(outcome.status, 1);
+  const std::string script = Reading("data.csv", "SELECT n FROM s");
+  folder.Write("query.sql", script);
+  for (const char* victim : {"data.csv", "query.sql"}) {
+    EXPECT_EQ(RunToEnd(folder, {"nebuli", "run", "query.sql", "--stats", victim}).status, 1);
+  }
+  EXPECT_EQ(folder.Read("query.sql"), script);
   EXPECT_EQ(folder.Read("data.csv"), "0,1\n");
 }
 
@@ -121,6 +127,21 @@ TEST(Run, AppendsWithoutASecondHeaderAndPicksTheFormatByTheEnding) {
   }
   EXPECT_EQ(folder.Read("log.csv"), "n\n1\n1\n");
   EXPECT_EQ(folder.Read("last.jsonl"), "{\"n\":1}\n");
+}
+
+TEST(Run, AppendsOnALineOfItsOwnAndOnlyUnderTheSameHeader) {
+  const Folder folder;
+  folder.Write("data.csv", "0,1\n");
+  const Arguments append = {
+      "nebuli", "run", "-e",
+      Reading("data.csv", "SELECT n FROM s INTO File(file_path = 'log.csv', append = TRUE)")};
+  folder.Write("log.csv", "n\n7");
+  EXPECT_EQ(RunToEnd(folder, append).status, 0);
+  EXPECT_EQ(folder.Read("log.csv"), "n\n7\n1\n");
+  folder.Write("log.csv", "name\nx\n");
+  EXPECT_THAT(RunToEnd(folder, append).errors,
+              HasSubstr("does not begin with this query's header"));
+  EXPECT_EQ(folder.Read("log.csv"), "name\nx\n");
 }
 
 // Rows are 32 bytes, so that 32768 of them make one step of the watermark.
@@ -139,7 +160,7 @@ TEST(Run, JudgesLatenessInALargeFileByPositionAlone) {
     const Outcome outcome = RunToEnd(
         folder, {"nebuli", "run", "query.sql", "--threads", flags[0], "--block-size", flags[1]});
     EXPECT_EQ(outcome.output, "total\n1001\n");
-    EXPECT_THAT(outcome.errors, HasSubstr("large.csv: 1 row came after"));
+    EXPECT_THAT(outcome.errors, HasSubstr("large.csv: 1 row came too late"));
     EXPECT_THAT(outcome.errors, HasSubstr("max_delay = '32 SEC'"));
   }
 }

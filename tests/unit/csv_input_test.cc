@@ -32,7 +32,7 @@ std::pair<std::string, uint64_t> Rewrite(const std::string& bytes, size_t block_
   const auto format = Registry<InputFormatFactory>::Find("CSV")->create(options, kSchema);
   const auto writer = MakeWriter();
   const plan::Source source{.schema = kSchema};
-  RecordCutter cutter(*format);
+  RecordCutter cutter(*format, /*is_live=*/false);
   Arena arena;
   BlockFaults faults;
   std::string output = writer->Header();
