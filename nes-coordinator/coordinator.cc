@@ -43,6 +43,8 @@ Coordinator::Coordinator(CoordinatorSettings settings, Network& network)
 absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(CoordinatorSettings settings,
                                                                 Network& network) {
   std::unique_ptr<Coordinator> self(new Coordinator(std::move(settings), network));
+  // Calls may come before Open has noted the port, which a submission needs.
+  const std::scoped_lock lock(self->submission_mutex_);
   NES_RETURN_IF_ERROR(self->endpoint_.Open(
       self->settings_.listen,
       {self->client_service_.get(), self->workers_.service(), self->channels_.service()}));

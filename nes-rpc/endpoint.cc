@@ -1,5 +1,6 @@
 #include "nes-rpc/endpoint.h"
 
+#include <atomic>
 #include <chrono>
 #include <utility>
 
@@ -11,7 +12,11 @@
 namespace nes {
 namespace {
 
-using Completion = absl::AnyInvocable<void(bool)>;
+struct Completion {
+  absl::AnyInvocable<void(bool)> action;
+  // gRPC orders the completion after the tag's making, but ThreadSanitizer sees only this.
+  std::atomic<bool> is_published = false;
+};
 
 }  // namespace
 
@@ -46,7 +51,11 @@ void Endpoint::Close() {
   server_.reset();
 }
 
-void* Endpoint::Tag(Completion on_completion) { return new Completion(std::move(on_completion)); }
+void* Endpoint::Tag(absl::AnyInvocable<void(bool)> on_completion) {
+  auto* completion = new Completion{std::move(on_completion)};
+  completion->is_published = true;
+  return completion;
+}
 
 bool Endpoint::Hold(const void* stream, std::function<void()> cancel) {
   const std::scoped_lock lock(mutex_);
@@ -65,7 +74,8 @@ void Endpoint::RunCompletions() {
   bool ok = false;
   while (queue_->Next(&tag, &ok)) {
     const std::unique_ptr<Completion> completion(static_cast<Completion*>(tag));
-    (*completion)(ok);
+    NES_CHECK(completion->is_published);
+    completion->action(ok);
   }
 }
 
