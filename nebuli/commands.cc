@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
+#include <future>
 #include <thread>
 #include <vector>
 
@@ -24,6 +26,8 @@ namespace nes {
 namespace {
 
 using Submitted = proto::Submission::Query;
+
+constexpr std::chrono::seconds kAnswerTime(3);
 
 void Tell(absl::string_view line) { absl::FPrintF(stderr, "%s\n", line); }
 
@@ -50,7 +54,6 @@ void StopAll(const Client& client, const proto::Submission& submission) {
 }
 
 absl::Status SeeThrough(const Client& client, const proto::Submission& submission) {
-  const InterruptWatch watch([&] { StopAll(client, submission); });
   std::vector<std::string> returning;
   for (const Submitted& query : submission.queries()) {
     if (query.returns_rows()) returning.push_back(query.name());
@@ -66,10 +69,28 @@ absl::Status SeeThrough(const Client& client, const proto::Submission& submissio
                           : absl::UnknownError(absl::StrJoin(failures, "\nerror: "));
 }
 
+// Submits the script, and calls `use` with Ctrl-C set to stop its queries.
+absl::Status WithSubmission(const Client& client, const proto::Script& script,
+                            absl::FunctionRef<absl::Status(const proto::Submission&)> use) {
+  std::promise<proto::Submission> promise;
+  std::future<proto::Submission> answer = promise.get_future();
+  // Rows may flow a moment before the answer is here. A longer wait is for workers, so nothing
+  // runs.
+  const InterruptWatch watch([&] {
+    if (answer.wait_for(kAnswerTime) != std::future_status::ready) return false;
+    StopAll(client, answer.get());
+    return true;
+  });
+  const absl::StatusOr<proto::Submission> submission = client.Submit(script);
+  promise.set_value(submission.value_or(proto::Submission()));
+  return submission.ok() ? use(*submission) : submission.status();
+}
+
 absl::Status SubmitAndSeeThrough(const Client& client, const proto::Script& script) {
-  NES_ASSIGN_OR_RETURN(const proto::Submission submission, client.Submit(script));
-  if (submission.queries().empty()) Tell("warning: The script has no SELECT, so nothing ran.");
-  return SeeThrough(client, submission);
+  return WithSubmission(client, script, [&](const proto::Submission& submission) {
+    if (submission.queries().empty()) Tell("warning: The script has no SELECT, so nothing ran.");
+    return SeeThrough(client, submission);
+  });
 }
 
 }  // namespace
@@ -95,13 +116,14 @@ absl::Status RunScript(const Client& client, const proto::Script& script,
 }
 
 absl::Status SubmitScript(const Client& client, const proto::Script& script, bool waits) {
-  NES_ASSIGN_OR_RETURN(const proto::Submission submission, client.Submit(script));
-  if (waits || std::ranges::any_of(submission.queries(), &Submitted::returns_rows)) {
-    return SeeThrough(client, submission);
-  }
-  for (const Submitted& query : submission.queries()) Tell(query.name() + " started.");
-  if (submission.queries().empty()) Tell("The definitions are stored. The script has no SELECT.");
-  return absl::OkStatus();
+  return WithSubmission(client, script, [&](const proto::Submission& submission) {
+    if (waits || std::ranges::any_of(submission.queries(), &Submitted::returns_rows)) {
+      return SeeThrough(client, submission);
+    }
+    for (const Submitted& query : submission.queries()) Tell(query.name() + " started.");
+    if (submission.queries().empty()) Tell("The definitions are stored. The script has no SELECT.");
+    return absl::OkStatus();
+  });
 }
 
 absl::Status ExplainScript(const Client& client, const proto::Script& script, bool with_mlir) {

@@ -14,7 +14,7 @@ namespace {
 
 struct Shared {
   std::mutex mutex;
-  std::function<void()> action;
+  std::function<bool()> action;
 };
 
 // Never destroyed, because the watching thread runs until the process is gone.
@@ -29,8 +29,7 @@ void Watch() {
   {
     Shared& shared = TheShared();
     const std::scoped_lock lock(shared.mutex);
-    if (!shared.action) std::raise(signal);
-    shared.action();
+    if (!shared.action || !shared.action()) std::raise(signal);
   }
   while (true) pause();
 }
@@ -39,7 +38,7 @@ void Watch() {
 
 void InterruptWatch::Install() { std::thread(Watch).detach(); }
 
-InterruptWatch::InterruptWatch(std::function<void()> action) {
+InterruptWatch::InterruptWatch(std::function<bool()> action) {
   const std::scoped_lock lock(TheShared().mutex);
   TheShared().action = std::move(action);
 }

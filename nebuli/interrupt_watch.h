@@ -5,14 +5,15 @@
 namespace nes {
 
 // Decides what Ctrl-C and SIGTERM do. While an InterruptWatch exists, the first of them calls its
-// action, on another thread. Any other ends the process at once, as usual.
+// action, on another thread. Any other ends the process at once, as usual, and so does one whose
+// action returns false.
 class InterruptWatch {
  public:
   // Call once, right after InitializeProcess.
   static void Install();
 
   // At most one exists at a time.
-  explicit InterruptWatch(std::function<void()> action);
+  explicit InterruptWatch(std::function<bool()> action);
   InterruptWatch(const InterruptWatch&) = delete;
   InterruptWatch& operator=(const InterruptWatch&) = delete;
 
