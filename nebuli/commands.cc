@@ -104,8 +104,8 @@ absl::Status RunScript(const Client& client, const proto::Script& script,
     }
   }
   // Opened first, so that a mistake in the path shows at once and no query can use the file.
-  NES_ASSIGN_OR_RETURN(const LockedFile file,
-                       LockedFile::Open(FileRoot(), statistics_path, O_WRONLY | O_CREAT));
+  NES_ASSIGN_OR_RETURN(const LockedFile file, LockedFile::Open(FileRoot(), statistics_path,
+                                                               O_WRONLY | O_CREAT | O_APPEND));
   absl::Status status = SubmitAndSeeThrough(client, script);
   if (absl::IsResourceExhausted(status)) return status;  // It may be this file that is in use.
   NES_ASSIGN_OR_RETURN(const proto::StatusReply statistics, client.GetStatus(""));

@@ -110,6 +110,7 @@ absl::StatusOr<Expression> Expression::Cast(Expression operand, Type type) {
 Expression::Kind Expression::kind() const { return node_->kind; }
 Type Expression::type() const { return node_->type; }
 bool Expression::nullable() const { return node_->nullable; }
+size_t Expression::terms() const { return node_->terms; }
 size_t Expression::column() const { return node_->column; }
 const Constant& Expression::value() const { return node_->value; }
 const ScalarFunction& Expression::function() const { return *node_->function; }

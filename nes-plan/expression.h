@@ -39,6 +39,8 @@ class Expression {
   Type type() const;
   bool nullable() const;  // False promises that the value is never NULL.
 
+  size_t terms() const;  // Counting a shared part each time that it is used.
+
   // REQUIRES: the expression is of that kind.
   size_t column() const;
   const Constant& value() const;

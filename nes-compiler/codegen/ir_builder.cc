@@ -45,6 +45,7 @@ struct IrBuilder::State {
   mlir::ImplicitLocOpBuilder builder{mlir::UnknownLoc::get(&context), &context};
   mlir::OwningOpRef<mlir::ModuleOp> module = mlir::ModuleOp::create(builder.getLoc());
   mlir::Block* entry = nullptr;  // Of the function being built.
+  size_t hoisted = 0;
 
   template <typename Operation, typename... Arguments>
   IrValue Emit(Arguments... arguments) {
@@ -113,12 +114,16 @@ void IrBuilder::Function(absl::string_view name, absl::Span<const IrType> parame
   auto function = builder.create<LLVM::LLVMFuncOp>(
       std::string(name), LLVM::LLVMFunctionType::get(builder.getI64Type(), types));
   state_->entry = function.addEntryBlock(builder);
+  state_->hoisted = 0;
   builder.setInsertionPointToEnd(state_->entry);
   const IrValue result = body(WrapAll(state_->entry->getArguments()));
   builder.create<LLVM::ReturnOp>(Unwrap(result));
 }
 
 IrValue IrBuilder::Hoisted(absl::FunctionRef<IrValue()> emit) {
+  // More would not fit the registers, and allocating those takes quadratic time.
+  constexpr size_t kMostHoisted = 24;
+  if (++state_->hoisted > kMostHoisted) return emit();
   const mlir::OpBuilder::InsertionGuard guard(state_->builder);
   state_->builder.setInsertionPointToStart(state_->entry);
   return emit();

@@ -42,8 +42,8 @@ class IrBuilder {
   void Function(absl::string_view name, absl::Span<const IrType> parameters,
                 absl::FunctionRef<IrValue(const IrValues&)> body);
 
-  // Emits at the start of the current function, outside all loops. `emit` may use only the
-  // function's parameters.
+  // Emits at the start of the current function, outside all loops, unless much is there already.
+  // `emit` may use only the function's parameters.
   IrValue Hoisted(absl::FunctionRef<IrValue()> emit);
 
   IrValue Integer(IrType type, uint64_t bits);

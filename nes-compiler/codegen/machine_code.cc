@@ -1,5 +1,6 @@
 #include "nes-compiler/codegen/machine_code.h"
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -17,6 +18,7 @@
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
@@ -29,6 +31,10 @@ namespace nes {
 namespace {
 
 namespace orc = llvm::orc;
+
+// In instructions. Optimizing takes more than linear time: minutes for a list of thousands of
+// values.
+constexpr size_t kLargestOptimized = 4000;
 
 absl::Status Failure(absl::string_view reason) {
   return absl::InternalError(absl::StrCat("Cannot compile the query: ", reason));
@@ -44,10 +50,33 @@ absl::StatusOr<Result> ToStatusOr(llvm::Expected<Result> expected) {
   return std::move(*expected);
 }
 
-// Turns structured control flow into branches, and everything into the llvm dialect.
-absl::Status LowerToLlvmDialect(mlir::ModuleOp module) {
+// The `scf.if`s directly in a loop's body, of which there may be thousands, last to first.
+llvm::SmallVector<mlir::Operation*> ConditionalsInLoops(mlir::ModuleOp module) {
+  llvm::SmallVector<mlir::Operation*> conditionals;
+  module.walk([&](mlir::scf::ForOp loop) {
+    for (mlir::scf::IfOp conditional : loop.getBody()->getOps<mlir::scf::IfOp>()) {
+      conditionals.push_back(conditional);
+    }
+  });
+  std::ranges::reverse(conditionals);
+  return conditionals;
+}
+
+// A conditional splits its block and moves all that follows, so in their own order many of them
+// would take quadratic time.
+mlir::LogicalResult LowerConditionalsInLoops(mlir::ModuleOp module) {
   mlir::MLIRContext& context = *module.getContext();
-  context.loadDialect<mlir::cf::ControlFlowDialect>();
+  mlir::RewritePatternSet patterns(&context);
+  mlir::populateSCFToControlFlowConversionPatterns(patterns);
+  mlir::ConversionTarget target(context);
+  target.markUnknownOpDynamicallyLegal(
+      [](mlir::Operation* operation) { return !mlir::isa<mlir::scf::IfOp>(operation); });
+  return mlir::applyPartialConversion(ConditionalsInLoops(module), target, std::move(patterns));
+}
+
+// Turns structured control flow into branches, and everything into the llvm dialect.
+mlir::LogicalResult LowerToLlvmDialect(mlir::ModuleOp module) {
+  mlir::MLIRContext& context = *module.getContext();
   mlir::LLVMTypeConverter types(&context);
   mlir::RewritePatternSet patterns(&context);
   mlir::populateSCFToControlFlowConversionPatterns(patterns);
@@ -55,11 +84,7 @@ absl::Status LowerToLlvmDialect(mlir::ModuleOp module) {
   mlir::arith::populateArithToLLVMConversionPatterns(types, patterns);
   mlir::LLVMConversionTarget target(context);
   target.addLegalOp<mlir::ModuleOp>();
-  if (mlir::failed(mlir::verify(module)) ||
-      mlir::failed(mlir::applyFullConversion(module, target, std::move(patterns)))) {
-    return Failure("the generated code is not valid.");
-  }
-  return absl::OkStatus();
+  return mlir::applyFullConversion(module, target, std::move(patterns));
 }
 
 // Kernels are single loops, already in SSA form and with their invariants hoisted, so a few passes
@@ -95,7 +120,11 @@ absl::StatusOr<orc::ThreadSafeModule> TranslateAndOptimize(mlir::ModuleOp module
   NES_ASSIGN_OR_RETURN(const auto machine, ToStatusOr(host.createTargetMachine()));
   translated->setDataLayout(machine->createDataLayout());
   translated->setTargetTriple(machine->getTargetTriple().str());
-  Optimize(*translated, *machine);
+  if (translated->getInstructionCount() <= kLargestOptimized) {
+    Optimize(*translated, *machine);
+  } else {
+    host.setCodeGenOptLevel(llvm::CodeGenOptLevel::None);
+  }
   return orc::ThreadSafeModule(std::move(translated), std::move(context));
 }
 
@@ -116,7 +145,12 @@ absl::StatusOr<std::shared_ptr<const MachineCode>> MachineCode::Compile(IrBuilde
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
   });
-  NES_RETURN_IF_ERROR(LowerToLlvmDialect(ir.module()));
+  ir.module().getContext()->loadDialect<mlir::cf::ControlFlowDialect>();
+  if (mlir::failed(mlir::verify(ir.module())) ||
+      mlir::failed(LowerConditionalsInLoops(ir.module())) ||
+      mlir::failed(LowerToLlvmDialect(ir.module()))) {
+    return Failure("the generated code is not valid.");
+  }
   NES_ASSIGN_OR_RETURN(auto host, ToStatusOr(orc::JITTargetMachineBuilder::detectHost()));
   NES_ASSIGN_OR_RETURN(orc::ThreadSafeModule module, TranslateAndOptimize(ir.module(), host));
   NES_ASSIGN_OR_RETURN(auto jit, ToStatusOr(orc::LLJITBuilder()

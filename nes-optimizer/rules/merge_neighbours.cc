@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "nes-optimizer/rule.h"
+#include "nes-optimizer/rules/inlining.h"
 
 namespace nes {
 namespace {
@@ -12,13 +13,9 @@ std::optional<Plan> MergeProjects(const Plan& plan) {
   const auto* outer = plan.As<plan::Project>();
   const auto* inner = outer == nullptr ? nullptr : plan.input().As<plan::Project>();
   if (inner == nullptr) return std::nullopt;
-  plan::Project merged{.schema = outer->schema};
-  for (const Expression& expression : outer->expressions) {
-    absl::StatusOr<Expression> substituted = expression.Substitute(inner->expressions);
-    if (!substituted.ok()) return std::nullopt;  // It would grow too large.
-    merged.expressions.push_back(*std::move(substituted));
-  }
-  return Plan(std::move(merged), plan.input().inputs());
+  auto inlined = Inline(outer->expressions, *inner);
+  if (!inlined) return std::nullopt;
+  return Plan(plan::Project{outer->schema, *std::move(inlined)}, plan.input().inputs());
 }
 
 std::optional<Plan> DropIdleProject(const Plan& plan) {

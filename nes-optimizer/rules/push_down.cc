@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "nes-optimizer/rule.h"
+#include "nes-optimizer/rules/inlining.h"
 
 namespace nes {
 namespace {
@@ -20,9 +21,9 @@ std::optional<Plan> PushFilterThroughProject(const Plan& plan) {
   const auto* filter = plan.As<plan::Filter>();
   const auto* project = filter == nullptr ? nullptr : plan.input().As<plan::Project>();
   if (project == nullptr) return std::nullopt;
-  const absl::StatusOr<Expression> condition = filter->condition.Substitute(project->expressions);
-  if (!condition.ok()) return std::nullopt;  // It would grow too large.
-  return plan.input().WithInputs({Plan(plan::Filter{*condition}, plan.input().inputs())});
+  const auto inlined = Inline({filter->condition}, *project);
+  if (!inlined) return std::nullopt;
+  return plan.input().WithInputs({Plan(plan::Filter{inlined->front()}, plan.input().inputs())});
 }
 
 const RuleRegistration kThroughUnion({.name = "push_through_union", .apply = PushThroughUnion});

@@ -180,6 +180,30 @@ TEST(Run, AggregatesManyKeysAcrossThreads) {
   EXPECT_EQ(outcome.output, "groups,least,most,keys\n200000,6,6,19999900000\n") << outcome.errors;
 }
 
+// Compiled naively, each of these takes many minutes or gigabytes, and the test would time out.
+TEST(Run, CopesWithWhatIsJustWithinItsLimits) {
+  const Folder folder;
+  folder.Write("data.csv", "1,4000\n1,5000\n");
+  std::string numbers = "0";
+  std::string texts = "'0'";
+  for (int number = 1; number < 4900; ++number) {
+    absl::StrAppend(&numbers, ",", number);
+    absl::StrAppend(&texts, ",'", number, "'");
+  }
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"SELECT n FROM s WHERE n IN (" + numbers + ")", "n\n4000\n"},
+      {"SELECT n FROM s WHERE CASE WHEN n > 4000 THEN '7' END IN (" + texts + ")", "n\n5000\n"},
+      {Repeat("SELECT ts + ts AS ts, n FROM (", 60) + "SELECT * FROM s" +
+           Repeat(") WHERE n > 4000 AND ts > 0", 60),
+       "ts,n\n1152921504606846976,5000\n"},
+  };
+  for (const auto& [query, output] : cases) {
+    folder.Write("query.sql", Reading("data.csv", query));
+    const Outcome outcome = RunToEnd(folder, {"nebuli", "run", "query.sql"});
+    EXPECT_EQ(outcome.output, output) << outcome.errors;
+  }
+}
+
 TEST(Run, RefusesWhatIsPastItsLimits) {
   const Folder folder;
   folder.Write("endless.csv", "1,\"" + std::string(size_t{17} << 20, 'x') + "\n1,2\n" +
