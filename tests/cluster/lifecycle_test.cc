@@ -35,6 +35,7 @@ class ClusterLifecycle : public testing::Test {
   }
 
   void StartCopying() const {
+    cluster.folder().Write("out.csv", "");
     const Outcome started =
         Submit("SELECT n FROM live INTO File(file_path = 'out.csv') SET(name = 'copy')");
     ASSERT_EQ(started.status, 0) << started.errors;
