@@ -167,6 +167,7 @@ MachineCode::MachineCode(std::unique_ptr<orc::LLJIT> jit) : jit_(std::move(jit))
 MachineCode::~MachineCode() = default;
 
 absl::StatusOr<void*> MachineCode::Find(const std::string& function) const {
+  const std::scoped_lock lock(mutex_);
   NES_ASSIGN_OR_RETURN(const orc::ExecutorAddr address, ToStatusOr(jit_->lookup(function)));
   return address.toPtr<void*>();
 }

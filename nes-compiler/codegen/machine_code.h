@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -26,6 +27,7 @@ class MachineCode {
   absl::StatusOr<void*> Find(const std::string& function) const;
 
  private:
+  mutable std::mutex mutex_;  // The first lookup generates the code, and others wait for it here.
   std::unique_ptr<llvm::orc::LLJIT> jit_;
 };
 
