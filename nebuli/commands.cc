@@ -16,7 +16,7 @@
 #include "nebuli/interrupt_watch.h"
 #include "nebuli/reports.h"
 #include "nebuli/result_printer.h"
-#include "nes-common/file_root.h"
+#include "nes-common/file/file_root.h"
 #include "nes-common/name.h"
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"

@@ -8,7 +8,7 @@
 #include "absl/strings/str_join.h"
 
 #include "nebuli/table.h"
-#include "nes-common/utf8.h"
+#include "nes-common/conversion/utf8.h"
 
 namespace nes {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "nebuli/spooled_output.h"
 #include "nebuli/table.h"
-#include "nes-common/batch_codec.h"
 #include "nes-common/conversion/print_value.h"
+#include "nes-common/data/batch_codec.h"
 #include "nes-plan/expression_proto.h"
 #include "nes-runtime/output/output_format.h"
 

@@ -9,7 +9,7 @@
 
 #include "absl/strings/match.h"
 
-#include "nes-common/file_root.h"
+#include "nes-common/file/file_root.h"
 #include "nes-common/status.h"
 #include "nes-sql/syntax/lexer.h"
 

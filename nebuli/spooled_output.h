@@ -5,7 +5,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 
-#include "nes-common/file_descriptor.h"
+#include "nes-common/file/file_descriptor.h"
 
 namespace nes {
 

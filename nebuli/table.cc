@@ -5,7 +5,7 @@
 
 #include "absl/strings/ascii.h"
 
-#include "nes-common/utf8.h"
+#include "nes-common/conversion/utf8.h"
 
 namespace nes {
 

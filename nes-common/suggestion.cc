@@ -10,7 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 
-#include "nes-common/utf8.h"
+#include "nes-common/conversion/utf8.h"
 
 namespace nes {
 namespace {

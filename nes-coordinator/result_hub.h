@@ -13,7 +13,7 @@
 
 #include "grpc/client.pb.h"
 #include "grpc/worker_control.pb.h"
-#include "nes-common/schema.h"
+#include "nes-common/data/schema.h"
 #include "nes-rpc/channel_receiver.h"
 
 namespace nes {

@@ -10,8 +10,8 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 
+#include "nes-common/data/type.h"
 #include "nes-common/registry.h"
-#include "nes-common/type.h"
 #include "nes-functions/expression_builder.h"
 
 namespace nes {

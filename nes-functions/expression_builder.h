@@ -7,8 +7,8 @@
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 
-#include "nes-common/constant.h"
-#include "nes-common/type.h"
+#include "nes-common/data/constant.h"
+#include "nes-common/data/type.h"
 
 namespace nes {
 

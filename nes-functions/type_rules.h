@@ -7,7 +7,7 @@
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 
-#include "nes-common/type.h"
+#include "nes-common/data/type.h"
 
 namespace nes {
 

@@ -7,8 +7,8 @@
 
 #include "absl/status/statusor.h"
 
-#include "nes-common/arena.h"
-#include "nes-common/batch.h"
+#include "nes-common/data/arena.h"
+#include "nes-common/data/batch.h"
 #include "nes-plan/aggregate.h"
 
 namespace nes {

@@ -8,8 +8,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "nes-common/data/type_dispatch.h"
 #include "nes-common/status.h"
-#include "nes-common/type_dispatch.h"
 
 namespace nes {
 namespace {

@@ -8,8 +8,8 @@
 #include "absl/status/status.h"
 #include "absl/types/span.h"
 
-#include "nes-common/arena.h"
-#include "nes-common/batch.h"
+#include "nes-common/data/arena.h"
+#include "nes-common/data/batch.h"
 #include "nes-operators/group_layout.h"
 
 namespace nes {

@@ -7,7 +7,7 @@
 
 #include "absl/numeric/int128.h"
 
-#include "nes-common/type_dispatch.h"
+#include "nes-common/data/type_dispatch.h"
 
 namespace nes {
 namespace {

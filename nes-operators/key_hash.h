@@ -5,7 +5,7 @@
 
 #include "absl/types/span.h"
 
-#include "nes-common/batch.h"
+#include "nes-common/data/batch.h"
 
 namespace nes {
 

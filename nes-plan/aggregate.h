@@ -5,8 +5,8 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
-#include "nes-common/schema.h"
-#include "nes-common/window.h"
+#include "nes-common/data/schema.h"
+#include "nes-common/time/window.h"
 #include "nes-functions/aggregate_function.h"
 
 namespace nes {

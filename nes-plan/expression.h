@@ -9,8 +9,8 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 
-#include "nes-common/constant.h"
-#include "nes-common/schema.h"
+#include "nes-common/data/constant.h"
+#include "nes-common/data/schema.h"
 #include "nes-functions/scalar_function.h"
 
 namespace nes {

@@ -8,7 +8,7 @@
 #include "absl/status/statusor.h"
 
 #include "grpc/plan.pb.h"
-#include "nes-common/schema.h"
+#include "nes-common/data/schema.h"
 #include "nes-common/status.h"
 #include "nes-plan/expression.h"
 

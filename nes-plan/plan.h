@@ -12,9 +12,9 @@
 
 #include "absl/status/statusor.h"
 
+#include "nes-common/data/schema.h"
 #include "nes-common/ids.h"
-#include "nes-common/schema.h"
-#include "nes-common/window.h"
+#include "nes-common/time/window.h"
 #include "nes-plan/aggregate.h"
 #include "nes-plan/connector.h"
 #include "nes-plan/expression.h"

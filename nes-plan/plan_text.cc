@@ -5,8 +5,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
-#include "nes-common/duration.h"
 #include "nes-common/overloaded.h"
+#include "nes-common/time/duration.h"
 
 namespace nes {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "nes-common/file_root.h"
+#include "nes-common/file/file_root.h"
 #include "nes-runtime/io_pool.h"
 
 namespace nes {

@@ -9,7 +9,7 @@
 
 #include "absl/functional/any_invocable.h"
 
-#include "nes-common/arena.h"
+#include "nes-common/data/arena.h"
 
 namespace nes {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "nes-common/constant.h"
-#include "nes-common/schema.h"
+#include "nes-common/data/constant.h"
+#include "nes-common/data/schema.h"
 #include "nes-plan/connector.h"
 
 namespace nes {

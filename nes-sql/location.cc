@@ -7,7 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 
-#include "nes-common/utf8.h"
+#include "nes-common/conversion/utf8.h"
 
 namespace nes::sql {
 namespace {

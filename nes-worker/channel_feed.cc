@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "nes-common/batch_codec.h"
+#include "nes-common/data/batch_codec.h"
 #include "nes-common/status.h"
 
 namespace nes {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "nes-common/schema.h"
+#include "nes-common/data/schema.h"
 #include "nes-rpc/channel_receiver.h"
 #include "nes-runtime/dataflow/feed.h"
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "nes-common/schema.h"
+#include "nes-common/data/schema.h"
 #include "nes-rpc/channel_sender.h"
 #include "nes-runtime/dataflow/outlet.h"
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "nes-common/batch_codec.h"
+#include "nes-common/data/batch_codec.h"
 
 namespace nes {
 namespace {

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "grpc/worker_control.pb.h"
-#include "nes-common/schema.h"
+#include "nes-common/data/schema.h"
 #include "nes-runtime/dataflow/outlet.h"
 
 namespace nes {

@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 
-#include "nes-common/file_root.h"
+#include "nes-common/file/file_root.h"
 #include "nes-rpc/network.h"
 #include "nes-runtime/connector_context.h"
 

@@ -8,7 +8,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "nes-common/text.h"
+#include "nes-common/data/text.h"
 
 namespace nes {
 namespace number_internal {

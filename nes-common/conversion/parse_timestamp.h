@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "nes-common/text.h"
+#include "nes-common/data/text.h"
 
 namespace nes {
 

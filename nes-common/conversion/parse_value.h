@@ -7,9 +7,9 @@
 
 #include "nes-common/conversion/parse_number.h"
 #include "nes-common/conversion/parse_timestamp.h"
-#include "nes-common/text.h"
-#include "nes-common/type.h"
-#include "nes-common/type_dispatch.h"
+#include "nes-common/data/text.h"
+#include "nes-common/data/type.h"
+#include "nes-common/data/type_dispatch.h"
 
 namespace nes {
 

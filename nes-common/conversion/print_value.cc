@@ -10,7 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/time/time.h"
 
-#include "nes-common/type_dispatch.h"
+#include "nes-common/data/type_dispatch.h"
 
 namespace nes {
 namespace {

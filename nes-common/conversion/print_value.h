@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string>
 
-#include "nes-common/batch.h"
-#include "nes-common/type.h"
+#include "nes-common/data/batch.h"
+#include "nes-common/data/type.h"
 
 namespace nes {
 

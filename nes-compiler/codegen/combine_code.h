@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "nes-common/batch.h"
+#include "nes-common/data/batch.h"
 #include "nes-compiler/codegen/ir_builder.h"
 #include "nes-compiler/codegen/kernel_data.h"
 #include "nes-operators/group_layout.h"

@@ -8,8 +8,8 @@
 
 #include "absl/status/status.h"
 
-#include "nes-common/arena.h"
-#include "nes-common/constant.h"
+#include "nes-common/data/arena.h"
+#include "nes-common/data/constant.h"
 
 namespace nes {
 

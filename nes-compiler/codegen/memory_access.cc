@@ -1,6 +1,6 @@
 #include "nes-compiler/codegen/memory_access.h"
 
-#include "nes-common/batch.h"
+#include "nes-common/data/batch.h"
 
 namespace nes {
 namespace {

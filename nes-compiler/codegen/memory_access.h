@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "nes-common/schema.h"
+#include "nes-common/data/schema.h"
 #include "nes-compiler/codegen/kernel_builder.h"
 
 namespace nes {

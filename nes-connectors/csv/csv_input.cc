@@ -7,7 +7,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/strip.h"
 
-#include "nes-common/utf8.h"
+#include "nes-common/conversion/utf8.h"
 #include "nes-connectors/csv/field_table.h"
 #include "nes-connectors/csv/header.h"
 #include "nes-connectors/csv/quoting.h"

@@ -7,7 +7,7 @@
 
 #include "absl/strings/string_view.h"
 
-#include "nes-common/arena.h"
+#include "nes-common/data/arena.h"
 #include "nes-runtime/input/input_format.h"
 
 namespace nes {

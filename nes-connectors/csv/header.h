@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
-#include "nes-common/schema.h"
+#include "nes-common/data/schema.h"
 
 namespace nes {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "nes-common/utf8.h"
+#include "nes-common/conversion/utf8.h"
 
 namespace nes {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "nes-common/text.h"
+#include "nes-common/data/text.h"
 
 namespace nes {
 

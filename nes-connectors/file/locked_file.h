@@ -6,8 +6,8 @@
 
 #include "absl/status/statusor.h"
 
-#include "nes-common/file_descriptor.h"
-#include "nes-common/file_root.h"
+#include "nes-common/file/file_descriptor.h"
+#include "nes-common/file/file_root.h"
 
 namespace nes {
 

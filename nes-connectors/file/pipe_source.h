@@ -5,7 +5,7 @@
 
 #include "absl/status/statusor.h"
 
-#include "nes-common/file_descriptor.h"
+#include "nes-common/file/file_descriptor.h"
 #include "nes-runtime/input/source.h"
 
 namespace nes {

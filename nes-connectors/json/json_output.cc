@@ -5,7 +5,7 @@
 
 #include "absl/strings/match.h"
 
-#include "nes-common/utf8.h"
+#include "nes-common/conversion/utf8.h"
 #include "nes-connectors/output_style.h"
 #include "nes-runtime/output/output_format.h"
 

@@ -1,4 +1,4 @@
-#include "nes-common/file_descriptor.h"
+#include "nes-common/file/file_descriptor.h"
 #include "nes-runtime/output/sink.h"
 
 namespace nes {

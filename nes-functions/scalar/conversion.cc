@@ -3,7 +3,7 @@
 
 #include "absl/strings/str_cat.h"
 
-#include "nes-common/constant.h"
+#include "nes-common/data/constant.h"
 #include "nes-functions/scalar_function.h"
 
 namespace nes {

@@ -7,7 +7,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 
-#include "nes-common/window.h"
+#include "nes-common/time/window.h"
 #include "nes-runtime/rows.h"
 #include "nes-runtime/task_queue.h"
 

@@ -3,7 +3,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 
-#include "nes-common/batch.h"
+#include "nes-common/data/batch.h"
 #include "nes-runtime/dataflow/feed.h"
 #include "nes-runtime/task_queue.h"
 

@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 
-#include "nes-common/batch.h"
+#include "nes-common/data/batch.h"
 #include "nes-runtime/dataflow/feed.h"
 
 namespace nes {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "nes-common/batch.h"
 #include "nes-common/conversion/parse_value.h"
+#include "nes-common/data/batch.h"
 
 namespace nes {
 

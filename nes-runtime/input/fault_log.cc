@@ -4,9 +4,9 @@
 
 #include "absl/strings/str_cat.h"
 
-#include "nes-common/duration.h"
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
+#include "nes-common/time/duration.h"
 
 namespace nes {
 

@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
-#include "nes-common/batch.h"
+#include "nes-common/data/batch.h"
 #include "nes-common/options.h"
 #include "nes-common/registry.h"
 #include "nes-plan/connector.h"

@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 
-#include "nes-common/arena.h"
+#include "nes-common/data/arena.h"
 #include "nes-runtime/input/input_format.h"
 #include "nes-runtime/input/source.h"
 

@@ -9,8 +9,8 @@
 #include "absl/time/time.h"
 #include "absl/types/span.h"
 
-#include "nes-common/batch.h"
-#include "nes-common/window.h"
+#include "nes-common/data/batch.h"
+#include "nes-common/time/window.h"
 
 namespace nes {
 

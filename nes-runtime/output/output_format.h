@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "nes-common/batch.h"
+#include "nes-common/data/batch.h"
 #include "nes-common/options.h"
 #include "nes-common/registry.h"
 #include "nes-plan/connector.h"

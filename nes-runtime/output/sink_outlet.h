@@ -4,7 +4,7 @@
 
 #include "absl/status/statusor.h"
 
-#include "nes-common/schema.h"
+#include "nes-common/data/schema.h"
 #include "nes-plan/connector.h"
 #include "nes-runtime/connector_context.h"
 #include "nes-runtime/dataflow/outlet.h"

@@ -5,7 +5,7 @@
 
 #include "absl/strings/numbers.h"
 
-#include "nes-common/duration.h"
+#include "nes-common/time/duration.h"
 #include "nes-sql/syntax/term_parser.h"
 
 namespace nes::sql {

@@ -7,8 +7,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
+#include "nes-common/conversion/utf8.h"
 #include "nes-common/suggestion.h"
-#include "nes-common/utf8.h"
 
 namespace nes::sql {
 namespace {

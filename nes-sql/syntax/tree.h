@@ -11,9 +11,9 @@
 
 #include "absl/time/time.h"
 
-#include "nes-common/constant.h"
+#include "nes-common/data/constant.h"
+#include "nes-common/data/schema.h"
 #include "nes-common/name.h"
-#include "nes-common/schema.h"
 #include "nes-sql/location.h"
 
 namespace nes::sql {

@@ -6,7 +6,7 @@
 
 #include "absl/strings/string_view.h"
 
-#include "nes-common/file_descriptor.h"
+#include "nes-common/file/file_descriptor.h"
 
 namespace nes::test {
 

@@ -1,4 +1,4 @@
-#include "nes-common/batch_codec.h"
+#include "nes-common/data/batch_codec.h"
 
 #include "gtest/gtest.h"
 

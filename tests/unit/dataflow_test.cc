@@ -6,7 +6,7 @@
 
 #include "gmock/gmock.h"
 
-#include "nes-common/batch_codec.h"
+#include "nes-common/data/batch_codec.h"
 #include "nes-compiler/compiler.h"
 #include "nes-operators/window_aggregate.h"
 #include "tests/support/process.h"

@@ -11,9 +11,9 @@
 #include "absl/time/time.h"
 #include "gtest/gtest.h"
 
-#include "nes-common/arena.h"
-#include "nes-common/constant.h"
 #include "nes-common/conversion/print_value.h"
+#include "nes-common/data/arena.h"
+#include "nes-common/data/constant.h"
 
 namespace nes {
 namespace {

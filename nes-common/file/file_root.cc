@@ -1,4 +1,4 @@
-#include "nes-common/file_root.h"
+#include "nes-common/file/file_root.h"
 
 #include <fcntl.h>
 

@@ -1,4 +1,4 @@
-#include "nes-common/file_descriptor.h"
+#include "nes-common/file/file_descriptor.h"
 
 #include <poll.h>
 #include <sys/stat.h>

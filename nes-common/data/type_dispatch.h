@@ -4,9 +4,9 @@
 #include <bit>
 #include <cstdint>
 
+#include "nes-common/data/text.h"
+#include "nes-common/data/type.h"
 #include "nes-common/status.h"
-#include "nes-common/text.h"
-#include "nes-common/type.h"
 
 namespace nes {
 

@@ -7,9 +7,9 @@
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 
-#include "nes-common/arena.h"
-#include "nes-common/batch.h"
-#include "nes-common/schema.h"
+#include "nes-common/data/arena.h"
+#include "nes-common/data/batch.h"
+#include "nes-common/data/schema.h"
 
 namespace nes {
 

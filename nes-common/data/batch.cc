@@ -1,10 +1,10 @@
-#include "nes-common/batch.h"
+#include "nes-common/data/batch.h"
 
 #include <algorithm>
 #include <memory>
 #include <numeric>
 
-#include "nes-common/type_dispatch.h"
+#include "nes-common/data/type_dispatch.h"
 
 namespace nes {
 

@@ -1,4 +1,4 @@
-#include "nes-common/constant.h"
+#include "nes-common/data/constant.h"
 
 #include <bit>
 #include <type_traits>
@@ -7,10 +7,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 
-#include "nes-common/arena.h"
 #include "nes-common/conversion/parse_value.h"
 #include "nes-common/conversion/print_value.h"
-#include "nes-common/utf8.h"
+#include "nes-common/conversion/utf8.h"
+#include "nes-common/data/arena.h"
 
 namespace nes {
 namespace {

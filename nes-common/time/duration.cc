@@ -1,4 +1,4 @@
-#include "nes-common/duration.h"
+#include "nes-common/time/duration.h"
 
 #include <array>
 #include <vector>

@@ -6,8 +6,8 @@
 
 #include "absl/types/span.h"
 
-#include "nes-common/arena.h"
-#include "nes-common/schema.h"
+#include "nes-common/data/arena.h"
+#include "nes-common/data/schema.h"
 
 namespace nes {
 

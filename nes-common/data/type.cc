@@ -1,12 +1,12 @@
-#include "nes-common/type.h"
+#include "nes-common/data/type.h"
 
 #include <algorithm>
 #include <array>
 
 #include "absl/strings/match.h"
 
+#include "nes-common/data/text.h"
 #include "nes-common/status.h"
-#include "nes-common/text.h"
 
 namespace nes {
 namespace {

@@ -1,4 +1,4 @@
-#include "nes-common/utf8.h"
+#include "nes-common/conversion/utf8.h"
 
 #include <algorithm>
 #include <cstdint>

@@ -1,4 +1,4 @@
-#include "nes-common/schema.h"
+#include "nes-common/data/schema.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "nes-common/arena.h"
+#include "nes-common/data/arena.h"
 
 #include <algorithm>
 #include <bit>

@@ -7,7 +7,7 @@
 
 #include "absl/strings/string_view.h"
 
-#include "nes-common/text.h"
+#include "nes-common/data/text.h"
 
 namespace nes {
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "nes-common/data/type.h"
 #include "nes-common/name.h"
-#include "nes-common/type.h"
 
 namespace nes {
 

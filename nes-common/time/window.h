@@ -6,7 +6,7 @@
 
 #include "absl/time/time.h"
 
-#include "nes-common/type.h"
+#include "nes-common/data/type.h"
 
 namespace nes {
 
