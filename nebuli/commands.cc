@@ -14,8 +14,8 @@
 #include "absl/strings/str_join.h"
 
 #include "nebuli/interrupt_watch.h"
-#include "nebuli/reports.h"
-#include "nebuli/result_printer.h"
+#include "nebuli/output/reports.h"
+#include "nebuli/output/result_printer.h"
 #include "nes-common/file/file_root.h"
 #include "nes-common/name.h"
 #include "nes-common/status.h"

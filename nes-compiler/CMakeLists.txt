@@ -20,5 +20,5 @@ target_include_directories(nes_compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${ML
 
 # LLVM's allocators poison memory in inline code and unpoison it in the library, which Debian builds
 # without AddressSanitizer.
-set_source_files_properties(codegen/ir_builder.cc codegen/machine_code.cc
+set_source_files_properties(backend/ir_builder.cc backend/machine_code.cc
                             PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)

@@ -8,8 +8,8 @@
 
 #include "absl/status/statusor.h"
 
-#include "nes-compiler/codegen/ir_builder.h"
-#include "nes-compiler/codegen/machine_code.h"
+#include "nes-compiler/backend/ir_builder.h"
+#include "nes-compiler/backend/machine_code.h"
 
 namespace nes {
 

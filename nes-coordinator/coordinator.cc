@@ -9,7 +9,7 @@
 #include "grpcpp/impl/service_type.h"
 
 #include "nes-coordinator/client_service.h"
-#include "nes-coordinator/explanation.h"
+#include "nes-coordinator/planning/explanation.h"
 
 namespace nes {
 namespace {

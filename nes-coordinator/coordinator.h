@@ -11,10 +11,10 @@
 #include "absl/time/time.h"
 
 #include "grpc/client.pb.h"
-#include "nes-coordinator/query_catalog.h"
-#include "nes-coordinator/script_planner.h"
+#include "nes-coordinator/planning/script_planner.h"
+#include "nes-coordinator/query/query_catalog.h"
 #include "nes-coordinator/worker_registry.h"
-#include "nes-rpc/channel_receiver.h"
+#include "nes-rpc/channel/channel_receiver.h"
 #include "nes-rpc/endpoint.h"
 
 namespace nes {

@@ -43,9 +43,7 @@ absl::Status Serve(const Flags& flags) {
   const std::unique_ptr<Network> network = MakeTcpNetwork();
   NES_ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Start(settings, *network));
   spdlog::info("Listening on {}.", coordinator->address().ToString());
-  AwaitInterrupt();
-  AllowInterrupt();
-  spdlog::info("Shutting down.");
+  ServeUntilInterrupted();
   return absl::OkStatus();
 }
 

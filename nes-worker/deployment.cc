@@ -6,11 +6,11 @@
 
 #include "nes-compiler/compiler.h"
 #include "nes-operators/window_aggregate.h"
-#include "nes-plan/plan_proto.h"
+#include "nes-plan/proto/plan_proto.h"
 #include "nes-rpc/control_protocol.h"
 #include "nes-runtime/input/source_feed.h"
 #include "nes-runtime/output/sink_outlet.h"
-#include "nes-worker/channel_feed.h"
+#include "nes-worker/links/channel_feed.h"
 
 namespace nes {
 namespace {

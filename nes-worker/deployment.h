@@ -13,12 +13,12 @@
 #include "nes-common/ids.h"
 #include "nes-compiler/code_cache.h"
 #include "nes-compiler/pipeline_plan.h"
-#include "nes-rpc/channel_receiver.h"
+#include "nes-rpc/channel/channel_receiver.h"
 #include "nes-runtime/connector_context.h"
 #include "nes-runtime/dataflow/dataflow.h"
 #include "nes-runtime/statistics.h"
-#include "nes-worker/channel_outlet.h"
-#include "nes-worker/tap_outlet.h"
+#include "nes-worker/links/channel_outlet.h"
+#include "nes-worker/links/tap_outlet.h"
 
 namespace nes {
 

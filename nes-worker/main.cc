@@ -57,9 +57,7 @@ absl::Status Serve(Flags flags) {
   const std::unique_ptr<Network> network = MakeTcpNetwork();
   CodeCache code;
   NES_ASSIGN_OR_RETURN(const auto worker, Worker::Start(flags.settings, *network, code));
-  AwaitInterrupt();
-  AllowInterrupt();
-  spdlog::info("Shutting down.");
+  ServeUntilInterrupted();
   return absl::OkStatus();
 }
 

@@ -10,8 +10,8 @@
 #include "spdlog/spdlog.h"
 
 #include "nes-rpc/control_protocol.h"
-#include "nes-worker/coordinator_link.h"
 #include "nes-worker/deployment.h"
+#include "nes-worker/links/coordinator_link.h"
 
 namespace nes {
 namespace {

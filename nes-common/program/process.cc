@@ -52,4 +52,10 @@ void AllowInterrupt() {
   pthread_sigmask(SIG_UNBLOCK, &interrupts, nullptr);
 }
 
+void ServeUntilInterrupted() {
+  AwaitInterrupt();
+  AllowInterrupt();
+  spdlog::info("Shutting down.");
+}
+
 }  // namespace nes

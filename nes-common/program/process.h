@@ -17,4 +17,7 @@ int AwaitInterrupt();
 // From now on, SIGINT and SIGTERM end the process at once, as long as this thread lives.
 void AllowInterrupt();
 
+// Returns when a daemon is asked to shut down. A second request ends it at once.
+void ServeUntilInterrupted();
+
 }  // namespace nes

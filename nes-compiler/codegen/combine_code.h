@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "nes-common/data/batch.h"
-#include "nes-compiler/codegen/ir_builder.h"
+#include "nes-compiler/backend/ir_builder.h"
 #include "nes-compiler/codegen/kernel_data.h"
 #include "nes-operators/group_layout.h"
 #include "nes-plan/aggregate.h"

@@ -5,7 +5,7 @@
 
 #include "absl/functional/function_ref.h"
 
-#include "nes-compiler/codegen/ir_builder.h"
+#include "nes-compiler/backend/ir_builder.h"
 #include "nes-compiler/codegen/kernel_data.h"
 #include "nes-functions/expression_builder.h"
 

@@ -1,7 +1,7 @@
 // The code that is generated for text. Short texts are handled inline, long ones by plain C++.
 #pragma once
 
-#include "nes-compiler/codegen/ir_builder.h"
+#include "nes-compiler/backend/ir_builder.h"
 
 namespace nes {
 

@@ -14,7 +14,7 @@
 #include "absl/types/span.h"
 
 #include "nes-common/data/batch.h"
-#include "nes-compiler/codegen/ir_builder.h"
+#include "nes-compiler/backend/ir_builder.h"
 #include "nes-compiler/codegen/kernel_data.h"
 #include "nes-compiler/step.h"
 

@@ -9,8 +9,8 @@
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 
-#include "nes-sql/binder/query_binder.h"
 #include "nes-sql/catalog.h"
+#include "nes-sql/query/query_binder.h"
 #include "nes-sql/syntax/tree.h"
 
 namespace nes::sql {

@@ -1,8 +1,8 @@
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 
-#include "nes-rpc/channel_receiver.h"
-#include "nes-rpc/channel_sender.h"
+#include "nes-rpc/channel/channel_receiver.h"
+#include "nes-rpc/channel/channel_sender.h"
 #include "tests/support/process.h"
 #include "tests/support/status_assertions.h"
 

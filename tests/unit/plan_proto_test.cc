@@ -1,4 +1,4 @@
-#include "nes-plan/plan_proto.h"
+#include "nes-plan/proto/plan_proto.h"
 
 #include <random>
 

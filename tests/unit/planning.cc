@@ -2,7 +2,7 @@
 
 #include "gtest/gtest.h"
 
-#include "nes-coordinator/script_planner.h"
+#include "nes-coordinator/planning/script_planner.h"
 
 namespace nes::test {
 

@@ -1,4 +1,4 @@
-#include "nes-coordinator/result_hub.h"
+#include "nes-coordinator/query/result_hub.h"
 
 #include "gtest/gtest.h"
 

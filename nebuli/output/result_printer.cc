@@ -1,0 +1,155 @@
+#include "nebuli/output/result_printer.h"
+
+#include <unistd.h>
+
+#include <future>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "nebuli/output/spooled_output.h"
+#include "nebuli/output/table.h"
+#include "nes-common/conversion/print_value.h"
+#include "nes-common/data/batch_codec.h"
+#include "nes-plan/proto/expression_proto.h"
+#include "nes-runtime/output/output_format.h"
+
+namespace nes {
+namespace {
+
+class Layout {
+ public:
+  virtual ~Layout() = default;
+
+  virtual std::string Begin() = 0;
+  virtual std::string Render(const Batch& batch) = 0;
+  virtual std::string End() = 0;
+};
+
+class CsvLayout final : public Layout {
+ public:
+  explicit CsvLayout(const Schema& schema) {
+    const absl::StatusOr<Connector> defaults = Connector::Make(Direction::kSink, "Print", {});
+    NES_CHECK(defaults.ok());
+    format_ = Registry<OutputFormatFactory>::Find("CSV")->create(defaults->options, schema);
+  }
+
+  std::string Begin() override { return format_->Header(); }
+
+  std::string Render(const Batch& batch) override {
+    std::string text;
+    format_->Encode(batch, text);
+    return text;
+  }
+
+  std::string End() override { return ""; }
+
+ private:
+  std::unique_ptr<OutputFormat> format_;
+};
+
+std::vector<Table::Heading> HeadingsOf(const Schema& schema) {
+  std::vector<Table::Heading> headings;
+  for (const Column& column : schema) {
+    headings.push_back({.title = column.name.spelling, .aligns_right = IsNumber(column.type)});
+  }
+  return headings;
+}
+
+// The headings wait for the first rows, which tell how wide the columns are.
+class TableLayout final : public Layout {
+ public:
+  explicit TableLayout(const Schema& schema)
+      : types_(TypesOf(schema)), table_(HeadingsOf(schema)) {}
+
+  std::string Begin() override { return ""; }
+
+  std::string Render(const Batch& batch) override {
+    std::vector<Table::Row> rows(batch.size, Table::Row(types_.size()));
+    for (size_t index = 0; index < types_.size(); ++index) {
+      const ValuePrinter print = PrinterFor(types_[index]);
+      for (size_t row = 0; row < batch.size; ++row) {
+        if (batch.columns[index].IsNull(row)) {
+          rows[row][index] = "NULL";
+        } else {
+          print(batch.columns[index], row, rows[row][index]);
+        }
+      }
+    }
+    return table_.Render(rows);
+  }
+
+  std::string End() override { return table_.Render({}); }
+
+ private:
+  std::vector<Type> types_;
+  Table table_;
+};
+
+class ResultPrinter {
+ public:
+  explicit ResultPrinter(SpooledOutput& output) : output_(output) {}
+
+  absl::Status Print(const proto::Results& results) {
+    if (layout_ == nullptr) NES_RETURN_IF_ERROR(Begin(results.schema()));
+    if (results.missed_rows() > 0) {
+      absl::FPrintF(stderr, "warning: %s not shown, because they came too fast.\n",
+                    CountOf(results.missed_rows(), "row"));
+    }
+    std::string text;
+    NES_RETURN_IF_ERROR(DecodeBatches(schema_, results.batches(), arena_, [&](const Batch& batch) {
+      text += layout_->Render(batch);
+      return absl::OkStatus();
+    }));
+    return output_.Write(text);
+  }
+
+  absl::Status End() { return output_.Write(layout_ == nullptr ? "" : layout_->End()); }
+
+ private:
+  absl::Status Begin(const proto::Schema& schema) {
+    NES_ASSIGN_OR_RETURN(schema_, FromProto(schema));
+    if (schema_.empty()) return absl::DataLossError("The results have no columns.");
+    if (isatty(STDOUT_FILENO) != 0) {
+      layout_ = std::make_unique<TableLayout>(schema_);
+    } else {
+      layout_ = std::make_unique<CsvLayout>(schema_);
+    }
+    return output_.Write(layout_->Begin());
+  }
+
+  SpooledOutput& output_;
+  Schema schema_;
+  std::unique_ptr<Layout> layout_;
+  Arena arena_;
+};
+
+absl::Status Print(const Client& client, const std::string& query, SpooledOutput& output) {
+  ResultPrinter printer(output);
+  NES_RETURN_IF_ERROR(
+      client.Tail(query, [&](const proto::Results& results) { return printer.Print(results); }));
+  return printer.End();
+}
+
+}  // namespace
+
+// All queries are read at once. One that waited for its turn would hold back its sources, and with
+// them perhaps the input of the query being printed.
+absl::Status PrintResults(const Client& client, const std::vector<std::string>& queries) {
+  std::vector<SpooledOutput> outputs(queries.size());
+  if (!outputs.empty()) NES_RETURN_IF_ERROR(outputs[0].TakeTurn());  // It never needs a file.
+  std::vector<std::future<absl::Status>> readers;
+  readers.reserve(queries.size());
+  for (size_t index = 0; index < queries.size(); ++index) {
+    readers.push_back(std::async(
+        std::launch::async, [&, index] { return Print(client, queries[index], outputs[index]); }));
+  }
+  absl::Status status;
+  for (size_t index = 0; index < queries.size(); ++index) {
+    status.Update(outputs[index].TakeTurn());
+    status.Update(readers[index].get());
+  }
+  return absl::IsAborted(status) ? absl::OkStatus() : status;
+}
+
+}  // namespace nes

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+#include "nes-coordinator/query/query.h"
+
+namespace nes {
+
+// The queries that run, and the last thousand that have ended. Safe for concurrent use.
+class QueryCatalog {
+ public:
+  using Queries = std::vector<std::shared_ptr<Query>>;
+
+  // `workers` must outlive the catalog's queries.
+  explicit QueryCatalog(WorkerRegistry& workers) : workers_(workers) {}
+
+  // Adds all of the queries or, if one has the name of a query that has not ended, none. A query
+  // without a name gets one. An ended query gives way to a new one of its name.
+  absl::StatusOr<Queries> Add(std::vector<PlannedQuery> plans);
+
+  // Adds a query that only its id finds, for as long as the caller holds it.
+  std::shared_ptr<Query> AddUnlisted(PlannedQuery plan);
+
+  // Null if there is none.
+  std::shared_ptr<Query> Find(QueryId id) const;
+
+  // The error suggests another name.
+  absl::StatusOr<std::shared_ptr<Query>> Get(const std::string& name) const;
+
+  // Oldest first.
+  Queries Listed() const;
+  Queries All() const;
+
+ private:
+  Queries::const_iterator FindListed(const std::string& name) const;
+  std::shared_ptr<Query> Create(PlannedQuery plan);
+  void ForgetOldest();
+
+  WorkerRegistry& workers_;
+  mutable std::mutex mutex_;
+  Queries listed_;
+  std::map<QueryId, std::weak_ptr<Query>> by_id_;
+  uint64_t last_id_ = 0;
+  uint64_t last_unnamed_ = 0;
+};
+
+}  // namespace nes

@@ -1,0 +1,183 @@
+#include "nes-plan/proto/plan_proto.h"
+
+#include <utility>
+#include <vector>
+
+#include "nes-plan/proto/expression_proto.h"
+
+namespace nes {
+namespace {
+
+using Node = proto::Plan::Node;
+
+void Write(const Connector& connector, proto::Connector& message) {
+  message.set_type(connector.type);
+  message.mutable_options()->insert(connector.options.values().begin(),
+                                    connector.options.values().end());
+}
+
+void Write(const Window& window, proto::Window& message) {
+  message.set_size(window.size);
+  message.set_time_type(NameOf(window.time_type));
+}
+
+void Write(const plan::Source& source, Node& node) {
+  proto::Source& message = *node.mutable_source();
+  Write(source.connector, *message.mutable_connector());
+  *message.mutable_schema() = ToProto(source.schema);
+  message.mutable_unread_columns()->Add(source.unread_columns.begin(), source.unread_columns.end());
+  if (source.event_time) {
+    *message.mutable_event_time()->mutable_time() = ToProto(source.event_time->time);
+    Write(source.event_time->window, *message.mutable_event_time()->mutable_window());
+  }
+}
+
+void Write(const plan::Filter& filter, Node& node) {
+  *node.mutable_filter()->mutable_condition() = ToProto(filter.condition);
+}
+
+void Write(const plan::Project& project, Node& node) {
+  *node.mutable_project()->mutable_schema() = ToProto(project.schema);
+  for (const Expression& expression : project.expressions) {
+    *node.mutable_project()->add_expressions() = ToProto(expression);
+  }
+}
+
+void Write(const plan::Union& /*union_all*/, Node& node) { node.mutable_union_all(); }
+
+void Write(const Aggregate& aggregate, Node& node) {
+  proto::Aggregate& message = *node.mutable_aggregate();
+  Write(aggregate.window, *message.mutable_window());
+  *message.mutable_keys() = ToProto(aggregate.keys);
+  for (const AggregateCall& call : aggregate.calls) {
+    proto::Aggregate::Call& added = *message.add_calls();
+    added.set_function(call.function->name);
+    *added.mutable_arguments() = ToProto(call.arguments);
+    *added.mutable_result() = ToProto(call.result);
+  }
+  message.set_reads_states(aggregate.reads_states);
+  message.set_writes_states(aggregate.writes_states);
+}
+
+void Write(const plan::Sink& sink, Node& node) {
+  Write(sink.connector, *node.mutable_sink()->mutable_connector());
+}
+
+void Write(const plan::Send& send, Node& node) {
+  node.mutable_send()->set_channel(static_cast<uint32_t>(send.channel));
+  node.mutable_send()->set_receiver(send.receiver);
+}
+
+void Write(const plan::Receive& receive, Node& node) {
+  node.mutable_receive()->set_channel(static_cast<uint32_t>(receive.channel));
+  node.mutable_receive()->set_sender(receive.sender);
+  *node.mutable_receive()->mutable_schema() = ToProto(receive.schema);
+}
+
+void Append(const Plan& plan, proto::Plan& message) {
+  for (const Plan& input : plan.inputs()) Append(input, message);
+  Node& node = *message.add_nodes();
+  node.set_input_count(plan.inputs().size());
+  std::visit([&](const auto& operation) { Write(operation, node); }, plan.operation());
+}
+
+absl::StatusOr<Connector> Read(Direction direction, const proto::Connector& message) {
+  return Connector::Make(direction, message.type(),
+                         {message.options().begin(), message.options().end()});
+}
+
+absl::StatusOr<Window> Read(const proto::Window& message) {
+  NES_ASSIGN_OR_RETURN(const Type time_type, TypeFromProto(message.time_type()));
+  return Window{.size = message.size(), .time_type = time_type};
+}
+
+absl::StatusOr<PlanOperator> Read(const proto::Source& message) {
+  plan::Source source;
+  NES_ASSIGN_OR_RETURN(source.connector, Read(Direction::kSource, message.connector()));
+  NES_ASSIGN_OR_RETURN(source.schema, FromProto(message.schema()));
+  source.unread_columns = {message.unread_columns().begin(), message.unread_columns().end()};
+  if (message.has_event_time()) {
+    NES_ASSIGN_OR_RETURN(Expression time, FromProto(message.event_time().time(), source.schema));
+    NES_ASSIGN_OR_RETURN(const Window window, Read(message.event_time().window()));
+    source.event_time = {.time = std::move(time), .window = window};
+  }
+  return source;
+}
+
+absl::StatusOr<PlanOperator> Read(const proto::Project& message, const Schema& input) {
+  plan::Project project;
+  NES_ASSIGN_OR_RETURN(project.schema, FromProto(message.schema()));
+  for (const proto::Expression& encoded : message.expressions()) {
+    NES_ASSIGN_OR_RETURN(Expression expression, FromProto(encoded, input));
+    project.expressions.push_back(std::move(expression));
+  }
+  return project;
+}
+
+absl::StatusOr<PlanOperator> Read(const proto::Aggregate& message) {
+  Aggregate aggregate{.reads_states = message.reads_states(),
+                      .writes_states = message.writes_states()};
+  NES_ASSIGN_OR_RETURN(aggregate.window, Read(message.window()));
+  NES_ASSIGN_OR_RETURN(aggregate.keys, FromProto(message.keys()));
+  for (const proto::Aggregate::Call& call : message.calls()) {
+    NES_ASSIGN_OR_RETURN(const Schema arguments, FromProto(call.arguments()));
+    NES_ASSIGN_OR_RETURN(const Column result, FromProto(call.result()));
+    NES_ASSIGN_OR_RETURN(aggregate.calls.emplace_back(),
+                         AggregateCall::Make(call.function(), arguments, result.name));
+  }
+  return aggregate;
+}
+
+absl::StatusOr<PlanOperator> Read(const Node& node, const Schema& input) {
+  switch (node.kind_case()) {
+    case Node::kSource:
+      return Read(node.source());
+    case Node::kFilter: {
+      NES_ASSIGN_OR_RETURN(Expression condition, FromProto(node.filter().condition(), input));
+      return plan::Filter{std::move(condition)};
+    }
+    case Node::kProject:
+      return Read(node.project(), input);
+    case Node::kUnionAll:
+      return plan::Union{};
+    case Node::kAggregate:
+      return Read(node.aggregate());
+    case Node::kSink: {
+      NES_ASSIGN_OR_RETURN(Connector connector, Read(Direction::kSink, node.sink().connector()));
+      return plan::Sink{std::move(connector)};
+    }
+    case Node::kSend:
+      return plan::Send{ChannelId{node.send().channel()}, node.send().receiver()};
+    case Node::kReceive: {
+      NES_ASSIGN_OR_RETURN(Schema schema, FromProto(node.receive().schema()));
+      return plan::Receive{ChannelId{node.receive().channel()}, node.receive().sender(),
+                           std::move(schema)};
+    }
+    case Node::KIND_NOT_SET:
+      break;
+  }
+  return InvalidInput("A plan has an operator that this version does not know.");
+}
+
+}  // namespace
+
+proto::Plan ToProto(const Plan& plan) {
+  proto::Plan message;
+  Append(plan, message);
+  return message;
+}
+
+absl::StatusOr<Plan> FromProto(const proto::Plan& message) {
+  std::vector<Plan> stack;
+  for (const Node& node : message.nodes()) {
+    NES_ASSIGN_OR_RETURN(std::vector<Plan> inputs, PopOperands(stack, node.input_count()));
+    NES_ASSIGN_OR_RETURN(PlanOperator operation,
+                         Read(node, inputs.empty() ? Schema() : inputs[0].schema()));
+    NES_ASSIGN_OR_RETURN(Plan plan, Plan::Check(std::move(operation), std::move(inputs)));
+    stack.push_back(std::move(plan));
+  }
+  if (stack.size() != 1) return InvalidInput("A plan must have exactly one root.");
+  return stack[0];
+}
+
+}  // namespace nes

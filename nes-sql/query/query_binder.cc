@@ -1,0 +1,91 @@
+#include "nes-sql/query/query_binder.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+
+#include "nes-sql/binder/lookup.h"
+#include "nes-sql/binder/setting_binder.h"
+#include "nes-sql/query/select_binder.h"
+
+namespace nes::sql {
+namespace {
+
+Plan WriteTo(const Connector& connector, const Plan& input) {
+  return {plan::Sink{connector}, {input}, connector.host()};
+}
+
+// A sink's column takes any value that fits, and fails the query on one that does not.
+absl::StatusOr<Expression> FitInto(const Column& column, Expression value) {
+  if (value.type() != column.type) {
+    NES_ASSIGN_OR_RETURN(value, Expression::Call("FIT", {value}, column.type));
+  }
+  if (value.nullable() && !column.nullable) return Expression::Call("NOT_NULL", {value});
+  return value;
+}
+
+absl::StatusOr<Plan> WriteTo(const NamedSink& sink, const Plan& input) {
+  if (!sink.schema) return WriteTo(sink.connector, input);
+  NES_ASSIGN_OR_RETURN(const std::vector<size_t> positions,
+                       PairByName(*sink.schema, "the sink", input.schema(), "the query"));
+  plan::Project project{.schema = *sink.schema};
+  for (size_t index = 0; index < positions.size(); ++index) {
+    const Column& column = project.schema[index];
+    const auto fitted = FitInto(column, Expression::ColumnOf(input.schema(), positions[index]));
+    NES_RETURN_IF_ERROR(WithContext(
+        fitted.status(), absl::StrCat("For the sink's column `", column.name.spelling, "`")));
+    project.expressions.push_back(*fitted);
+  }
+  return WriteTo(sink.connector, Plan(std::move(project), {input}));
+}
+
+absl::StatusOr<Plan> BindInto(const Query& query, const Plan& input, const Catalog& catalog,
+                              const Environment& environment) {
+  if (const auto* name = std::get_if<Identifier>(&query.into)) {
+    const absl::StatusOr<size_t> index = LookUpEntry(*name, catalog.sinks, "sink");
+    if (!index.ok() && GetConnector(Direction::kSink, name->name.spelling).ok()) {
+      return ErrorAt(name->location, "A type of sink needs parentheses for its options: %s().",
+                     name->name.spelling);
+    }
+    NES_RETURN_IF_ERROR(index.status());
+    return At(name->location, WriteTo(catalog.sinks[*index], input));
+  }
+  if (const auto* clause = std::get_if<ConnectorClause>(&query.into)) {
+    NES_ASSIGN_OR_RETURN(const Connector connector,
+                         BindConnector(Direction::kSink, *clause, environment.workers));
+    return WriteTo(connector, input);
+  }
+  return Plan(plan::Send{}, {input});
+}
+
+}  // namespace
+
+std::vector<OptionDeclaration> QueryOptions(std::vector<std::string> placements) {
+  return {
+      {.name = "name",
+       .aliases = {"id"},
+       .summary = "What `status`, `stop` and `tail` call it. Default: query_1, query_2 and so on."},
+      {.name = "placement",
+       .kind = OptionKind::kChoice,
+       .choices = std::move(placements),
+       .summary = "Where its operators run. Default: what `--placement` says, else nes."},
+  };
+}
+
+absl::StatusOr<BoundQuery> BindQuery(const Query& query, const Catalog& catalog,
+                                     const Environment& environment) {
+  NES_ASSIGN_OR_RETURN(const Plan rows, BindSelects(query.selects, catalog));
+  NES_ASSIGN_OR_RETURN(Plan plan, BindInto(query, rows, catalog, environment));
+  const std::vector<OptionDeclaration> declared = QueryOptions(environment.placements);
+  NES_ASSIGN_OR_RETURN(Options::Values options, BindSettings(query.settings, declared, {"QUERY"}));
+  for (const Setting& setting : query.settings) {
+    if (!Sets(setting, declared[0])) continue;
+    NES_RETURN_IF_ERROR(At(setting.value_location, CheckPlainName(options["name"], "query")));
+  }
+  return BoundQuery{.plan = std::move(plan),
+                    .name = options["name"],
+                    .placement = options["placement"],
+                    .location = query.selects[0].location};
+}
+
+}  // namespace nes::sql

@@ -1,0 +1,72 @@
+#include "nes-worker/links/channel_feed.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "nes-common/data/batch_codec.h"
+#include "nes-common/status.h"
+
+namespace nes {
+namespace {
+
+struct Channel {
+  std::shared_ptr<ChannelReceiver> receiver;
+  Schema schema;
+  Progress progress;  // After the frames that have retired.
+};
+
+class FrameTask final : public Task {
+ public:
+  // An error stands for a channel that broke here.
+  FrameTask(Channel& channel, absl::StatusOr<proto::Frame> frame)
+      : channel_(channel), frame_(std::move(frame)) {}
+
+  absl::Status Run(Thread& thread, Pipeline pipeline) override {
+    NES_RETURN_IF_ERROR(frame_.status());
+    return DecodeBatches(channel_.schema, frame_->batches(), thread.arena, [&](const Batch& batch) {
+      Rows rows = Rows::Of(batch, thread.arena);
+      return pipeline(rows);
+    });
+  }
+
+  absl::StatusOr<Progress> Retire(absl::Status outcome) override {
+    NES_RETURN_IF_ERROR(outcome);
+    Progress& progress = channel_.progress;
+    if (frame_->has_watermark()) {
+      progress.watermark = std::max<Ticks>(progress.watermark, frame_->watermark());
+    }
+    progress.ended = frame_->last();
+    channel_.receiver->Consume(frame_->sequence());
+    return progress;
+  }
+
+ private:
+  Channel& channel_;
+  absl::StatusOr<proto::Frame> frame_;
+};
+
+class ChannelFeed final : public Feed {
+ public:
+  explicit ChannelFeed(Channel channel) : channel_(std::move(channel)) {}
+
+  void Start(Wake wake) override { channel_.receiver->Watch(std::move(wake)); }
+
+  std::unique_ptr<Task> Take() override {
+    absl::StatusOr<std::optional<proto::Frame>> next = channel_.receiver->Take();
+    if (!next.ok()) return std::make_unique<FrameTask>(channel_, next.status());
+    std::optional<proto::Frame>& frame = *next;
+    return frame ? std::make_unique<FrameTask>(channel_, *std::move(frame)) : nullptr;
+  }
+
+ private:
+  Channel channel_;
+};
+
+}  // namespace
+
+std::unique_ptr<Feed> MakeChannelFeed(std::shared_ptr<ChannelReceiver> receiver, Schema schema) {
+  return std::make_unique<ChannelFeed>(
+      Channel{.receiver = std::move(receiver), .schema = std::move(schema)});
+}
+
+}  // namespace nes
