@@ -31,6 +31,10 @@ struct AggregateFunction {
   // If set, the engine leaves out rows with a NULL argument, and the result is NULL if none is
   // left. Otherwise `lift` sees them, and the result is never NULL.
   bool skips_nulls = true;
+
+  // If set, the engine passes two more arguments, which put the rows in order and are never NULL:
+  // the time as INT64, and the position as UINT64.
+  bool is_ordered = false;
   std::string summary;
   State (*lift)(ExpressionBuilder& builder, absl::Span<const Value> arguments) = nullptr;
   // Must be associative and commutative.

@@ -91,6 +91,14 @@ std::vector<OptionDeclaration> CommonOptions(Direction direction) {
                      .kind = OptionKind::kDuration,
                      .summary = "How far a row's time may lie behind the greatest one so far, or "
                                 "'unbounded'. Default: 0 for files, '1 SEC' if live."});
+  options.push_back({.name = "idle_timeout",
+                     .kind = OptionKind::kDuration,
+                     .summary = "After this long without a row, a live source stops holding back "
+                                "windows. Default: never."});
+  options.push_back({.name = "max_clock_skew",
+                     .kind = OptionKind::kDuration,
+                     .summary = "A row whose time is further ahead of its worker's clock is left "
+                                "out, and moves no watermark. Default: no limit."});
   return options;
 }
 

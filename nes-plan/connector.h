@@ -22,6 +22,7 @@ struct Declaration {
   std::string summary;
   std::vector<OptionDeclaration> options;
   std::vector<std::string> file_endings;  // For a format: the files that default to it.
+  bool is_always_live = false;  // For a source: whatever its options, it has no end in sight.
 };
 
 void DeclareConnector(Direction direction, Declaration declaration);

@@ -32,6 +32,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"FLOAT32", Type::kFloat32},
     {"FLOAT64", Type::kFloat64},
     {"TIMESTAMP", Type::kTimestamp},
+    {"INTERVAL", Type::kInterval},
     {"VARSIZED", Type::kText},
     {"BOOL", Type::kBoolean},
     {"TINYINT", Type::kInt8},
@@ -72,6 +73,7 @@ size_t WidthOf(Type type) {
     case Type::kUInt64:
     case Type::kFloat64:
     case Type::kTimestamp:
+    case Type::kInterval:
       return 8;
     case Type::kText:
       return sizeof(Text);

@@ -26,6 +26,7 @@ enum class Type : uint8_t {
   kFloat32,
   kFloat64,
   kTimestamp,  // Microseconds since 1970, UTC.
+  kInterval,   // Microseconds.
   kText,       // VARSIZED: any bytes.
 };
 

@@ -36,6 +36,7 @@ decltype(auto) DispatchOnStorage(Type type, Function&& function) {
       return function.template operator()<int32_t>();
     case Type::kInt64:
     case Type::kTimestamp:
+    case Type::kInterval:
       return function.template operator()<int64_t>();
     case Type::kFloat32:
       return function.template operator()<float>();

@@ -35,6 +35,7 @@ class FileSource final : public Source {
 
   std::string name() const override { return path_; }
   bool is_live() const override { return false; }
+  std::optional<uint64_t> size() const override { return size_; }
   void Start(Wake /*wake*/) override {}
   void Drain() override { is_draining_ = true; }
 

@@ -32,6 +32,12 @@ struct Block {
   absl::AnyInvocable<absl::Status(char* destination)> read;
 };
 
+// How a source stands with whatever it reads from.
+struct Connection {
+  bool is_up = true;        // Only then can the source count as idle.
+  std::string description;  // For `status`, as in "connected". Empty if there is nothing to tell.
+};
+
 class Source {
  public:
   virtual ~Source() = default;
@@ -42,6 +48,12 @@ class Source {
   // A live source has no end in sight and cannot be read ahead. Any other delivers blocks of
   // exactly the context's block size, except the last.
   virtual bool is_live() const = 0;
+
+  // In bytes, if it is known from the start.
+  virtual std::optional<uint64_t> size() const { return std::nullopt; }
+
+  // Quick, and safe to call from any thread.
+  virtual Connection connection() const { return {}; }
 
   // These follow the rules of Feed's methods. Claim is not called again after the last block.
   virtual void Start(Wake wake) = 0;

@@ -11,7 +11,7 @@
 
 #include "nes-sql/catalog.h"
 #include "nes-sql/query/query_binder.h"
-#include "nes-sql/syntax/tree.h"
+#include "nes-sql/tree/statement.h"
 
 namespace nes::sql {
 

@@ -8,7 +8,7 @@
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 
-#include "nes-sql/syntax/tree.h"
+#include "nes-sql/tree/term.h"
 
 namespace nes::sql {
 

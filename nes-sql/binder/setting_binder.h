@@ -9,7 +9,7 @@
 
 #include "nes-common/options.h"
 #include "nes-plan/connector.h"
-#include "nes-sql/syntax/tree.h"
+#include "nes-sql/tree/setting.h"
 
 namespace nes::sql {
 

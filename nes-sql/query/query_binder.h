@@ -9,7 +9,7 @@
 #include "nes-common/options.h"
 #include "nes-plan/plan.h"
 #include "nes-sql/catalog.h"
-#include "nes-sql/syntax/tree.h"
+#include "nes-sql/tree/query.h"
 
 namespace nes::sql {
 

@@ -6,7 +6,7 @@
 
 #include "nes-plan/plan.h"
 #include "nes-sql/catalog.h"
-#include "nes-sql/syntax/tree.h"
+#include "nes-sql/tree/query.h"
 
 namespace nes::sql {
 

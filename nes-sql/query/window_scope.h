@@ -6,8 +6,8 @@
 #include "absl/status/statusor.h"
 
 #include "nes-plan/plan.h"
-#include "nes-sql/binder/term_binder.h"
-#include "nes-sql/syntax/tree.h"
+#include "nes-sql/query/row_scope.h"
+#include "nes-sql/tree/query.h"
 
 namespace nes::sql {
 

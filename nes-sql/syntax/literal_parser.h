@@ -4,7 +4,7 @@
 #include "absl/status/statusor.h"
 
 #include "nes-sql/syntax/token_cursor.h"
-#include "nes-sql/syntax/tree.h"
+#include "nes-sql/tree/term.h"
 
 namespace nes::sql {
 

@@ -5,7 +5,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
-#include "nes-sql/syntax/tree.h"
+#include "nes-sql/tree/statement.h"
 
 namespace nes::sql {
 

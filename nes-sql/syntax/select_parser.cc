@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 
 #include "nes-common/time/duration.h"
+#include "nes-sql/syntax/setting_parser.h"
 #include "nes-sql/syntax/term_parser.h"
 
 namespace nes::sql {
@@ -144,6 +145,24 @@ absl::StatusOr<Selects> ParseSelects(TokenCursor& cursor) {
     if (!cursor.Accept("UNION")) return selects;
     cursor.Accept("ALL");  // UNION keeps duplicates either way.
   }
+}
+
+bool SeesQuery(const TokenCursor& cursor) { return cursor.Sees("SELECT") || cursor.Sees("("); }
+
+absl::StatusOr<Query> ParseQuery(TokenCursor& cursor) {
+  Query query;
+  NES_ASSIGN_OR_RETURN(query.selects, ParseSelects(cursor));
+  if (cursor.Accept("INTO")) {
+    NES_ASSIGN_OR_RETURN(const Identifier name,
+                         cursor.ExpectName("a sink, such as File(file_path = 'out.csv')"));
+    query.into = name;
+    if (cursor.Sees("(")) {
+      NES_ASSIGN_OR_RETURN(auto settings, ParseSettings(cursor));
+      query.into = ConnectorClause{.type = name, .settings = std::move(settings)};
+    }
+  }
+  NES_ASSIGN_OR_RETURN(query.settings, AcceptSettings(cursor));
+  return query;
 }
 
 }  // namespace nes::sql

@@ -10,7 +10,7 @@
 #include "absl/strings/string_view.h"
 
 #include "nes-sql/syntax/lexer.h"
-#include "nes-sql/syntax/tree.h"
+#include "nes-sql/tree/term.h"
 
 namespace nes::sql {
 
