@@ -1,5 +1,6 @@
 #include "nes-compiler/compiler.h"
 
+#include <atomic>
 #include <utility>
 #include <vector>
 
@@ -27,6 +28,7 @@ class CompiledTransform final : public Transform {
   absl::Status Compile(const Schema& input, absl::Span<const Step> steps, CodeCache& cache) {
     IrBuilder ir;
     code_ = GenerateTransform(input, steps, ir, data_);
+    passed_ = std::vector<std::atomic<uint64_t>>(code_.filters.size());
     if (!HasLoops(code_)) return absl::OkStatus();
     NES_ASSIGN_OR_RETURN(machine_code_, cache.Get(ir));
     for (const TransformCode::Loop& loop : code_.filters) {
@@ -40,10 +42,18 @@ class CompiledTransform final : public Transform {
     return absl::OkStatus();
   }
 
+  std::vector<uint64_t> CountPassed() const override {
+    std::vector<uint64_t> counts;
+    counts.reserve(code_.last_loops.size());
+    for (const size_t loop : code_.last_loops) counts.push_back(passed_[loop]);
+    return counts;
+  }
+
   absl::StatusOr<Batch> Apply(Rows& rows, Arena& arena) const override {
     for (size_t index = 0; index < filters_.size(); ++index) {
       for (const size_t column : code_.filters[index].reads) rows.Require(column);
       NES_RETURN_IF_ERROR(Run(filters_[index], rows, nullptr));
+      passed_[index].fetch_add(rows.selection.size, std::memory_order_relaxed);
     }
     // Loading a column may deselect rows, so all are loaded before any is copied.
     RequireOutputs(rows);
@@ -84,6 +94,7 @@ class CompiledTransform final : public Transform {
   TransformCode code_;
   std::shared_ptr<const MachineCode> machine_code_;
   std::vector<TransformKernel> filters_;
+  mutable std::vector<std::atomic<uint64_t>> passed_;  // For each of those.
   TransformKernel projection_ = nullptr;
 };
 
@@ -149,11 +160,15 @@ std::string DescribeGeneratedCode(const Plan& fragment) {
     const std::string origin = DescribeOperator(pipeline.origin);
     const auto* source = pipeline.origin.As<plan::Source>();
     if (source != nullptr && source->event_time) {
-      text += DescribeTransform("Event time of: " + origin, pipeline.input,
-                                EventTimeSteps(*source->event_time, pipeline.input));
+      text +=
+          DescribeTransform("Event time of: " + origin, pipeline.input, EventTimeSteps(*source));
     }
     if (const auto* aggregate = pipeline.origin.As<Aggregate>()) {
       text += DescribeCombiner("Table update of: " + origin, *aggregate);
+    }
+    if (pipeline.origin.As<plan::Join>() != nullptr) {
+      const JoinLayout layout(pipeline.origin);
+      text += DescribeTransform("Condition of: " + origin, layout.pair, PairSteps(layout));
     }
     text += DescribeTransform("Pipeline after: " + origin, pipeline.input, pipeline.steps);
   }

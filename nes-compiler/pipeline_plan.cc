@@ -2,43 +2,84 @@
 
 #include <utility>
 
+#include "nes-plan/conjunction.h"
+
 namespace nes {
 namespace {
 
-// Adds the pipelines that produce the rows of `plan`, take them through `steps`, and pass them to
-// `target`.
-void Collect(const Plan& plan, std::vector<Step> steps, std::optional<size_t> target,
+void Prepend(Step step, PipelinePlan& pipeline) {
+  pipeline.steps.insert(pipeline.steps.begin(), std::move(step));
+}
+
+// Ends `rest` at the operator of `plan`, which feeds it.
+PipelinePlan FedBy(const Plan& plan, size_t number, PipelinePlan rest) {
+  rest.origin = plan;
+  rest.origin_number = number;
+  rest.input = plan.schema();
+  if (const auto* aggregate = plan.As<Aggregate>();
+      aggregate != nullptr && !aggregate->writes_states) {
+    rest.input = aggregate->ClosedSchema();
+    Prepend(MapLower(*aggregate), rest);
+  }
+  return rest;
+}
+
+// What a stateful operator needs done to the rows of one input before it consumes them.
+std::vector<Step> StepsInto(const Plan& plan, size_t side) {
+  const Schema& input = plan.inputs()[side].schema();
+  if (const auto* aggregate = plan.As<Aggregate>();
+      aggregate != nullptr && !aggregate->reads_states) {
+    return {MapLift(*aggregate, input)};
+  }
+  if (plan.As<plan::Join>() == nullptr) return {};
+  return {MapProject(JoinLayout(plan).sides[side].with_keys, input)};
+}
+
+// Adds the pipelines that produce the rows of `plan`, and go on with them as `rest` does.
+void Collect(const Plan& plan, size_t number, PipelinePlan rest,
              std::vector<PipelinePlan>& pipelines) {
-  if (plan.inputs().empty()) {
-    pipelines.push_back({plan, plan.schema(), std::move(steps), target});
-    return;
-  }
-  const Schema& input = plan.input().schema();
+  std::optional<size_t> own;
   if (const auto* filter = plan.As<plan::Filter>()) {
-    steps.insert(steps.begin(), *filter);
+    Prepend(*filter, rest);
+    rest.filter_numbers.insert(rest.filter_numbers.begin(), number);
   } else if (const auto* project = plan.As<plan::Project>()) {
-    steps.insert(steps.begin(), MapProject(*project, input));
-  } else if (const auto* aggregate = plan.As<Aggregate>()) {
-    if (!aggregate->writes_states) steps.insert(steps.begin(), MapLower(*aggregate));
-    pipelines.push_back({plan, aggregate->StateSchema(), std::exchange(steps, {}), target});
-    target = pipelines.size() - 1;
-    if (!aggregate->reads_states) steps.emplace_back(MapLift(*aggregate, input));
+    Prepend(MapProject(*project, plan.input().schema()), rest);
+  } else if (plan.As<plan::Union>() == nullptr) {
+    own = pipelines.size();
+    pipelines.push_back(FedBy(plan, number, rest));
   }
-  for (const Plan& branch : plan.inputs()) Collect(branch, steps, target, pipelines);
+  const bool is_paced = plan.PacesInputs(rest.is_paced);
+  ++number;
+  for (size_t side = 0; side < plan.inputs().size(); ++side) {
+    if (own)
+      rest = {.origin = plan,
+              .steps = StepsInto(plan, side),
+              .target = own,
+              .side = side,
+              .is_paced = is_paced};
+    Collect(plan.inputs()[side], number, rest, pipelines);
+    number += plan.inputs()[side].size();
+  }
 }
 
 }  // namespace
 
 std::vector<PipelinePlan> CutIntoPipelines(const Plan& fragment) {
   std::vector<PipelinePlan> pipelines;
-  Collect(fragment.input(), {}, std::nullopt, pipelines);
+  Collect(fragment.input(), 1, {.origin = fragment, .is_paced = fragment.PacesInputs(false)},
+          pipelines);
   return pipelines;
 }
 
-std::vector<Step> EventTimeSteps(const plan::EventTime& event_time, const Schema& source) {
+std::vector<Step> EventTimeSteps(const plan::Source& source) {
   plan::Project project;
-  project.Add({"time"}, event_time.time);
-  return {MapProject(project, source)};
+  project.Add({"time"}, source.event_time->time);
+  return {MapProject(project, source.Output())};
+}
+
+std::vector<Step> PairSteps(const JoinLayout& layout) {
+  if (layout.rest.empty()) return {};
+  return {plan::Filter{Conjoin(layout.rest).value_or(layout.join.condition)}, Mapping()};
 }
 
 }  // namespace nes

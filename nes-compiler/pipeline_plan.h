@@ -6,17 +6,23 @@
 #include <vector>
 
 #include "nes-compiler/step.h"
+#include "nes-operators/join/join_layout.h"
 #include "nes-plan/plan.h"
 
 namespace nes {
 
 // The stateless work between a feed and a stateful operator or the fragment's outlet.
 struct PipelinePlan {
-  Plan origin;   // A Source, a Receive or an Aggregate.
+  Plan origin;   // A Source, a Receive or a stateful operator.
   Schema input;  // Of what the origin feeds.
   std::vector<Step> steps;
   // The earlier pipeline whose origin takes the rows. Empty for the outlet.
   std::optional<size_t> target;
+  size_t side = 0;  // Of the target.
+  bool is_paced = false;
+  // Where the origin and each filter stand in the fragment, counting an operator before its inputs.
+  size_t origin_number = 0;
+  std::vector<size_t> filter_numbers;
 };
 
 // A union needs no operator: its inputs are pipelines with the same target.
@@ -24,6 +30,9 @@ struct PipelinePlan {
 std::vector<PipelinePlan> CutIntoPipelines(const Plan& fragment);
 
 // The steps that turn a source's rows into one column, their event time.
-std::vector<Step> EventTimeSteps(const plan::EventTime& event_time, const Schema& source);
+std::vector<Step> EventTimeSteps(const plan::Source& source);
+
+// The steps that filter a join's pairs by what its keys do not cover. They yield no columns.
+std::vector<Step> PairSteps(const JoinLayout& layout);
 
 }  // namespace nes

@@ -3,6 +3,8 @@
 #include <numeric>
 #include <utility>
 
+#include "nes-plan/column_references.h"
+
 namespace nes {
 namespace {
 
@@ -46,14 +48,6 @@ Derivation LowerState(const AggregateCall& call, const Schema& states, size_t fi
   return {.column = call.result, .reads = Range(first, call.state.size()), .emit = emit};
 }
 
-Derivation WindowEnd(const Column& column, Ticks size) {
-  const auto emit = [type = column.type, size](KernelBuilder& builder, const RowValues& row) {
-    const Value length = builder.Parameter(Constant::Integer(Type::kInt64, size));
-    return builder.Convert(builder.Add(row[0], length), type);
-  };
-  return {.column = column, .reads = {0}, .emit = emit};
-}
-
 }  // namespace
 
 Mapping MapProject(const plan::Project& project, const Schema& input) {
@@ -75,10 +69,11 @@ Mapping MapProject(const plan::Project& project, const Schema& input) {
 }
 
 Mapping MapLift(const Aggregate& aggregate, const Schema& input) {
-  const Schema states = aggregate.StateSchema();
+  Schema states = aggregate.StateSchema();
+  states[0].nullable = input[0].nullable;
   Mapping mapping;
   size_t position = 0;
-  // The time and the keys. Rows without a time were left out at their source.
+  // The time and the keys.
   for (; position <= aggregate.keys.size(); ++position) {
     mapping.columns.push_back(Carry(states[position], input, position));
   }
@@ -88,32 +83,25 @@ Mapping MapLift(const Aggregate& aggregate, const Schema& input) {
     }
     position += call.arguments.size();
   }
+  for (const Column& cue : aggregate.Cues())
+    mapping.columns.push_back(Carry(cue, input, position++));
   return mapping;
 }
 
 Mapping MapLower(const Aggregate& aggregate) {
-  const Schema states = aggregate.StateSchema();
-  const Schema results = aggregate.ResultSchema();
-  Mapping mapping{
-      .columns = {Carry(results[0], states, 0), WindowEnd(results[1], aggregate.window.size)}};
-  size_t position = 1;
-  for (const Column& key : aggregate.keys)
-    mapping.columns.push_back(Carry(key, states, position++));
+  const Schema closed = aggregate.ClosedSchema();
+  Mapping mapping;
+  size_t position = 0;
+  // The bounds and the keys.
+  for (; position < 2 + aggregate.keys.size(); ++position) {
+    mapping.columns.push_back(Carry(closed[position], closed, position));
+  }
   for (const AggregateCall& call : aggregate.calls) {
-    mapping.columns.push_back(LowerState(call, states, position));
+    mapping.columns.push_back(LowerState(call, closed, position));
     position += call.state.size();
   }
+  if (aggregate.counts_rows) mapping.columns.pop_back();
   return mapping;
-}
-
-std::vector<size_t> ColumnsOf(const Expression& expression, size_t width) {
-  std::vector<bool> read(width);
-  expression.MarkColumns(read);
-  std::vector<size_t> columns;
-  for (size_t index = 0; index < width; ++index) {
-    if (read[index]) columns.push_back(index);
-  }
-  return columns;
 }
 
 }  // namespace nes

@@ -30,13 +30,10 @@ using Step = std::variant<plan::Filter, Mapping>;
 
 Mapping MapProject(const plan::Project& project, const Schema& input);
 
-// From an aggregate's rows to its states.
+// From an aggregate's rows to its states and cues. The time may still be NULL.
 Mapping MapLift(const Aggregate& aggregate, const Schema& input);
 
-// From an aggregate's states to its results.
+// From an aggregate's closed windows to its results.
 Mapping MapLower(const Aggregate& aggregate);
-
-// The columns of a row of `width` that `expression` reads.
-std::vector<size_t> ColumnsOf(const Expression& expression, size_t width);
 
 }  // namespace nes

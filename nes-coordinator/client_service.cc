@@ -35,7 +35,7 @@ class ClientService final : public proto::Coordinator::Service {
                          proto::StatusReply* reply) override {
     if (!request->name().empty()) {
       return WithQuery(request->name(),
-                       [&](Query& query) { *reply->add_queries() = query.Status(); });
+                       [&](Query& query) { *reply->add_queries() = query.DetailedStatus(); });
     }
     for (const auto& query : coordinator_.queries().Listed())
       *reply->add_queries() = query->Status();

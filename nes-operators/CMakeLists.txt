@@ -1,1 +1,1 @@
-nes_library(operators PUBLIC nes::runtime PRIVATE absl::int128)
+nes_library(operators PUBLIC nes::runtime PRIVATE absl::int128 absl::node_hash_map)

@@ -9,7 +9,7 @@
 
 #include "nes-common/data/arena.h"
 #include "nes-common/data/batch.h"
-#include "nes-plan/aggregate.h"
+#include "nes-plan/operators/aggregate.h"
 
 namespace nes {
 

@@ -10,6 +10,7 @@
 
 #include "nes-common/data/type_dispatch.h"
 #include "nes-common/status.h"
+#include "nes-operators/key_hash.h"
 
 namespace nes {
 namespace {
@@ -74,8 +75,20 @@ void GroupTable::Reserve(size_t groups) {
   }
 }
 
-absl::Status GroupTable::Scan(Arena& arena,
-                              absl::FunctionRef<absl::Status(const Groups&)> consume) const {
+absl::Status GroupTable::Absorb(const GroupTable& other, Arena& arena) {
+  return other.Scan(/*sorts=*/false, arena,
+                    [&](const Groups& groups) { return Add(groups, 0, groups.batch.size); });
+}
+
+std::unique_ptr<GroupTable> GroupTable::MakeSibling() const {
+  return std::make_unique<GroupTable>(layout_, combiner_, size_);
+}
+
+absl::Status GroupTable::Scan(Arena& arena, Consumer consume) const {
+  return Scan(/*sorts=*/size_ <= kLargestSortedTable, arena, consume);
+}
+
+absl::Status GroupTable::Scan(bool sorts, Arena& arena, Consumer consume) const {
   for (size_t position = 0; position < capacity();) {
     const Arena::Scope scope(arena);
     const char** slots = arena.Allocate<const char*>(kScanBatchRows);
@@ -85,7 +98,7 @@ absl::Status GroupTable::Scan(Arena& arena,
       count += LoadWord(slots[count]) != 0 ? 1 : 0;
     }
     if (count == 0) break;
-    if (size_ <= kLargestSortedTable) {
+    if (sorts) {
       std::sort(slots, slots + count,
                 [&](const char* left, const char* right) { return SortsBefore(left, right); });
     }
@@ -134,6 +147,14 @@ bool GroupTable::SortsBefore(const char* left, const char* right) const {
     if (std::is_neq(order)) return std::is_lt(order);
   }
   return false;
+}
+
+GroupTable::Groups GroupTableFactory::GroupsOf(const Batch& states, Arena& arena) const {
+  const Batch columns{.columns = states.columns.subspan(1, layout_.columns.size()),
+                      .size = states.size};
+  auto* hashes = arena.Allocate<uint64_t>(states.size);
+  HashKeys({layout_.columns.data(), layout_.key_count}, columns.columns, {hashes, states.size});
+  return {.batch = columns, .hashes = hashes};
 }
 
 }  // namespace nes

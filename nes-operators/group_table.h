@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -33,13 +35,22 @@ class GroupTable {
   // Combines the rows [begin, end) of `groups` into the table.
   absl::Status Add(const Groups& groups, size_t begin, size_t end);
 
+  // Combines all groups of `other`, which has the same layout, into the table.
+  absl::Status Absorb(const GroupTable& other, Arena& arena);
+
+  // An empty table of the same layout, with room for as many groups as this one has.
+  std::unique_ptr<GroupTable> MakeSibling() const;
+
+  using Consumer = absl::FunctionRef<absl::Status(const Groups&)>;
+
   // Passes out every group, a batch at a time, until `consume` fails. The order is arbitrary,
   // except that a table small enough for a person to read comes in the order of its keys.
-  absl::Status Scan(Arena& arena, absl::FunctionRef<absl::Status(const Groups&)> consume) const;
+  absl::Status Scan(Arena& arena, Consumer consume) const;
 
  private:
   size_t capacity() const { return view_.mask + 1; }
   void Reserve(size_t groups);
+  absl::Status Scan(bool sorts, Arena& arena, Consumer consume) const;
   Groups ToColumns(absl::Span<const char* const> slots, Arena& arena) const;
   bool SortsBefore(const char* left, const char* right) const;
 
@@ -49,6 +60,25 @@ class GroupTable {
   Arena texts_;
   GroupTableView view_;
   size_t size_ = 0;
+};
+
+// An aggregate's layout with the code that was generated for it. Safe for concurrent use.
+class GroupTableFactory {
+ public:
+  GroupTableFactory(const Aggregate& aggregate, std::unique_ptr<const Combiner> combiner)
+      : layout_(aggregate), combiner_(std::move(combiner)) {}
+
+  // The factory must outlive the table.
+  std::unique_ptr<GroupTable> Make(size_t expected_groups) const {
+    return std::make_unique<GroupTable>(layout_, *combiner_, expected_groups);
+  }
+
+  // Hashes the keys of a batch that begins with the columns of the aggregate's states.
+  GroupTable::Groups GroupsOf(const Batch& states, Arena& arena) const;
+
+ private:
+  const GroupLayout layout_;
+  const std::unique_ptr<const Combiner> combiner_;
 };
 
 }  // namespace nes

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "nes-common/overloaded.h"
+#include "nes-plan/column_references.h"
 
 namespace nes {
 
@@ -12,30 +13,17 @@ struct Plan::Node {
   std::vector<Plan> inputs;
   Schema schema;
   std::string worker;
+  size_t size = 1;
+  size_t depth = 1;
 };
 
 namespace {
-
-bool Reads(const Expression& expression, const Schema& input) {
-  if (expression.kind() == Expression::Kind::kColumn) {
-    return expression.column() < input.size() &&
-           input[expression.column()].type == expression.type() &&
-           (expression.nullable() || !input[expression.column()].nullable);
-  }
-  return std::ranges::all_of(expression.arguments(),
-                             [&](const Expression& argument) { return Reads(argument, input); });
-}
-
-bool IsValid(const Window& window) {
-  return window.size > 0 && window.size <= kLargestTime &&
-         (window.time_type == Type::kTimestamp || window.time_type == Type::kUInt64);
-}
 
 bool Suits(const plan::Source& source) {
   if (source.schema.empty()) return false;
   if (!source.event_time) return true;
   const auto& [time, window] = *source.event_time;
-  return IsValid(window) && IsTimeType(time.type()) && Reads(time, source.schema);
+  return window.IsValid() && IsTimeType(time.type()) && Reads(time, source.Output());
 }
 
 bool Suits(const plan::Project& project, const Schema& input) {
@@ -44,13 +32,6 @@ bool Suits(const plan::Project& project, const Schema& input) {
                               return Reads(expression, input) && column.type == expression.type() &&
                                      (column.nullable || !expression.nullable());
                             });
-}
-
-bool Suits(const Aggregate& aggregate, const Schema& input) {
-  if (!IsValid(aggregate.window)) return false;
-  if (aggregate.reads_states) return HaveSameLayout(input, aggregate.StateSchema());
-  return !input.empty() && IsTimeType(input[0].type) &&
-         HaveSameLayout({input.begin() + 1, input.end()}, aggregate.KeysAndArguments());
 }
 
 bool IsOutlet(const Plan& plan) {
@@ -74,26 +55,33 @@ bool Suits(const PlanOperator& operation, const std::vector<Plan>& inputs) {
           [&](const plan::Union&) {
             return !inputs.empty() && std::ranges::all_of(inputs, matches_first);
           },
-          [&](const Aggregate& aggregate) { return unary && Suits(aggregate, inputs[0].schema()); },
+          [&](const plan::Join& join) {
+            return inputs.size() == 2 && join.Suits(inputs[0].schema(), inputs[1].schema());
+          },
           [&](const plan::Sink&) { return unary; },
           [&](const plan::Send&) { return unary; },
           [&](const plan::Receive&) { return inputs.empty(); },
+          [&](const auto& stateful) { return unary && stateful.Suits(inputs[0].schema()); },
       },
       operation);
 }
 
 Schema OutputOf(const PlanOperator& operation, const std::vector<Plan>& inputs) {
-  return std::visit(Overloaded{
-                        [](const plan::Source& source) { return source.schema; },
-                        [](const plan::Project& project) { return project.schema; },
-                        [](const plan::Receive& receive) { return receive.schema; },
-                        [](const Aggregate& aggregate) {
-                          return aggregate.writes_states ? aggregate.StateSchema()
-                                                         : aggregate.ResultSchema();
-                        },
-                        [&](const auto&) { return inputs[0].schema(); },
-                    },
-                    operation);
+  return std::visit(
+      Overloaded{
+          [](const plan::Source& source) { return source.Output(); },
+          [](const plan::Project& project) { return project.schema; },
+          [](const plan::Receive& receive) { return receive.schema; },
+          [](const Aggregate& aggregate) {
+            return aggregate.writes_states ? aggregate.StateSchema() : aggregate.ResultSchema();
+          },
+          [&](const plan::Join& join) {
+            return join.Output(inputs[0].schema(), inputs[1].schema());
+          },
+          [&](const plan::Lookback& lookback) { return lookback.Output(inputs[0].schema()); },
+          [&](const auto&) { return inputs[0].schema(); },
+      },
+      operation);
 }
 
 }  // namespace
@@ -105,9 +93,14 @@ absl::StatusOr<Plan> Plan::Check(PlanOperator operation, std::vector<Plan> input
 
 Plan::Plan(PlanOperator operation, std::vector<Plan> inputs, std::string worker) {
   NES_CHECK(Suits(operation, inputs));
-  Schema schema = OutputOf(operation, inputs);
-  node_ = std::make_shared<const Node>(std::move(operation), std::move(inputs), std::move(schema),
-                                       std::move(worker));
+  Node node{.schema = OutputOf(operation, inputs), .worker = std::move(worker)};
+  for (const Plan& input : inputs) {
+    node.size += input.size();
+    node.depth = std::max(node.depth, input.depth() + 1);
+  }
+  node.operation = std::move(operation);
+  node.inputs = std::move(inputs);
+  node_ = std::make_shared<const Node>(std::move(node));
 }
 
 const PlanOperator& Plan::operation() const { return node_->operation; }
@@ -115,14 +108,48 @@ const std::vector<Plan>& Plan::inputs() const { return node_->inputs; }
 const Schema& Plan::schema() const { return node_->schema; }
 const std::string& Plan::worker() const { return node_->worker; }
 
+size_t Plan::size() const { return node_->size; }
+size_t Plan::depth() const { return node_->depth; }
+
+const Window* Plan::window() const {
+  const auto window_of = [](const auto& kind) -> const Window* {
+    if constexpr (requires { kind.window; }) return &kind.window;
+    return nullptr;
+  };
+  return std::visit(window_of, operation());
+}
+
+bool Plan::PacesInputs(bool is_paced) const {
+  if (const auto* send = As<plan::Send>()) return send->is_paced;
+  return window() == nullptr ? is_paced : !window()->is_whole();
+}
+
 Plan Plan::WithInputs(std::vector<Plan> inputs) const {
   return {operation(), std::move(inputs), worker()};
 }
 
 Plan Plan::On(std::string worker) const { return {operation(), inputs(), std::move(worker)}; }
 
-bool IsTimeType(Type type) {
-  return type == Type::kTimestamp || type == Type::kInt64 || type == Type::kUInt64;
+plan::Project plan::Project::Keeping(const Schema& input) {
+  Project project;
+  for (size_t index = 0; index < input.size(); ++index) {
+    project.Add(input[index].name, Expression::ColumnOf(input, index));
+  }
+  return project;
+}
+
+void plan::Project::Add(Name name, Expression expression) {
+  schema.push_back(
+      {.name = std::move(name), .type = expression.type(), .nullable = expression.nullable()});
+  expressions.push_back(std::move(expression));
+}
+
+size_t plan::Project::Provide(const Expression& expression, const Schema& input) {
+  const size_t position = std::ranges::find(expressions, expression) - expressions.begin();
+  if (position == expressions.size()) {
+    Add({.spelling = expression.ToString(input), .quoted = true}, expression);
+  }
+  return position;
 }
 
 }  // namespace nes

@@ -4,7 +4,6 @@
 
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <variant>
@@ -15,29 +14,16 @@
 #include "nes-common/data/schema.h"
 #include "nes-common/ids.h"
 #include "nes-common/time/window.h"
-#include "nes-plan/aggregate.h"
 #include "nes-plan/connector.h"
 #include "nes-plan/expression.h"
+#include "nes-plan/operators/aggregate.h"
+#include "nes-plan/operators/join.h"
+#include "nes-plan/operators/lookback.h"
+#include "nes-plan/operators/order.h"
+#include "nes-plan/operators/source.h"
 
 namespace nes {
 namespace plan {
-
-// Time belongs to the source. Wherever the window runs, the source's worker computes each row's
-// time before any filter, derives the watermark from it, and leaves out the rows that are late.
-struct EventTime {
-  Expression time;  // Over the source's columns.
-  Window window;    // The first one that the rows reach.
-};
-
-// One physical source.
-struct Source {
-  Connector connector;
-  Schema schema;
-  std::optional<EventTime> event_time;
-  // Nullable columns that are shipped though the query does not read them. Their faults go
-  // unreported.
-  std::set<size_t> unread_columns;
-};
 
 // Keeps the rows for which the condition is TRUE.
 struct Filter {
@@ -48,11 +34,14 @@ struct Project {
   Schema schema;  // A column may be nullable though its expression is not.
   std::vector<Expression> expressions;
 
-  void Add(Name name, Expression expression) {
-    schema.push_back(
-        {.name = std::move(name), .type = expression.type(), .nullable = expression.nullable()});
-    expressions.push_back(std::move(expression));
-  }
+  // Passes on every column of `input`.
+  static Project Keeping(const Schema& input);
+
+  void Add(Name name, Expression expression);
+
+  // The position of a column that holds `expression`. If there is none, one is added, and named by
+  // its text over `input`.
+  size_t Provide(const Expression& expression, const Schema& input);
 };
 
 // All rows of its inputs, which have one layout.
@@ -66,7 +55,8 @@ struct Sink {
 
 struct Send {
   ChannelId channel{};
-  std::string receiver;  // A worker; empty for whoever submitted the query.
+  std::string receiver;   // A worker; empty for whoever submitted the query.
+  bool is_paced = false;  // Further on, rows wait for the watermark.
 };
 
 struct Receive {
@@ -78,7 +68,8 @@ struct Receive {
 }  // namespace plan
 
 using PlanOperator = std::variant<plan::Source, plan::Filter, plan::Project, plan::Union,
-                                  plan::Aggregate, plan::Sink, plan::Send, plan::Receive>;
+                                  plan::Aggregate, plan::Join, plan::Lookback, plan::Sort,
+                                  plan::Limit, plan::Sink, plan::Send, plan::Receive>;
 
 // An operator and the plans of its inputs. Immutable, cheap to copy, and always well-typed.
 class Plan {
@@ -106,6 +97,16 @@ class Plan {
   // Empty until the operator is placed. Sources and sinks with a `host` are placed from the start.
   const std::string& worker() const;
 
+  // Null unless the operator keeps rows until a window closes.
+  const Window* window() const;
+
+  // Whether its inputs are to be kept level in event time, given whether its output is.
+  bool PacesInputs(bool is_paced) const;
+
+  // In operators, counting a shared part each time that it is used.
+  size_t size() const;
+  size_t depth() const;
+
   Plan WithInputs(std::vector<Plan> inputs) const;
   Plan On(std::string worker) const;
 
@@ -114,8 +115,5 @@ class Plan {
 
   std::shared_ptr<const Node> node_;
 };
-
-// Whether a window can take its time from a value of this type.
-bool IsTimeType(Type type);
 
 }  // namespace nes

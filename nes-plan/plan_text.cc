@@ -1,11 +1,13 @@
 #include "nes-plan/plan_text.h"
 
+#include <array>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
 #include "nes-common/overloaded.h"
+#include "nes-common/suggestion.h"
 #include "nes-common/time/duration.h"
 
 namespace nes {
@@ -23,7 +25,7 @@ std::string Describe(const plan::Source& source) {
   std::string text =
       absl::StrCat("Source ", Describe(source.connector), " (", ListNames(source.schema), ")");
   if (source.event_time) {
-    absl::StrAppend(&text, ", time = ", source.event_time->time.ToString(source.schema));
+    absl::StrAppend(&text, ", time = ", source.event_time->time.ToString(source.Output()));
   }
   return text;
 }
@@ -38,6 +40,40 @@ std::string Describe(const plan::Project& project, const Schema& input) {
   return absl::StrCat("Project ", absl::StrJoin(items, ", "));
 }
 
+std::string Describe(Ticks length, const Window& window) {
+  return DescribeDuration(window.tick() * length);
+}
+
+std::string Describe(const Window& window) {
+  if (window.is_whole()) return "over the whole input";
+  if (window.is_instants()) return "for each time";
+  const bool tumbles = window.advance == window.size;
+  std::string text = absl::StrCat("in ", tumbles ? "tumbling" : "sliding", " windows of ",
+                                  Describe(window.size, window));
+  if (!tumbles) absl::StrAppend(&text, " every ", Describe(window.advance, window));
+  if (window.offset != 0) absl::StrAppend(&text, ", offset by ", Describe(window.offset, window));
+  if (window.zone) absl::StrAppend(&text, ", in ", window.zone->name());
+  return text;
+}
+
+std::string Describe(const Sessions& sessions, const Window& window) {
+  return absl::StrCat("in sessions with a gap of ", Describe(sessions.gap, window));
+}
+
+std::string Describe(const RowWindows& windows, const Window& /*window*/) {
+  return absl::StrCat(
+      "in windows of ", CountOf(windows.size, "row"),
+      windows.advance == windows.size ? "" : " every " + CountOf(windows.advance, "row"));
+}
+
+std::string Describe(const Thresholds& thresholds, const Window& window) {
+  std::string text = "in threshold windows";
+  if (thresholds.least_duration > 0) {
+    absl::StrAppend(&text, " of at least ", Describe(thresholds.least_duration, window));
+  }
+  return thresholds.emits_on_open ? text + ", also as they open" : text;
+}
+
 std::string Describe(const Aggregate& aggregate) {
   std::string text = "Aggregate";
   if (aggregate.writes_states) {
@@ -50,8 +86,49 @@ std::string Describe(const Aggregate& aggregate) {
                     call.arguments.empty() ? "*" : ListNames(call.arguments), ")");
   }
   if (!aggregate.keys.empty()) absl::StrAppend(&text, " by ", ListNames(aggregate.keys));
-  return absl::StrCat(text, " in tumbling windows of ",
-                      DescribeDuration(aggregate.window.tick() * aggregate.window.size));
+  const auto describe_runs = [&](const auto& runs) {
+    return Describe(runs, aggregate.window);
+  };
+  return absl::StrCat(
+      text, " ",
+      aggregate.runs ? std::visit(describe_runs, *aggregate.runs) : Describe(aggregate.window));
+}
+
+std::string Describe(const plan::Join& join, const Schema& left, const Schema& right) {
+  constexpr std::array kKinds = {"Join", "Left join", "Right join", "Full join"};
+  const auto [keeps_left, keeps_right] = join.keeps_unmatched;
+  return absl::StrCat(kKinds[(keeps_left ? 1 : 0) + (keeps_right ? 2 : 0)], " on ",
+                      join.condition.ToString(plan::Join::PairSchema(left, right)), " ",
+                      Describe(join.window));
+}
+
+std::string Describe(const plan::Lookback& lookback, const Schema& input) {
+  std::vector<std::string> calls;
+  calls.reserve(lookback.calls.size());
+  for (const plan::Lookback::Call& call : lookback.calls) calls.push_back(call.name.spelling);
+  Schema keys;
+  for (const size_t column : lookback.key_columns) keys.push_back(input[column]);
+  return absl::StrCat("Look back for ", absl::StrJoin(calls, ", "), keys.empty() ? "" : " by ",
+                      ListNames(keys), " in the order of ",
+                      input[lookback.time_column].name.spelling);
+}
+
+std::string Describe(const plan::Limit& limit) {
+  return absl::StrCat(
+      limit.end == UINT64_MAX ? "all rows" : CountOf(limit.end - limit.first, "row"),
+      limit.first > 0 ? absl::StrCat(" after the first ", limit.first) : "");
+}
+
+std::string Describe(const plan::Sort& sort, const Schema& input) {
+  std::vector<std::string> keys;
+  keys.reserve(sort.keys.size());
+  for (const plan::SortKey& key : sort.keys) {
+    keys.push_back(absl::StrCat(input[key.column].name.spelling, key.descends ? " DESC" : "",
+                                key.has_nulls_first ? " NULLS FIRST" : ""));
+  }
+  return absl::StrCat("Sort ", sort.window.is_whole() ? "the whole input" : "each window",
+                      keys.empty() ? "" : " by ", absl::StrJoin(keys, ", "),
+                      sort.limit == plan::Limit() ? "" : ", keeping " + Describe(sort.limit));
 }
 
 std::string Describe(const plan::Send& send, const Schema& schema) {
@@ -72,6 +149,12 @@ std::string DescribeOperator(const Plan& plan) {
           [&](const plan::Project& project) { return Describe(project, plan.input().schema()); },
           [](const plan::Union&) { return std::string("Union"); },
           [](const Aggregate& aggregate) { return Describe(aggregate); },
+          [&](const plan::Join& join) {
+            return Describe(join, plan.inputs()[0].schema(), plan.inputs()[1].schema());
+          },
+          [&](const plan::Lookback& lookback) { return Describe(lookback, plan.schema()); },
+          [&](const plan::Sort& sort) { return Describe(sort, plan.schema()); },
+          [](const plan::Limit& limit) { return "Limit to " + Describe(limit); },
           [](const plan::Sink& sink) { return absl::StrCat("Sink ", Describe(sink.connector)); },
           [&](const plan::Send& send) { return Describe(send, plan.schema()); },
           [](const plan::Receive& receive) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -38,6 +40,9 @@ class Transform {
   // Narrows the selection of `rows`, and returns one row for each that is left. The result lives in
   // `arena`, and may share memory with `rows`.
   virtual absl::StatusOr<Batch> Apply(Rows& rows, Arena& arena) const = 0;
+
+  // For each of its filters, how many rows have passed it so far.
+  virtual std::vector<uint64_t> CountPassed() const = 0;
 };
 
 }  // namespace nes

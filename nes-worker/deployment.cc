@@ -5,12 +5,12 @@
 #include "absl/strings/str_cat.h"
 
 #include "nes-compiler/compiler.h"
-#include "nes-operators/window_aggregate.h"
 #include "nes-plan/proto/plan_proto.h"
 #include "nes-rpc/control_protocol.h"
-#include "nes-runtime/input/source_feed.h"
 #include "nes-runtime/output/sink_outlet.h"
+#include "nes-worker/fragment_report.h"
 #include "nes-worker/links/channel_feed.h"
+#include "nes-worker/pipeline_builder.h"
 
 namespace nes {
 namespace {
@@ -49,52 +49,24 @@ absl::StatusOr<std::unique_ptr<Deployment>> Deployment::Prepare(QueryId query,
 
 absl::Status Deployment::AddFragment(const Plan& fragment, const proto::Prepare& request,
                                      const TapReader& tap_reader) {
-  NES_ASSIGN_OR_RETURN(std::vector<Pipeline> pipelines, BuildPipelines(fragment));
+  const auto open_channel = [&](const plan::Receive& receive) {
+    const std::string sender = absl::StrCat("worker `", receive.sender, "`");
+    return MakeChannelFeed(resources_.channels.Expect(query_, receive.channel, sender),
+                           receive.schema);
+  };
+  const PipelineBuilder builder{.code = resources_.code,
+                                .connectors = resources_.connectors,
+                                .operators = {resources_.tasks.thread_count(), statistics_},
+                                .open_channel = open_channel};
+  std::vector<PipelinePlan> plans = CutIntoPipelines(fragment);
+  NES_ASSIGN_OR_RETURN(std::vector<Pipeline> pipelines, builder.Build(plans));
   std::vector<std::unique_ptr<Outlet>> outlets;
   NES_ASSIGN_OR_RETURN(outlets.emplace_back(), OpenOutlet(fragment, request));
   if (IsLast(fragment)) outlets.push_back(MakeTapOutlet(fragment.schema(), tap_is_on_, tap_reader));
-  fragments_.push_back(
-      std::make_shared<Dataflow>(resources_.tasks, std::move(pipelines), std::move(outlets)));
+  auto dataflow =
+      std::make_shared<Dataflow>(resources_.tasks, std::move(pipelines), std::move(outlets));
+  fragments_.push_back({fragment.size(), std::move(plans), std::move(dataflow)});
   return absl::OkStatus();
-}
-
-absl::StatusOr<std::vector<Pipeline>> Deployment::BuildPipelines(const Plan& fragment) {
-  std::vector<Pipeline> pipelines;
-  std::vector<Operator*> operators;  // Of each pipeline, if its feed is one.
-  for (const PipelinePlan& planned : CutIntoPipelines(fragment)) {
-    Pipeline& pipeline = pipelines.emplace_back();
-    if (planned.target) pipeline.target = operators[*planned.target];
-    if (const auto* aggregate = planned.origin.As<Aggregate>()) {
-      NES_ASSIGN_OR_RETURN(auto combiner, CompileCombiner(*aggregate, resources_.code));
-      std::unique_ptr<Operator> windows =
-          MakeWindowAggregate(*aggregate, std::move(combiner), resources_.tasks.thread_count());
-      operators.push_back(windows.get());
-      pipeline.feed = std::move(windows);
-    } else {
-      operators.push_back(nullptr);
-      NES_ASSIGN_OR_RETURN(pipeline.feed, OpenInput(planned.origin));
-    }
-    NES_ASSIGN_OR_RETURN(pipeline.transform,
-                         CompileTransform(planned.input, planned.steps, resources_.code));
-  }
-  return pipelines;
-}
-
-absl::StatusOr<std::unique_ptr<Feed>> Deployment::OpenInput(const Plan& origin) {
-  if (const auto* receive = origin.As<plan::Receive>()) {
-    const std::string sender = absl::StrCat("worker `", receive->sender, "`");
-    return MakeChannelFeed(resources_.channels.Expect(query_, receive->channel, sender),
-                           receive->schema);
-  }
-  const plan::Source& source = *origin.As<plan::Source>();
-  std::unique_ptr<const Transform> event_time;
-  if (source.event_time) {
-    NES_ASSIGN_OR_RETURN(
-        event_time,
-        CompileTransform(source.schema, EventTimeSteps(*source.event_time, source.schema),
-                         resources_.code));
-  }
-  return OpenSourceFeed(source, std::move(event_time), resources_.connectors, statistics_);
 }
 
 absl::StatusOr<std::unique_ptr<Outlet>> Deployment::OpenOutlet(const Plan& fragment,
@@ -102,7 +74,7 @@ absl::StatusOr<std::unique_ptr<Outlet>> Deployment::OpenOutlet(const Plan& fragm
   if (const auto* sink = fragment.As<plan::Sink>()) {
     return OpenSinkOutlet(sink->connector, fragment.schema(), resources_.connectors, statistics_);
   }
-  const auto& [channel, receiver] = *fragment.As<plan::Send>();
+  const auto& [channel, receiver, is_paced] = *fragment.As<plan::Send>();
   NES_ASSIGN_OR_RETURN(const Address address, AddressOf(receiver, request));
   const std::string name =
       receiver.empty() ? "the coordinator" : absl::StrCat("worker `", receiver, "`");
@@ -125,7 +97,7 @@ absl::StatusOr<Address> Deployment::AddressOf(const std::string& receiver,
 
 void Deployment::Start(const std::function<void(absl::Status)>& on_fragment_end) {
   running_fragments_ = fragments_.size();
-  for (const std::shared_ptr<Dataflow>& fragment : fragments_) fragment->Start(on_fragment_end);
+  for (const Fragment& fragment : fragments_) fragment.dataflow->Start(on_fragment_end);
 }
 
 void Deployment::NoteFragmentEnd(const absl::Status& status) {
@@ -136,12 +108,12 @@ void Deployment::NoteFragmentEnd(const absl::Status& status) {
 }
 
 void Deployment::Drain() {
-  for (const std::shared_ptr<Dataflow>& fragment : fragments_) fragment->Drain();
+  for (const Fragment& fragment : fragments_) fragment.dataflow->Drain();
 }
 
 void Deployment::Abort() {
-  for (const std::shared_ptr<Dataflow>& fragment : fragments_) {
-    fragment->Abort(absl::CancelledError("The query was aborted."));
+  for (const Fragment& fragment : fragments_) {
+    fragment.dataflow->Abort(absl::CancelledError("The query was aborted."));
   }
 }
 
@@ -162,6 +134,9 @@ proto::Report Deployment::Report() const {
     link.set_receiver(receiver);
     link.set_rows(traffic.rows);
     link.set_bytes(traffic.bytes);
+  }
+  for (const Fragment& fragment : fragments_) {
+    ReportOperators(fragment.operators, fragment.pipelines, fragment.dataflow->Survey(), report);
   }
   for (const std::string& warning : statistics_.warnings()) report.add_warnings(warning);
   *report.mutable_error() = ToProto(status_);

@@ -57,13 +57,17 @@ class Deployment {
   proto::Report Report() const;
 
  private:
+  struct Fragment {
+    size_t operators = 0;
+    std::vector<PipelinePlan> pipelines;
+    std::shared_ptr<Dataflow> dataflow;
+  };
+
   Deployment(QueryId query, const WorkerResources& resources)
       : query_(query), resources_(resources) {}
 
   absl::Status AddFragment(const Plan& fragment, const proto::Prepare& request,
                            const TapReader& tap_reader);
-  absl::StatusOr<std::vector<Pipeline>> BuildPipelines(const Plan& fragment);
-  absl::StatusOr<std::unique_ptr<Feed>> OpenInput(const Plan& origin);
   absl::StatusOr<std::unique_ptr<Outlet>> OpenOutlet(const Plan& fragment,
                                                      const proto::Prepare& request);
   absl::StatusOr<Address> AddressOf(const std::string& receiver,
@@ -74,7 +78,7 @@ class Deployment {
   Statistics statistics_;
   std::map<std::string, Traffic> traffic_;  // By receiver; the client's name is empty.
   std::atomic<bool> tap_is_on_ = false;
-  std::vector<std::shared_ptr<Dataflow>> fragments_;
+  std::vector<Fragment> fragments_;
   size_t running_fragments_ = 0;
   absl::Status status_;
 };

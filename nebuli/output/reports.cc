@@ -1,5 +1,6 @@
 #include "nebuli/output/reports.h"
 
+#include <algorithm>
 #include <initializer_list>
 #include <utility>
 #include <vector>
@@ -22,6 +23,7 @@ std::string Json(const std::string& text) {
 std::string Json(uint64_t number) { return absl::StrCat(number); }
 
 std::string Json(const proto::QueryStatus::Link& link);
+std::string Json(const proto::QueryStatus::Operator& entry);
 std::string Json(const proto::QueryStatus& query);
 std::string Json(const proto::Topology::Worker& worker);
 
@@ -48,6 +50,18 @@ std::string Json(const proto::QueryStatus::Link& link) {
                  {"bytes", Json(link.bytes())}});
 }
 
+std::string JsonOrNull(const std::string& text) { return text.empty() ? "null" : Json(text); }
+
+std::string Json(const proto::QueryStatus::Operator& entry) {
+  return Object({{"operator", Json(entry.description())},
+                 {"depth", Json(entry.depth())},
+                 {"worker", Json(entry.worker())},
+                 {"rows_in", Json(entry.rows_in())},
+                 {"rows_out", Json(entry.rows_out())},
+                 {"watermark", JsonOrNull(entry.watermark())},
+                 {"connection", JsonOrNull(entry.connection())}});
+}
+
 std::string Json(const proto::QueryStatus& query) {
   return Object({{"name", Json(query.name())},
                  {"state", Json(query.state())},
@@ -60,7 +74,9 @@ std::string Json(const proto::QueryStatus& query) {
                  {"malformed_values", Json(query.malformed_values())},
                  {"links", Json(query.links())},
                  {"warnings", Json(query.warnings())},
-                 {"error", query.error().empty() ? "null" : Json(query.error())}});
+                 {"operators", Json(query.operators())},
+                 {"findings", Json(query.findings())},
+                 {"error", JsonOrNull(query.error())}});
 }
 
 std::string Json(const proto::Topology::Worker& worker) {
@@ -70,6 +86,32 @@ std::string Json(const proto::Topology::Worker& worker) {
                  {"connected", worker.connected() ? "true" : "false"},
                  {"address", worker.connected() ? Json(worker.address()) : "null"},
                  {"threads", Json(worker.threads())}});
+}
+
+// So that a row fits a terminal. `explain` shows all.
+std::string Shortened(const std::string& text) {
+  constexpr size_t kLongest = 60;
+  size_t end = 0;
+  for (size_t count = 0; count < kLongest && end < text.size(); ++count) {
+    end += std::max<size_t>(CharacterLength(absl::string_view(text).substr(end)), 1);
+  }
+  return end == text.size() ? text : text.substr(0, end) + "...";
+}
+
+std::string ListOperators(const proto::QueryStatus& query) {
+  std::vector<Table::Row> rows;
+  for (const proto::QueryStatus::Operator& entry : query.operators()) {
+    rows.push_back({std::string(entry.depth(), ' ') + Shortened(entry.description()),
+                    entry.worker(), absl::StrCat(entry.rows_in()), absl::StrCat(entry.rows_out()),
+                    entry.watermark(), entry.connection()});
+  }
+  Table table({{"operator"},
+               {"worker"},
+               {"rows in", true},
+               {"rows out", true},
+               {"watermark"},
+               {"connection"}});
+  return rows.empty() ? "" : "\n" + table.Render(rows);
 }
 
 }  // namespace
@@ -95,7 +137,7 @@ std::string ListQueries(const proto::StatusReply& status) {
 std::string DescribeQuery(const proto::QueryStatus& query) {
   proto::StatusReply alone;
   *alone.add_queries() = query;
-  std::string text = ListQueries(alone);
+  std::string text = ListQueries(alone) + ListOperators(query);
   std::vector<Table::Row> rows;
   for (const proto::QueryStatus::Link& link : query.links()) {
     rows.push_back({link.from(), link.to(), absl::StrCat(link.rows()), absl::StrCat(link.bytes())});
@@ -103,6 +145,9 @@ std::string DescribeQuery(const proto::QueryStatus& query) {
   if (!rows.empty()) {
     absl::StrAppend(&text, "\n",
                     Table({{"from"}, {"to"}, {"rows", true}, {"bytes", true}}).Render(rows));
+  }
+  for (const std::string& finding : query.findings()) {
+    absl::StrAppend(&text, "\n", Printable(finding), "\n");
   }
   for (const std::string& warning : query.warnings())
     absl::StrAppend(&text, "\nwarning: ", warning, "\n");

@@ -10,7 +10,7 @@ namespace nes {
 // A line for each query.
 std::string ListQueries(const proto::StatusReply& status);
 
-// One query with its links, warnings and error.
+// One query with its operators, links, findings, warnings and error.
 std::string DescribeQuery(const proto::QueryStatus& query);
 
 std::string ListWorkers(const proto::Topology& topology);

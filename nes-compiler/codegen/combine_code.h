@@ -7,7 +7,7 @@
 #include "nes-compiler/backend/ir_builder.h"
 #include "nes-compiler/codegen/kernel_data.h"
 #include "nes-operators/group_layout.h"
-#include "nes-plan/aggregate.h"
+#include "nes-plan/operators/aggregate.h"
 
 namespace nes {
 

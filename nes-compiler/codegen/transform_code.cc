@@ -5,6 +5,8 @@
 #include "absl/strings/str_cat.h"
 
 #include "nes-compiler/codegen/memory_access.h"
+#include "nes-plan/column_references.h"
+#include "nes-plan/conjunction.h"
 
 namespace nes {
 namespace {
@@ -24,10 +26,8 @@ struct Round {
 };
 
 std::vector<Expression> SplitConditions(const Expression& condition) {
-  const bool splits = condition.kind() == Expression::Kind::kCall &&
-                      condition.function().name == "AND" &&
-                      condition.arguments().size() <= kMostLoopsPerFilter;
-  return splits ? condition.arguments() : std::vector{condition};
+  const std::vector<Expression> parts = SplitConjunction(condition);
+  return !parts.empty() && parts.size() <= kMostLoopsPerFilter ? parts : std::vector{condition};
 }
 
 class Generator {
@@ -56,6 +56,7 @@ class Generator {
           absl::StrCat("filter_", code_.filters.size()), wanted,
           [&](const Round& round, const RowValues& row) { return Keep(round, condition, row); }));
     }
+    code_.last_loops.push_back(code_.filters.size() - 1);
   }
 
   TransformCode Finish() {

@@ -32,6 +32,7 @@ struct TransformCode {
   };
 
   std::vector<Loop> filters;
+  std::vector<size_t> last_loops;  // For each filter step, its last one among those.
   std::optional<Loop> projection;  // Fills the output columns that are not copies.
   Schema output;
   std::vector<std::optional<size_t>> copies;  // For each output column, the input that it is.

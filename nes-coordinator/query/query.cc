@@ -7,6 +7,7 @@
 #include "absl/time/clock.h"
 #include "spdlog/spdlog.h"
 
+#include "nes-coordinator/query/diagnosis.h"
 #include "nes-plan/proto/plan_proto.h"
 #include "nes-rpc/control_protocol.h"
 
@@ -26,6 +27,11 @@ void AddReport(const std::string& worker, const proto::Report& report, proto::Qu
   status.set_late_rows(status.late_rows() + report.late_rows());
   status.set_malformed_values(status.malformed_values() + report.malformed_values());
   status.mutable_warnings()->MergeFrom(report.warnings());
+  for (const proto::Report::Operator& reported : report.operators()) {
+    if (reported.bytes_total() == 0) continue;
+    status.set_bytes_read(status.bytes_read() + reported.bytes_read());
+    status.set_bytes_total(status.bytes_total() + reported.bytes_total());
+  }
   for (const proto::Report::Link& reported : report.links()) {
     proto::QueryStatus::Link& link = *status.add_links();
     link.set_from(worker);
@@ -166,6 +172,22 @@ proto::QueryStatus Query::Status() const {
     status.add_warnings(absl::StrCat("It did not drain within ", absl::FormatDuration(kDrainTime),
                                      " of being stopped, so rows on their way were dropped."));
   }
+  return status;
+}
+
+proto::QueryStatus Query::DetailedStatus() const {
+  proto::QueryStatus status = Status();
+  std::map<std::string, proto::Report> reports;
+  {
+    const Lock lock(mutex_);
+    for (const auto& [worker, part] : parts_) reports[worker] = part.report;
+  }
+  const std::optional<OperatorTree> tree = OperatorTree::Assemble(plan_.fragments, reports);
+  if (!tree) return status;
+  tree->List(status);
+  if (status.state() != "running" && status.state() != "finished") return status;
+  for (std::string& finding : Diagnose(*tree, status.state() == "running"))
+    status.add_findings(std::move(finding));
   return status;
 }
 

@@ -55,6 +55,8 @@ class Query {
   bool has_ended() const;
 
   proto::QueryStatus Status() const;
+  // With its operators, and what it is waiting for.
+  proto::QueryStatus DetailedStatus() const;
   std::string GeneratedCode(const std::string& worker) const;
 
   void OnPrepared(const std::string& worker, const proto::Prepared& answer);

@@ -7,11 +7,11 @@ namespace nes {
 namespace {
 
 // Which of an operator's input columns matter, given which of its output columns do.
-std::vector<bool> ColumnsRead(const Plan& plan, std::vector<bool> wanted) {
+std::vector<bool> ColumnsRead(const Plan& plan, const Plan& input, std::vector<bool> wanted) {
   if (const auto* filter = plan.As<plan::Filter>()) filter->condition.MarkColumns(wanted);
   if (plan.As<plan::Filter>() != nullptr || plan.As<plan::Union>() != nullptr) return wanted;
   const auto* project = plan.As<plan::Project>();
-  std::vector<bool> read(plan.input().schema().size(), project == nullptr);
+  std::vector<bool> read(input.schema().size(), project == nullptr);
   if (project != nullptr) {
     for (const Expression& expression : project->expressions) expression.MarkColumns(read);
   }
@@ -23,7 +23,7 @@ std::vector<bool> ColumnsRead(const Plan& plan, std::vector<bool> wanted) {
 Plan TolerateUnread(const Plan& plan, std::vector<bool> read) {
   plan::Source source = *plan.As<plan::Source>();
   if (source.event_time) source.event_time->time.MarkColumns(read);
-  for (size_t index = 0; index < read.size(); ++index) {
+  for (size_t index = 0; index < source.schema.size(); ++index) {
     if (read[index]) continue;
     source.schema[index].nullable = true;
     source.unread_columns.insert(index);
@@ -33,9 +33,9 @@ Plan TolerateUnread(const Plan& plan, std::vector<bool> read) {
 
 Plan PlaceOn(const std::string& worker, const Plan& plan, const std::vector<bool>& wanted) {
   if (plan.As<plan::Source>() != nullptr) return TolerateUnread(plan, wanted);
-  const std::vector<bool> read = ColumnsRead(plan, wanted);
+
   std::vector<Plan> inputs = plan.inputs();
-  for (Plan& input : inputs) input = PlaceOn(worker, input, read);
+  for (Plan& input : inputs) input = PlaceOn(worker, input, ColumnsRead(plan, input, wanted));
   return {plan.operation(), std::move(inputs), worker};
 }
 

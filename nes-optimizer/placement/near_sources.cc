@@ -1,4 +1,5 @@
 // The strategies that work on rows where they arise. They differ in where streams come together.
+#include <algorithm>
 #include <map>
 #include <utility>
 #include <vector>
@@ -35,8 +36,22 @@ std::vector<Plan> MergePerWorker(const std::vector<Plan>& inputs) {
   return streams;
 }
 
-Plan PlaceAggregate(const Aggregate& whole, std::vector<Plan> streams, const std::string& worker) {
+bool MayBeIdle(const Plan& plan) {
+  const auto* source = plan.As<plan::Source>();
+  return source != nullptr ? source->connector.options.Has("idle_timeout")
+                           : std::ranges::any_of(plan.inputs(), MayBeIdle);
+}
+
+// Only after idleness can a state be late, and then it has to say how many rows are.
+void CountRowsIfStatesMayBeLate(const std::vector<Plan>& streams, Aggregate& aggregate) {
+  if (std::ranges::none_of(streams, MayBeIdle)) return;
+  aggregate.calls.push_back(AggregateCall::Make("COUNT", {}, {"#rows"}).value());
+  aggregate.counts_rows = true;
+}
+
+Plan PlaceAggregate(Aggregate whole, std::vector<Plan> streams, const std::string& worker) {
   if (streams.size() == 1 && streams[0].worker() == worker) return {whole, streams, worker};
+  CountRowsIfStatesMayBeLate(streams, whole);
   Aggregate partial = whole;
   partial.writes_states = true;
   for (Plan& stream : streams) stream = Plan(partial, {stream}, stream.worker());
@@ -63,12 +78,14 @@ Plan Place(const Plan& plan, const Routes& routes) {
     const std::vector<Plan> streams = PlaceStreams<Gather>(plan, routes);
     return UnionOn(Gather(streams, routes), streams);
   }
-  if (const auto* aggregate = plan.As<Aggregate>()) {
+  if (const auto* aggregate = plan.As<Aggregate>(); aggregate != nullptr && !aggregate->runs) {
     const std::vector<Plan> streams = PlaceStreams<Gather>(plan.input(), routes);
     return PlaceAggregate(*aggregate, streams, Gather(streams, routes));
   }
-  const Plan input = Place<Gather>(plan.input(), routes);
-  return {plan.operation(), {input}, input.worker()};
+  std::vector<Plan> inputs = plan.inputs();
+  for (Plan& input : inputs) input = Place<Gather>(input, routes);
+  const std::string worker = plan.window() == nullptr ? inputs[0].worker() : Gather(inputs, routes);
+  return {plan.operation(), std::move(inputs), worker};
 }
 
 const PlacementRegistration kFog({

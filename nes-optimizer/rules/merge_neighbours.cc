@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <iterator>
 #include <utility>
 #include <vector>
 
 #include "nes-optimizer/rule.h"
 #include "nes-optimizer/rules/inlining.h"
+#include "nes-plan/conjunction.h"
 
 namespace nes {
 namespace {
@@ -30,6 +32,17 @@ std::optional<Plan> DropIdleProject(const Plan& plan) {
   return plan.input();
 }
 
+std::optional<Plan> MergeFilters(const Plan& plan) {
+  const auto* outer = plan.As<plan::Filter>();
+  const auto* inner = outer == nullptr ? nullptr : plan.input().As<plan::Filter>();
+  if (inner == nullptr) return std::nullopt;
+  std::vector<Expression> conditions = SplitConjunction(inner->condition);
+  std::ranges::move(SplitConjunction(outer->condition), std::back_inserter(conditions));
+  const absl::StatusOr<Expression> both = Conjoin(std::move(conditions));
+  if (!both.ok()) return std::nullopt;
+  return Plan(plan::Filter{*both}, plan.input().inputs());
+}
+
 bool IsUnion(const Plan& plan) { return plan.As<plan::Union>() != nullptr; }
 
 std::optional<Plan> MergeUnions(const Plan& plan) {
@@ -47,6 +60,7 @@ std::optional<Plan> MergeUnions(const Plan& plan) {
 
 const RuleRegistration kMergeProjects({.name = "merge_projects", .apply = MergeProjects});
 const RuleRegistration kDropIdleProject({.name = "drop_idle_project", .apply = DropIdleProject});
+const RuleRegistration kMergeFilters({.name = "merge_filters", .apply = MergeFilters});
 const RuleRegistration kMergeUnions({.name = "merge_unions", .apply = MergeUnions});
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "nes-plan/proto/expression_proto.h"
+#include "nes-plan/proto/stateful_proto.h"
 
 namespace nes {
 namespace {
@@ -16,11 +17,6 @@ void Write(const Connector& connector, proto::Connector& message) {
                                     connector.options.values().end());
 }
 
-void Write(const Window& window, proto::Window& message) {
-  message.set_size(window.size);
-  message.set_time_type(NameOf(window.time_type));
-}
-
 void Write(const plan::Source& source, Node& node) {
   proto::Source& message = *node.mutable_source();
   Write(source.connector, *message.mutable_connector());
@@ -28,8 +24,14 @@ void Write(const plan::Source& source, Node& node) {
   message.mutable_unread_columns()->Add(source.unread_columns.begin(), source.unread_columns.end());
   if (source.event_time) {
     *message.mutable_event_time()->mutable_time() = ToProto(source.event_time->time);
-    Write(source.event_time->window, *message.mutable_event_time()->mutable_window());
+    *message.mutable_event_time()->mutable_window() = ToProto(source.event_time->window);
   }
+  for (const plan::Provenance& provenance : source.provenance) {
+    proto::Source::Provenance& added = *message.add_provenance();
+    added.set_is_position(provenance.kind == plan::Provenance::Kind::kPosition);
+    added.set_ordinal(provenance.ordinal);
+  }
+  message.set_must_end(source.must_end);
 }
 
 void Write(const plan::Filter& filter, Node& node) {
@@ -46,18 +48,14 @@ void Write(const plan::Project& project, Node& node) {
 void Write(const plan::Union& /*union_all*/, Node& node) { node.mutable_union_all(); }
 
 void Write(const Aggregate& aggregate, Node& node) {
-  proto::Aggregate& message = *node.mutable_aggregate();
-  Write(aggregate.window, *message.mutable_window());
-  *message.mutable_keys() = ToProto(aggregate.keys);
-  for (const AggregateCall& call : aggregate.calls) {
-    proto::Aggregate::Call& added = *message.add_calls();
-    added.set_function(call.function->name);
-    *added.mutable_arguments() = ToProto(call.arguments);
-    *added.mutable_result() = ToProto(call.result);
-  }
-  message.set_reads_states(aggregate.reads_states);
-  message.set_writes_states(aggregate.writes_states);
+  *node.mutable_aggregate() = ToProto(aggregate);
 }
+void Write(const plan::Join& join, Node& node) { *node.mutable_join() = ToProto(join); }
+void Write(const plan::Lookback& lookback, Node& node) {
+  *node.mutable_lookback() = ToProto(lookback);
+}
+void Write(const plan::Sort& sort, Node& node) { *node.mutable_sort() = ToProto(sort); }
+void Write(const plan::Limit& limit, Node& node) { *node.mutable_limit() = ToProto(limit); }
 
 void Write(const plan::Sink& sink, Node& node) {
   Write(sink.connector, *node.mutable_sink()->mutable_connector());
@@ -66,6 +64,7 @@ void Write(const plan::Sink& sink, Node& node) {
 void Write(const plan::Send& send, Node& node) {
   node.mutable_send()->set_channel(static_cast<uint32_t>(send.channel));
   node.mutable_send()->set_receiver(send.receiver);
+  node.mutable_send()->set_is_paced(send.is_paced);
 }
 
 void Write(const plan::Receive& receive, Node& node) {
@@ -86,19 +85,19 @@ absl::StatusOr<Connector> Read(Direction direction, const proto::Connector& mess
                          {message.options().begin(), message.options().end()});
 }
 
-absl::StatusOr<Window> Read(const proto::Window& message) {
-  NES_ASSIGN_OR_RETURN(const Type time_type, TypeFromProto(message.time_type()));
-  return Window{.size = message.size(), .time_type = time_type};
-}
-
 absl::StatusOr<PlanOperator> Read(const proto::Source& message) {
-  plan::Source source;
+  using enum plan::Provenance::Kind;
+  plan::Source source{.must_end = message.must_end()};
+  for (const proto::Source::Provenance& provenance : message.provenance()) {
+    source.provenance.push_back({.kind = provenance.is_position() ? kPosition : kArrival,
+                                 .ordinal = static_cast<uint16_t>(provenance.ordinal())});
+  }
   NES_ASSIGN_OR_RETURN(source.connector, Read(Direction::kSource, message.connector()));
   NES_ASSIGN_OR_RETURN(source.schema, FromProto(message.schema()));
   source.unread_columns = {message.unread_columns().begin(), message.unread_columns().end()};
   if (message.has_event_time()) {
-    NES_ASSIGN_OR_RETURN(Expression time, FromProto(message.event_time().time(), source.schema));
-    NES_ASSIGN_OR_RETURN(const Window window, Read(message.event_time().window()));
+    NES_ASSIGN_OR_RETURN(Expression time, FromProto(message.event_time().time(), source.Output()));
+    NES_ASSIGN_OR_RETURN(const Window window, FromProto(message.event_time().window()));
     source.event_time = {.time = std::move(time), .window = window};
   }
   return source;
@@ -114,21 +113,8 @@ absl::StatusOr<PlanOperator> Read(const proto::Project& message, const Schema& i
   return project;
 }
 
-absl::StatusOr<PlanOperator> Read(const proto::Aggregate& message) {
-  Aggregate aggregate{.reads_states = message.reads_states(),
-                      .writes_states = message.writes_states()};
-  NES_ASSIGN_OR_RETURN(aggregate.window, Read(message.window()));
-  NES_ASSIGN_OR_RETURN(aggregate.keys, FromProto(message.keys()));
-  for (const proto::Aggregate::Call& call : message.calls()) {
-    NES_ASSIGN_OR_RETURN(const Schema arguments, FromProto(call.arguments()));
-    NES_ASSIGN_OR_RETURN(const Column result, FromProto(call.result()));
-    NES_ASSIGN_OR_RETURN(aggregate.calls.emplace_back(),
-                         AggregateCall::Make(call.function(), arguments, result.name));
-  }
-  return aggregate;
-}
-
-absl::StatusOr<PlanOperator> Read(const Node& node, const Schema& input) {
+absl::StatusOr<PlanOperator> Read(const Node& node, const std::vector<Plan>& inputs) {
+  const Schema input = inputs.empty() ? Schema() : inputs.front().schema();
   switch (node.kind_case()) {
     case Node::kSource:
       return Read(node.source());
@@ -141,13 +127,23 @@ absl::StatusOr<PlanOperator> Read(const Node& node, const Schema& input) {
     case Node::kUnionAll:
       return plan::Union{};
     case Node::kAggregate:
-      return Read(node.aggregate());
+      return FromProto(node.aggregate());
+    case Node::kJoin:
+      if (inputs.size() != 2) return InvalidInput("A join must have two inputs.");
+      return FromProto(node.join(), plan::Join::PairSchema(input, inputs.back().schema()));
+    case Node::kLookback:
+      return FromProto(node.lookback());
+    case Node::kSort:
+      return FromProto(node.sort());
+    case Node::kLimit:
+      return FromProto(node.limit());
     case Node::kSink: {
       NES_ASSIGN_OR_RETURN(Connector connector, Read(Direction::kSink, node.sink().connector()));
       return plan::Sink{std::move(connector)};
     }
     case Node::kSend:
-      return plan::Send{ChannelId{node.send().channel()}, node.send().receiver()};
+      return plan::Send{ChannelId{node.send().channel()}, node.send().receiver(),
+                        node.send().is_paced()};
     case Node::kReceive: {
       NES_ASSIGN_OR_RETURN(Schema schema, FromProto(node.receive().schema()));
       return plan::Receive{ChannelId{node.receive().channel()}, node.receive().sender(),
@@ -171,8 +167,7 @@ absl::StatusOr<Plan> FromProto(const proto::Plan& message) {
   std::vector<Plan> stack;
   for (const Node& node : message.nodes()) {
     NES_ASSIGN_OR_RETURN(std::vector<Plan> inputs, PopOperands(stack, node.input_count()));
-    NES_ASSIGN_OR_RETURN(PlanOperator operation,
-                         Read(node, inputs.empty() ? Schema() : inputs[0].schema()));
+    NES_ASSIGN_OR_RETURN(PlanOperator operation, Read(node, inputs));
     NES_ASSIGN_OR_RETURN(Plan plan, Plan::Check(std::move(operation), std::move(inputs)));
     stack.push_back(std::move(plan));
   }

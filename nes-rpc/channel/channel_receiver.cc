@@ -60,14 +60,26 @@ class Receiver final : public ChannelReceiver, public std::enable_shared_from_th
   }
 
   void Consume(uint64_t sequence) override {
-    proto::Credit credit;
-    credit.set_consumed(sequence);
     const std::scoped_lock lock(mutex_);
     consumed_ = sequence;
-    stream_->Send(std::move(credit));
+    SendCredit();
+  }
+
+  // A sender that has yet to dial learns of it with the credit for its first frame.
+  void Dismiss() override {
+    const std::scoped_lock lock(mutex_);
+    is_satisfied_ = true;
+    if (stream_ != nullptr) SendCredit();
   }
 
  private:
+  void SendCredit() {
+    proto::Credit credit;
+    credit.set_consumed(consumed_);
+    credit.set_is_satisfied(is_satisfied_);
+    stream_->Send(std::move(credit));
+  }
+
   void OnFrame(proto::Frame frame) {
     std::unique_lock lock(mutex_);
     if (has_last_ || !status_.ok()) return;
@@ -102,6 +114,7 @@ class Receiver final : public ChannelReceiver, public std::enable_shared_from_th
   uint64_t received_ = 0;
   uint64_t consumed_ = 0;
   bool has_last_ = false;
+  bool is_satisfied_ = false;
   absl::Status status_;
 };
 

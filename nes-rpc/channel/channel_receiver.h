@@ -27,6 +27,9 @@ class ChannelReceiver {
 
   // Returns the credit for all frames up to `sequence`.
   virtual void Consume(uint64_t sequence) = 0;
+
+  // Tells the sender that no further row is wanted. It still ends with a last frame.
+  virtual void Dismiss() = 0;
 };
 
 // Takes the channels that senders dial to one endpoint, and passes each to its receiver. Safe for

@@ -1,6 +1,7 @@
 #include "nes-rpc/channel/channel_sender.h"
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <mutex>
 #include <utility>
@@ -25,6 +26,7 @@ struct ChannelSender::State {
   uint64_t numbered = 0;
   uint64_t consumed = 0;
   bool has_last = false;
+  std::atomic<bool> is_satisfied = false;
   absl::Status status;
 
   void SendWithinCredit() {
@@ -37,6 +39,7 @@ struct ChannelSender::State {
   void OnCredit(const proto::Credit& credit) {
     std::unique_lock lock(mutex);
     consumed = std::clamp<uint64_t>(credit.consumed(), consumed, numbered - waiting.size());
+    if (credit.is_satisfied()) is_satisfied = true;
     SendWithinCredit();
     lock.unlock();
     on_change();
@@ -88,5 +91,7 @@ absl::StatusOr<uint64_t> ChannelSender::unconsumed() const {
   if (!state_->status.ok()) return state_->status;
   return state_->numbered - state_->consumed;
 }
+
+bool ChannelSender::is_satisfied() const { return state_->is_satisfied; }
 
 }  // namespace nes

@@ -38,6 +38,9 @@ class ChannelSender {
   // How many frames the receiver has yet to consume. Unavailable if it never will.
   absl::StatusOr<uint64_t> unconsumed() const;
 
+  // Whether the receiver wants no further row.
+  bool is_satisfied() const;
+
  private:
   struct State;
 

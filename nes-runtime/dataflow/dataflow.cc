@@ -30,11 +30,20 @@ Dataflow::Dataflow(TaskQueue& queue, std::vector<Pipeline> pipelines,
                    std::vector<std::unique_ptr<Outlet>> outlets)
     : queue_(queue), lanes_(pipelines.size()), outlets_(std::move(outlets)) {
   for (size_t index = 0; index < pipelines.size(); ++index) {
-    const Feed* feed = pipelines[index].feed.get();
-    lanes_[index].is_input = std::ranges::none_of(
-        pipelines, [&](const Pipeline& other) { return other.target == feed; });
-    lanes_[index].pipeline = std::move(pipelines[index]);
+    Lane& lane = lanes_[index];
+    lane.pipeline = std::move(pipelines[index]);
+    lane.into = &into_outlets_;
+    if (const Feed* target = lane.pipeline.target) {
+      const auto feed_of = [](const Lane& other) -> const Feed* {
+        return other.pipeline.feed.get();
+      };
+      lane.next = &*std::ranges::find(lanes_, target, feed_of);
+      lane.next->is_input = false;
+      lane.into = &lane.next->inputs;
+    }
+    lane.input_number = lane.into->AddInput();
   }
+  survey_.resize(lanes_.size());
 }
 
 void Dataflow::Start(std::function<void(absl::Status)> on_end) {
@@ -61,6 +70,7 @@ void Dataflow::StartOutlets() {
 void Dataflow::Drain() {
   const Lock lock(mutex_);
   if (!running_) return;
+  is_draining_ = true;
   for (Lane& lane : lanes_) {
     lane.pipeline.feed->Drain();
     lane.may_have_work = true;
@@ -80,6 +90,23 @@ void Dataflow::Cut(std::function<void(Thread&)> at_cut) {
   const Lock lock(mutex_);
   cuts_.push_back(std::move(at_cut));
   Schedule();
+}
+
+std::vector<PipelineState> Dataflow::Survey() {
+  const Lock lock(mutex_);
+  if (running_) SurveyLanes();
+  return survey_;
+}
+
+void Dataflow::SurveyLanes() {
+  std::ranges::transform(lanes_, survey_.begin(), [](const Lane& lane) {
+    return PipelineState{.feed = lane.pipeline.feed->Survey(),
+                         .rows_fed = lane.rows_fed,
+                         .rows_passed = lane.pipeline.transform->CountPassed(),
+                         .progress = lane.progress(),
+                         .is_paused = lane.is_input && lane.is_ahead,
+                         .holding_for = lane.into->HoldingFor(lane.input_number)};
+  });
 }
 
 Wake Dataflow::WakeFor(Lane* lane) {
@@ -132,18 +159,38 @@ bool Dataflow::HasRoom() {
   return status_.ok() && !held_back && unretired_ < kTasksPerThread * queue_.thread_count();
 }
 
+// What holds for an operator's output holds for its inputs, which come later in the list.
+void Dataflow::ReassessLanes() {
+  const bool outlet_is_satisfied = std::ranges::any_of(outlets_, &Outlet::is_satisfied);
+  for (Lane& lane : lanes_) {
+    const Lane* next = lane.next;
+    const bool is_unwanted = next == nullptr
+                                 ? outlet_is_satisfied
+                                 : next->is_dismissed || lane.pipeline.target->is_satisfied();
+    if (is_unwanted && !std::exchange(lane.is_dismissed, true)) {
+      lane.pipeline.feed->Dismiss();
+      lane.may_have_work = true;
+    }
+    const bool leads = lane.pipeline.is_paced && lane.into->IsFarAhead(lane.input_number);
+    lane.is_ahead = !is_draining_ && !is_unwanted && (leads || (next != nullptr && next->is_ahead));
+  }
+}
+
 Dataflow::Lane* Dataflow::Admit() {
+  ReassessLanes();
   if (!HasRoom()) return nullptr;
   const auto rank = [&](const Lane& lane) {
-    const bool eligible = lane.may_have_work && (!lane.is_input || cuts_.empty());
-    return std::tuple(!eligible, lane.is_input, lane.progress.watermark, lane.last_turn);
+    const bool must_wait = lane.is_input && (lane.is_ahead || !cuts_.empty());
+    const bool eligible = lane.may_have_work && !must_wait && !lane.progress().ended;
+    return std::tuple(!eligible, lane.is_input, lane.progress().watermark, lane.last_turn);
   };
   while (true) {
     Lane& lane = *std::ranges::min_element(lanes_, {}, rank);
     if (std::get<0>(rank(lane))) return nullptr;
     if (std::unique_ptr<Task> task = lane.pipeline.feed->Take()) {
-      lane.admitted.push_back({.task = std::move(task)});
       lane.last_turn = ++turn_;
+      lane.admitted.push_back(
+          {.task = std::move(task), .number = turn_, .is_wanted = !lane.is_dismissed});
       ++unretired_;
       return &lane;
     }
@@ -154,9 +201,15 @@ Dataflow::Lane* Dataflow::Admit() {
 absl::Status Dataflow::Run(const Pipeline& pipeline, Admitted& admitted, Thread& thread) const {
   admitted.output.resize(outlets_.size());
   return admitted.task->Run(thread, [&](Rows& rows) {
+    if (!admitted.is_wanted) return absl::OkStatus();
+    admitted.rows_fed += rows.selection.size;
     NES_ASSIGN_OR_RETURN(const Batch batch, pipeline.transform->Apply(rows, thread.arena));
     if (batch.size == 0) return absl::OkStatus();
-    if (pipeline.target != nullptr) return pipeline.target->Consume(batch, thread);
+    admitted.rows_delivered += batch.size;
+    if (pipeline.target != nullptr) {
+      return pipeline.target->Consume(batch, {.side = pipeline.side, .task = admitted.number},
+                                      thread);
+    }
     for (size_t index = 0; index < outlets_.size(); ++index) {
       Encode(*outlets_[index], batch, admitted.output[index]);
     }
@@ -175,10 +228,12 @@ void Dataflow::Retire(Lock& lock) {
     Admitted oldest = std::move(lane->admitted.front());
     lane->admitted.pop_front();
     if (status_.ok()) {
+      oldest.is_wanted = !lane->is_dismissed;
       lock.unlock();
       const absl::Status delivered = Deliver(*lane, oldest);
       lock.lock();
       status_.Update(delivered);
+      ReassessLanes();
     }
     --unretired_;
     Schedule();
@@ -187,30 +242,24 @@ void Dataflow::Retire(Lock& lock) {
 }
 
 absl::Status Dataflow::Deliver(Lane& lane, Admitted& admitted) {
-  NES_ASSIGN_OR_RETURN(const Progress own, admitted.task->Retire(admitted.outcome));
-  Operator* target = lane.pipeline.target;
+  const absl::StatusOr<Progress> own =
+      admitted.task->Retire(admitted.is_wanted ? admitted.outcome : absl::OkStatus());
+  if (admitted.is_wanted) NES_RETURN_IF_ERROR(own.status());
   Lock lock(mutex_);
-  lane.progress = own;
-  const Progress merged = ProgressInto(target);
+  if (lane.progress().ended) return absl::OkStatus();
+  lane.rows_fed += admitted.rows_fed;
+  lane.into->Note(lane.input_number, own.value_or(Progress{.ended = true}),
+                  admitted.rows_delivered);
+  const Progress merged = lane.into->merged();
   lock.unlock();
-  if (target != nullptr) {
-    target->Advance(merged);
+  if (Operator* target = lane.pipeline.target) {
+    target->Advance(merged, admitted.number);
     return absl::OkStatus();
   }
   for (size_t index = 0; index < outlets_.size(); ++index) {
     NES_RETURN_IF_ERROR(outlets_[index]->Write(std::move(admitted.output[index]), merged));
   }
   return absl::OkStatus();
-}
-
-Progress Dataflow::ProgressInto(const Operator* target) const {
-  Progress merged{.watermark = kEndOfTime, .ended = true};
-  for (const Lane& lane : lanes_) {
-    if (lane.pipeline.target != target) continue;
-    merged.watermark = std::min(merged.watermark, lane.progress.watermark);
-    merged.ended = merged.ended && lane.progress.ended;
-  }
-  return merged;
 }
 
 void Dataflow::ActWhileIdle(Lock& lock, Thread& thread) {
@@ -225,11 +274,15 @@ void Dataflow::ActWhileIdle(Lock& lock, Thread& thread) {
     return;
   }
   const bool delivered = LongestBacklog() == Backlog::kNone;
-  if (!status_.ok() || (delivered && ProgressInto(nullptr).ended)) End(lock);
+  // A limit ends before its inputs do, and a channel among them must not be cut off.
+  const bool all_ended =
+      std::ranges::all_of(lanes_, [](const Lane& lane) { return lane.progress().ended; });
+  if (!status_.ok() || (delivered && all_ended)) End(lock);
 }
 
 // Files and connections are released before anyone hears of the end, and may be reused at once.
 void Dataflow::End(Lock& lock) {
+  SurveyLanes();
   running_ = false;
   const absl::Status status = status_;
   const auto on_end = std::exchange(on_end_, nullptr);

@@ -10,6 +10,7 @@
 
 #include "absl/status/status.h"
 
+#include "nes-runtime/dataflow/confluence.h"
 #include "nes-runtime/dataflow/feed.h"
 #include "nes-runtime/dataflow/operator.h"
 #include "nes-runtime/dataflow/outlet.h"
@@ -21,14 +22,27 @@ namespace nes {
 struct Pipeline {
   std::unique_ptr<Feed> feed;
   std::unique_ptr<const Transform> transform;
-  Operator* target = nullptr;  // The feed of another pipeline; null for the outlets.
+  Operator* target = nullptr;  // The feed of an earlier pipeline; null for the outlets.
+  size_t side = 0;             // Of the target.
+  bool is_paced = false;       // Its rows go on to wait for the watermark.
+};
+
+// For `status`.
+struct PipelineState {
+  FeedState feed;
+  uint64_t rows_fed = 0;
+  std::vector<uint64_t> rows_passed;  // By filter.
+  Progress progress;
+  bool is_paused = false;
+  absl::Duration holding_for;
 };
 
 // Runs one fragment's pipelines on the task queue. It decides which task is admitted next, retires
 // tasks in order, and merges watermarks. Safe for concurrent use. Must be owned by a shared_ptr.
 //
 // Admission is bounded, and so are the rows in flight. Operators' output goes before new input, and
-// among inputs the one furthest behind in event time goes first.
+// among inputs the one furthest behind in event time goes first. One that is far ahead of another
+// is paused until that catches up.
 class Dataflow : public std::enable_shared_from_this<Dataflow> {
  public:
   // Every outlet gets every row. `queue` must outlive the dataflow's run.
@@ -51,21 +65,36 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   // ended before.
   void Cut(std::function<void(Thread&)> at_cut);
 
+  // The state of each pipeline, now or at the end.
+  std::vector<PipelineState> Survey();
+
  private:
   struct Admitted {
     std::unique_ptr<Task> task;
+    uint64_t number = 0;
+    bool is_wanted = true;
     std::vector<std::vector<Chunk>> output;  // For each outlet.
+    uint64_t rows_fed = 0;
+    uint64_t rows_delivered = 0;
     absl::Status outcome;
     bool has_run = false;
   };
 
   struct Lane {
     Pipeline pipeline;
-    bool is_input = true;  // Otherwise its feed is an operator.
+    Lane* next = nullptr;  // The lane that its target feeds.
+    Confluence inputs;     // If its feed is an operator.
+    Confluence* into = nullptr;
+    size_t input_number = 0;  // Within `into`.
+    bool is_input = true;     // Otherwise its feed is an operator.
     bool may_have_work = true;
+    bool is_ahead = false;      // It, or a lane that it leads to.
+    bool is_dismissed = false;  // Nobody wants its rows any more, nor its errors.
     uint64_t last_turn = 0;
-    Progress progress;
+    uint64_t rows_fed = 0;
     std::deque<Admitted> admitted;  // Oldest first.
+
+    const Progress& progress() const { return into->progress(input_number); }
   };
 
   using Lock = std::unique_lock<std::mutex>;
@@ -77,7 +106,8 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   void Retire(Lock& lock);
   void ActWhileIdle(Lock& lock, Thread& thread);
   void End(Lock& lock);
-  Progress ProgressInto(const Operator* target) const;
+  void ReassessLanes();
+  void SurveyLanes();
   Backlog LongestBacklog();
 
   Wake WakeFor(Lane* lane);
@@ -92,11 +122,14 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
 
   std::mutex mutex_;
   std::function<void(absl::Status)> on_end_;
+  Confluence into_outlets_;
+  std::vector<PipelineState> survey_;
   std::vector<std::function<void(Thread&)>> cuts_;
   absl::Status status_;
   size_t unretired_ = 0;
   uint64_t turn_ = 0;
   bool running_ = false;  // Between Start and End.
+  bool is_draining_ = false;
   bool step_is_queued_ = false;
   bool is_retiring_ = false;
   bool is_paused_ = false;  // While the outlets start, and at a cut.

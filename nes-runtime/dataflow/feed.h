@@ -1,25 +1,34 @@
 // Where pipelines get their work: a source, a channel, or the output of a stateful operator.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 
-#include "nes-common/time/window.h"
+#include "nes-runtime/dataflow/progress.h"
 #include "nes-runtime/rows.h"
 #include "nes-runtime/task_queue.h"
 
 namespace nes {
 
-// How far a stream has come. One that has run out ends with kEndOfTime, which closes all windows.
-// One that was stopped ends with the watermark it had, so that no half-filled window comes out.
-struct Progress {
-  Ticks watermark = kStartOfTime;
-  bool ended = false;
+// What a feed tells `status` of itself.
+struct FeedState {
+  // A source's greatest time so far, or the time that an operator's input has reached.
+  Ticks time = kStartOfTime;
+  Ticks due = kStartOfTime;  // The watermark that closes an operator's next window, if it knows.
 
-  bool operator==(const Progress&) const = default;
+  // Only for sources.
+  std::string name;
+  std::string connection;
+  bool is_live = false;
+  absl::Duration silence;
+  uint64_t rows_read = 0;
+  uint64_t bytes_read = 0;
+  uint64_t bytes_total = 0;  // 0 if it is not known.
 };
 
 // Tells the dataflow to look again. Callable from any thread at any time, but not from within a
@@ -58,6 +67,12 @@ class Feed {
   // Asks a source to end after what it has read. Other feeds end when their inputs do. Called under
   // the dataflow's lock.
   virtual void Drain() {}
+
+  // No further row is wanted, so a source may end, and a channel tell its sender to. Called under
+  // that lock too, like Survey.
+  virtual void Dismiss() { Drain(); }
+
+  virtual FeedState Survey() const { return {}; }
 };
 
 }  // namespace nes

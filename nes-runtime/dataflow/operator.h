@@ -9,19 +9,25 @@
 
 namespace nes {
 
+// Where a batch comes from.
+struct Origin {
+  size_t side = 0;    // Which of the operator's inputs it belongs to.
+  uint64_t task = 0;  // Unique within the dataflow.
+};
+
 // A stateful operator. It is the end of some pipelines and the feed of another.
 class Operator : public Feed {
  public:
-  // Called from many threads at once. No row is earlier than the watermark so far.
-  virtual absl::Status Consume(const Batch& batch, Thread& thread) = 0;
+  // Called from many threads at once. A row is earlier than the watermark so far only if its source
+  // has been idle.
+  virtual absl::Status Consume(const Batch& batch, Origin origin, Thread& thread) = 0;
 
-  // All rows before this point have been consumed. Calls do not overlap each other, but may overlap
-  // those of Consume.
-  virtual void Advance(Progress progress) = 0;
+  // `task` has retired, and all rows before `progress` have been consumed. Calls do not overlap
+  // each other, but may overlap those of Consume.
+  virtual void Advance(const Progress& progress, uint64_t task) = 0;
 
-  // Passes out the state as batches. Consuming them restores it, under any number of threads.
-  // REQUIRES: the dataflow is at a cut.
-  virtual void Save(Arena& arena, absl::FunctionRef<void(const Batch&)> write) = 0;
+  // Whether further input would change nothing. Called under the dataflow's lock.
+  virtual bool is_satisfied() const { return false; }
 };
 
 }  // namespace nes

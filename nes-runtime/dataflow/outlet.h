@@ -39,6 +39,9 @@ class Outlet {
   // called under the dataflow's lock.
   virtual absl::StatusOr<Backlog> backlog() const { return Backlog::kNone; }
 
+  // Whether the receiver wants no further row. Called under that lock too.
+  virtual bool is_satisfied() const { return false; }
+
   // The fragment has failed: a Start or Write that waits should give up. Called under that lock
   // too.
   virtual void Interrupt() {}

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 
 #include "nes-common/conversion/parse_value.h"
@@ -62,12 +63,16 @@ void BlockReader::Load(Rows& rows, size_t column) {
 }
 
 absl::Span<const Ticks> BlockReader::KeepTimed(const Batch& times, const Window& window,
-                                               Selection& selection) {
+                                               Ticks latest, Selection& selection) {
   if (times.size == 0) return {};
   const ColumnData& column = times.columns[0];
   const Ticks* values = column.As<Ticks>();
+  const Period range = window.Range();
+  const auto has_time = [&](size_t index) {
+    return !column.IsNull(index) && range.Holds(values[index]);
+  };
   const auto is_timed = [&](size_t index) {
-    return !column.IsNull(index) && window.Covers(values[index]);
+    return has_time(index) && values[index] <= latest;
   };
   size_t timed = 0;
   while (timed < times.size && is_timed(timed)) ++timed;
@@ -82,8 +87,12 @@ absl::Span<const Ticks> BlockReader::KeepTimed(const Batch& times, const Window&
       selection.rows[selection.size++] = selection.rows[index];
       continue;
     }
-    Note(faults_.without_time, records_->OffsetOf(selection.rows[index]), [&]() -> std::string {
-      return column.IsNull(index) ? "Its time is NULL." : "Its time is negative or too large.";
+    Faults& faults = has_time(index) ? faults_.in_future : faults_.without_time;
+    Note(faults, records_->OffsetOf(selection.rows[index]), [&]() -> std::string {
+      if (column.IsNull(index)) return "Its time is NULL.";
+      if (!has_time(index)) return "Its time lies before the first window, or is too large.";
+      return absl::StrCat("Its time, ", window.Print(values[index]),
+                          ", is further ahead of the clock than max_clock_skew allows.");
     });
   }
   return {kept, selection.size};

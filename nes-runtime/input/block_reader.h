@@ -27,6 +27,7 @@ struct BlockFaults {
   Faults bad_records;
   Faults malformed_values;  // Read as NULL.
   Faults without_time;      // Left out, since no window can hold them.
+  Faults in_future;         // Left out by max_clock_skew.
 };
 
 // Converts one block's records as their columns are needed, and sorts out the faults.
@@ -42,9 +43,10 @@ class BlockReader {
   // For Rows::load. Deselects the records that have no valid value for a NOT NULL column.
   void Load(Rows& rows, size_t column);
 
-  // Deselects the records whose time is NULL or outside every window. `times` has a row for each
-  // selected record. Returns the times of those that are left.
-  absl::Span<const Ticks> KeepTimed(const Batch& times, const Window& window, Selection& selection);
+  // Deselects the records whose time is NULL, outside the window's range, or after `latest`.
+  // `times` has a row for each selected record. Returns the times of those that are left.
+  absl::Span<const Ticks> KeepTimed(const Batch& times, const Window& window, Ticks latest,
+                                    Selection& selection);
 
  private:
   void Note(Faults& faults, size_t offset, absl::FunctionRef<std::string()> reason) const;

@@ -11,12 +11,14 @@
 namespace nes {
 
 void FaultLog::Record(const BlockFaults& faults, const SourceClock::Verdict& verdict) {
-  statistics_.bad_rows += faults.bad_records.count + faults.without_time.count;
+  statistics_.bad_rows +=
+      faults.bad_records.count + faults.without_time.count + faults.in_future.count;
   statistics_.malformed_values += faults.malformed_values.count;
   statistics_.late_rows += verdict.late_rows;
   Add(faults.bad_records, "bad record", "skipped", bad_records_);
   Add(faults.malformed_values, "malformed value", "read as NULL", malformed_values_);
   Add(faults.without_time, "row", "in no window", without_time_);
+  Add(faults.in_future, "row", "from the future left out", in_future_);
   if (verdict.late_rows == 0) return;
 
   late_rows_ += verdict.late_rows;

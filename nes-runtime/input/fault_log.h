@@ -44,6 +44,7 @@ class FaultLog {
   Total bad_records_;
   Total malformed_values_;
   Total without_time_;
+  Total in_future_;
   uint64_t late_rows_ = 0;
   absl::Duration needed_delay_;
 };

@@ -27,23 +27,30 @@ SourceClock::Verdict SourceClock::Judge(Range block, absl::Span<const Ticks> tim
     greatest = std::max(greatest, time);
   }
   Ticks seen = ExchangeGreatest(block, greatest);
-  Verdict verdict{.watermark = WatermarkAfter(is_live_ ? std::max(seen, greatest) : seen)};
+  Verdict verdict{.watermark = WatermarkAfter(is_live_ ? std::max(seen, greatest) : seen),
+                  .greatest = greatest};
   if (least >= window_.FirstOpenTime(verdict.watermark)) return verdict;
 
   size_t kept = 0;
   for (size_t index = 0; index < times.size(); ++index) {
-    const Ticks window_end = window_.StartOf(times[index]) + window_.size;
-    if (WatermarkAfter(seen) < window_end) {
-      selection.rows[kept++] = selection.rows[index];
+    if (const std::optional<Ticks> end = MissedEnd(times[index], WatermarkAfter(seen))) {
+      verdict.needed_delay = std::max(verdict.needed_delay, window_.tick() * (seen - *end + 1));
     } else {
-      verdict.needed_delay =
-          std::max(verdict.needed_delay, window_.tick() * (seen - window_end + 1));
+      selection.rows[kept++] = selection.rows[index];
     }
     if (is_live_) seen = std::max(seen, times[index]);
   }
   verdict.late_rows = selection.size - kept;
   selection.size = kept;
   return verdict;
+}
+
+// The end of the earliest window that holds `time`, if `watermark` has closed it.
+std::optional<Ticks> SourceClock::MissedEnd(Ticks time, Ticks watermark) const {
+  if (time >= watermark) return std::nullopt;
+  const Period earliest = window_.FirstEndingAfter(time);
+  if (!earliest.Holds(time) || watermark < earliest.end) return std::nullopt;
+  return earliest.end;
 }
 
 void SourceClock::Forget(Range block) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <optional>
 
 #include "absl/time/time.h"
 #include "absl/types/span.h"
@@ -30,6 +31,7 @@ class SourceClock {
 
   struct Verdict {
     Ticks watermark = kStartOfTime;  // Once this block and all before it are through.
+    Ticks greatest = kStartOfTime;   // Of this block.
     size_t late_rows = 0;
     absl::Duration needed_delay;  // That would have kept them all.
   };
@@ -38,13 +40,16 @@ class SourceClock {
 
   // Takes the times of the selected rows of one block, and deselects the late ones. Waits for the
   // earlier blocks that it depends on, so it must be called for every block, even one that failed.
-  // REQUIRES: the window covers each time.
+  // REQUIRES: the window's range holds each time.
   Verdict Judge(Range block, absl::Span<const Ticks> times, Selection& selection);
 
   // Frees what only this block and earlier ones needed. REQUIRES: they have been judged.
   void Forget(Range block);
 
   const Window& window() const { return window_; }
+
+  // The watermark once a row of that time counts.
+  Ticks WatermarkAfter(Ticks greatest) const;
 
  private:
   struct Reported {
@@ -54,7 +59,7 @@ class SourceClock {
 
   uint64_t HorizonOf(Range block) const;
   Ticks ExchangeGreatest(Range block, Ticks greatest);
-  Ticks WatermarkAfter(Ticks greatest) const;
+  std::optional<Ticks> MissedEnd(Ticks time, Ticks watermark) const;
 
   const Window window_;
   const Ticks delay_;  // kEndOfTime if unbounded.

@@ -6,7 +6,7 @@
 
 #include "nes-sql/binder/lookup.h"
 #include "nes-sql/binder/setting_binder.h"
-#include "nes-sql/query/select_binder.h"
+#include "nes-sql/query/block_binder.h"
 
 namespace nes::sql {
 namespace {
@@ -51,9 +51,12 @@ absl::StatusOr<Plan> BindInto(const Query& query, const Plan& input, const Catal
     return At(name->location, WriteTo(catalog.sinks[*index], input));
   }
   if (const auto* clause = std::get_if<ConnectorClause>(&query.into)) {
-    NES_ASSIGN_OR_RETURN(const Connector connector,
-                         BindConnector(Direction::kSink, *clause, environment.workers));
-    return WriteTo(connector, input);
+    ConnectorClause settings = *clause;
+    NamedSink sink;
+    NES_ASSIGN_OR_RETURN(sink.schema, TakeSchema(settings));
+    NES_ASSIGN_OR_RETURN(sink.connector,
+                         BindConnector(Direction::kSink, settings, environment.workers));
+    return At(clause->type.location, WriteTo(sink, input));
   }
   return Plan(plan::Send{}, {input});
 }
@@ -74,8 +77,10 @@ std::vector<OptionDeclaration> QueryOptions(std::vector<std::string> placements)
 
 absl::StatusOr<BoundQuery> BindQuery(const Query& query, const Catalog& catalog,
                                      const Environment& environment) {
-  NES_ASSIGN_OR_RETURN(const Plan rows, BindSelects(query.selects, catalog));
-  NES_ASSIGN_OR_RETURN(Plan plan, BindInto(query, rows, catalog, environment));
+  NES_ASSIGN_OR_RETURN(
+      const BoundBlock rows,
+      BindBlock(query.block, {.catalog = catalog, .workers = environment.workers}));
+  NES_ASSIGN_OR_RETURN(Plan plan, BindInto(query, rows.plan, catalog, environment));
   const std::vector<OptionDeclaration> declared = QueryOptions(environment.placements);
   NES_ASSIGN_OR_RETURN(Options::Values options, BindSettings(query.settings, declared, {"QUERY"}));
   for (const Setting& setting : query.settings) {
@@ -85,7 +90,7 @@ absl::StatusOr<BoundQuery> BindQuery(const Query& query, const Catalog& catalog,
   return BoundQuery{.plan = std::move(plan),
                     .name = options["name"],
                     .placement = options["placement"],
-                    .location = query.selects[0].location};
+                    .location = query.block.location};
 }
 
 }  // namespace nes::sql

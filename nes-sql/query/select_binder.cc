@@ -1,200 +1,167 @@
 #include "nes-sql/query/select_binder.h"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <utility>
+#include <vector>
 
-#include "nes-functions/type_rules.h"
-#include "nes-sql/binder/lookup.h"
-#include "nes-sql/binder/term_binder.h"
-#include "nes-sql/query/window_scope.h"
+#include "nes-sql/query/order_binder.h"
+#include "nes-sql/scope/group_scope.h"
+#include "nes-sql/scope/output_scope.h"
+#include "nes-sql/time/lookback_binder.h"
+#include "nes-sql/tree/term_parts.h"
 
 namespace nes::sql {
 namespace {
 
 constexpr size_t kMostSelectItems = 2000;
 
-Plan UnionOf(std::vector<Plan> inputs) {
-  return inputs.size() == 1 ? inputs[0] : Plan(plan::Union{}, std::move(inputs));
-}
+using Terms = std::vector<const Term*>;
 
-// Reads the columns that are in the data, and adds those that are tags.
-Plan ReadPhysicalSource(const Schema& schema, const PhysicalSource& physical) {
-  plan::Source source{.connector = physical.connector};
-  plan::Project project{.schema = schema};
-  for (size_t index = 0; index < schema.size(); ++index) {
-    if (physical.tags.contains(index)) {
-      project.expressions.push_back(Expression::Literal(physical.tags.at(index)));
-    } else {
-      source.schema.push_back(schema[index]);
-      project.expressions.push_back(Expression::ColumnOf(source.schema, source.schema.size() - 1));
-    }
+// Those that are evaluated once for each row of the output.
+Terms OutputTerms(const Select& select, const Ordering& ordering) {
+  Terms terms;
+  for (const SelectItem& item : select.items) {
+    if (item.term) terms.push_back(&*item.term);
   }
-  const Plan read(std::move(source), {}, physical.connector.host());
-  return physical.tags.empty() ? read : Plan(std::move(project), {read});
+  for (const OrderKey& key : ordering.keys) terms.push_back(&key.term);
+  return terms;
 }
 
-absl::StatusOr<Plan> BindRelation(const Relation& relation, const Catalog& catalog) {
-  const auto* name = std::get_if<Identifier>(&relation.content);
-  if (name == nullptr) return BindSelects(std::get<Selects>(relation.content), catalog);
-  NES_ASSIGN_OR_RETURN(const size_t index, LookUpEntry(*name, catalog.sources, "source"));
-  const LogicalSource& source = catalog.sources[index];
-  if (source.physical_sources.empty()) {
-    return ErrorAt(name->location,
-                   "Nothing feeds `%s` yet. Add CREATE PHYSICAL SOURCE FOR %s TYPE File "
-                   "SET(file_path = '...') before the query.",
-                   source.name.spelling, source.name.spelling);
-  }
-  std::vector<Plan> inputs;
-  inputs.reserve(source.physical_sources.size());
-  for (const PhysicalSource& physical : source.physical_sources) {
-    inputs.push_back(ReadPhysicalSource(source.schema, physical));
-  }
-  return UnionOf(std::move(inputs));
+void FindAggregates(const Term& term, Terms& aggregates) {
+  if (IsAggregate(term)) return aggregates.push_back(&term);
+  for (const Term* part : PartsOf(term)) FindAggregates(*part, aggregates);
 }
 
-std::optional<Name> NameOfRelation(const Relation& relation) {
-  if (relation.alias) return relation.alias->name;
-  if (const auto* source = std::get_if<Identifier>(&relation.content)) return source->name;
-  return std::nullopt;
+Terms AggregatesOf(const Select& select, const Ordering& ordering) {
+  Terms aggregates;
+  for (const Term* term : OutputTerms(select, ordering)) FindAggregates(*term, aggregates);
+  if (select.having) FindAggregates(*select.having, aggregates);
+  return aggregates;
 }
 
-// `*` stands for the scope's columns, and comes first in the output wherever it is written.
-template <typename ScopeWithSchema>
-absl::StatusOr<plan::Project> BindItems(std::vector<SelectItem> items, ScopeWithSchema& scope) {
-  const auto star = std::ranges::find_if(items, [](const SelectItem& item) { return !item.term; });
+// Those that a grouping SELECT evaluates once for each row of its input.
+Terms InputTerms(const Select& select, const Terms& aggregates) {
+  Terms terms;
+  for (const Term* aggregate : aggregates)
+    std::ranges::copy(PartsOf(*aggregate), std::back_inserter(terms));
+  for (const Term& key : select.group_by) terms.push_back(&key);
+  if (select.window && select.window->condition) terms.push_back(&*select.window->condition);
+  if (select.window && select.window->until) terms.push_back(&*select.window->until);
+  return terms;
+}
+
+absl::StatusOr<plan::Project> BindItem(const SelectItem& item, const Schema& input,
+                                       SelectScope& scope) {
+  if (!item.term) return scope.Star(item.qualifier);
+  NES_ASSIGN_OR_RETURN(const Expression expression, BindTerm(*item.term, scope));
+  Name name{.spelling = item.text, .quoted = true};
+  if (item.term->kind == Term::Kind::kName || IsAggregate(*item.term))
+    name = input[expression.column()].name;
+  plan::Project one;
+  one.Add(item.alias ? item.alias->name : name, expression);
+  return one;
+}
+
+// A plain `*` comes first in the output, wherever it is written.
+absl::StatusOr<plan::Project> BindItems(std::vector<SelectItem> items, const Schema& input,
+                                        SelectScope& scope) {
+  const auto star = std::ranges::find_if(
+      items, [](const SelectItem& item) { return !item.term && !item.qualifier; });
   if (star != items.end()) std::rotate(items.begin(), star, star + 1);
   plan::Project output;
   std::set<std::string> names;
   for (const SelectItem& item : items) {
-    const size_t first_added = output.schema.size();
-    if (!item.term) {
-      const Schema& all = scope.schema();
-      for (size_t index = 0; index < all.size(); ++index) {
-        output.Add(all[index].name, Expression::ColumnOf(all, index));
+    NES_ASSIGN_OR_RETURN(const plan::Project columns, BindItem(item, input, scope));
+    for (size_t index = 0; index < columns.schema.size(); ++index) {
+      const Name& name = columns.schema[index].name;
+      if (!names.insert(name.Folded()).second) {
+        return ErrorAt(item.location, "There is already a column `%s`. Rename this one with AS.",
+                       name.spelling);
       }
-    } else {
-      NES_ASSIGN_OR_RETURN(const Expression expression, BindTerm(*item.term, scope));
-      Name name{.spelling = item.text, .quoted = true};
-      if (item.term->kind == Term::Kind::kName || IsAggregate(*item.term)) {
-        name = scope.schema()[expression.column()].name;
-      }
-      output.Add(item.alias ? item.alias->name : name, expression);
-    }
-    for (const Column& added : absl::MakeSpan(output.schema).subspan(first_added)) {
-      if (names.insert(added.name.Folded()).second) continue;
-      return ErrorAt(item.location, "There is already a column `%s`. Rename this one with AS.",
-                     added.name.spelling);
+      output.Add(name, columns.expressions[index]);
     }
   }
+  if (output.schema.empty())
+    return ErrorAt(items[0].location, "This selects no column. Name the aggregates that you want.");
   return output;
 }
 
-absl::StatusOr<Plan> BindWindowed(const Select& select, const WindowClause& window,
-                                  const Plan& input, RowScope& rows) {
-  WindowScope groups(rows);
-  NES_RETURN_IF_ERROR(groups.SetWindow(window));
-  for (const Term& key : select.group_by) NES_RETURN_IF_ERROR(groups.AddKey(key, select.items));
-  NES_ASSIGN_OR_RETURN(plan::Project output, BindItems(select.items, groups));
-  std::optional<Expression> having;
-  if (select.having) {
-    groups.PreferOutput(output);
-    NES_ASSIGN_OR_RETURN(having, BindCondition(*select.having, groups, "HAVING"));
-  }
-  NES_ASSIGN_OR_RETURN(Plan result, groups.Build(input));
-  if (having) result = Plan(plan::Filter{*having}, {result});
-  return Plan(std::move(output), {result});
+absl::StatusOr<Plan> BindOutput(const Select& select, const Ordering& ordering, SelectList list,
+                                SelectScope& scope) {
+  NES_ASSIGN_OR_RETURN(list.input, BindLookbacks(OutputTerms(select, ordering), list.input, scope));
+  NES_ASSIGN_OR_RETURN(list.output, BindItems(select.items, list.input.schema(), scope));
+  if (select.is_distinct) list.distinct = select.location;
+  OutputScope order_scope(select.items, scope);
+  return BindOrdering(ordering, list, order_scope);
 }
 
-absl::StatusOr<Plan> BindSelect(const Select& select, const Catalog& catalog) {
-  if (std::max(select.items.size(), select.group_by.size()) > kMostSelectItems) {
-    return ErrorAt(select.location, "A query may have %d columns.", kMostSelectItems);
+// `SELECT DISTINCT k ... WINDOW` means the same as GROUP BY k.
+std::vector<Term> KeysOf(const Select& select, const Terms& aggregates) {
+  std::vector<Term> keys = select.group_by;
+  if (!select.is_distinct || !keys.empty() || !aggregates.empty()) return keys;
+  for (const SelectItem& item : select.items) {
+    if (item.term && item.term->kind != Term::Kind::kBareLiteral) keys.push_back(*item.term);
   }
-  NES_ASSIGN_OR_RETURN(const Plan relation, BindRelation(select.from, catalog));
-  RowScope rows(relation.schema(), NameOfRelation(select.from));
-  Plan input = relation;
+  return keys;
+}
+
+absl::StatusOr<Plan> BindGrouped(const Select& select, const Ordering& ordering, Plan input,
+                                 RowScope& rows) {
+  const Terms aggregates = AggregatesOf(select, ordering);
+  NES_ASSIGN_OR_RETURN(input, BindLookbacks(InputTerms(select, aggregates), input, rows));
+  NES_ASSIGN_OR_RETURN(const BoundWindow window, select.window
+                                                     ? BindWindow(*select.window, input, rows)
+                                                     : BoundWindow::Whole(input, select.location));
+  GroupScope groups(rows, window);
+  for (const Term& key : KeysOf(select, aggregates))
+    NES_RETURN_IF_ERROR(groups.AddKey(key, select.items));
+  for (const Term* aggregate : aggregates) NES_RETURN_IF_ERROR(groups.Resolve(*aggregate).status());
+  NES_ASSIGN_OR_RETURN(Plan result, groups.Build());
+  if (select.having) {
+    OutputScope having_scope(select.items, groups);
+    NES_ASSIGN_OR_RETURN(Expression condition,
+                         BindCondition(*select.having, having_scope, "HAVING"));
+    result = Plan(plan::Filter{std::move(condition)}, {result});
+  }
+  SelectList list{.input = result};
+  if (select.window)
+    list.windows = window.runs ? SelectList::Windows::kPerKey : SelectList::Windows::kShared;
+  return BindOutput(select, ordering, std::move(list), groups);
+}
+
+absl::StatusOr<Plan> BindRows(const Select& select, const Ordering& ordering,
+                              BoundRelation& relation) {
+  Plan input = relation.plan;
   if (select.where) {
-    NES_ASSIGN_OR_RETURN(Expression condition, BindCondition(*select.where, rows, "WHERE"));
+    NES_ASSIGN_OR_RETURN(Expression condition,
+                         BindCondition(*select.where, relation.scope, "WHERE"));
     input = Plan(plan::Filter{std::move(condition)}, {input});
   }
-  if (select.window) return BindWindowed(select, *select.window, input, rows);
-  if (!select.group_by.empty()) {
-    return ErrorAt(select.group_by[0].location,
-                   "GROUP BY needs a window after it, such as WINDOW TUMBLING(ts, SIZE 1 MIN).");
+  if (select.window || !select.group_by.empty() || !AggregatesOf(select, ordering).empty()) {
+    return BindGrouped(select, ordering, input, relation.scope);
   }
   if (select.having) {
     return ErrorAt(select.having->location,
-                   "HAVING filters the results of a window. Without one, use WHERE.");
+                   "HAVING filters the results of aggregates. Without any, use WHERE.");
   }
-  NES_ASSIGN_OR_RETURN(plan::Project output, BindItems(select.items, rows));
-  return Plan(std::move(output), {input});
-}
-
-// Widens `common` so that it also holds the values of `side`, paired as in `positions`.
-absl::Status WidenToHold(const Schema& side, const std::vector<size_t>& positions, Schema& common) {
-  for (size_t index = 0; index < common.size(); ++index) {
-    const Column& column = side[positions[index]];
-    const std::optional<Type> type = CommonType({common[index].type, column.type});
-    if (!type) {
-      return InvalidInput("`%s` is %s here but %s before the UNION. CAST one of them.",
-                          column.name.spelling, NameOf(column.type), NameOf(common[index].type));
-    }
-    common[index].type = *type;
-    common[index].nullable = common[index].nullable || column.nullable;
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Plan> Conform(const Plan& side, const std::vector<size_t>& positions,
-                             const Schema& common) {
-  plan::Project project{.schema = common};
-  for (size_t index = 0; index < common.size(); ++index) {
-    NES_ASSIGN_OR_RETURN(Expression converted,
-                         Expression::Cast(Expression::ColumnOf(side.schema(), positions[index]),
-                                          common[index].type));
-    project.expressions.push_back(std::move(converted));
-  }
-  return Plan(std::move(project), {side});
+  SelectList list{.input = input};
+  if (relation.plan.As<plan::Join>() != nullptr) list.windows = SelectList::Windows::kShared;
+  return BindOutput(select, ordering, std::move(list), relation.scope);
 }
 
 }  // namespace
 
-absl::StatusOr<Plan> BindSelects(const Selects& selects, const Catalog& catalog) {
-  if (selects.size() == 1) return BindSelect(selects[0], catalog);
-  std::vector<Plan> sides;
-  std::vector<std::vector<size_t>> positions;
-  Schema common;
-  for (const Select& select : selects) {
-    NES_ASSIGN_OR_RETURN(const Plan side, BindSelect(select, catalog));
-    if (sides.empty()) common = side.schema();
-    NES_ASSIGN_OR_RETURN(positions.emplace_back(),
-                         At(select.location, PairByName(common, "the first SELECT of the UNION",
-                                                        side.schema(), "this one")));
-    NES_RETURN_IF_ERROR(At(select.location, WidenToHold(side.schema(), positions.back(), common)));
-    sides.push_back(side);
+absl::StatusOr<BoundBlock> BindSelect(const Select& select, const Ordering& ordering,
+                                      const Relations& relations) {
+  if (std::max({select.items.size(), select.group_by.size(), ordering.keys.size()}) >
+      kMostSelectItems) {
+    return ErrorAt(select.location, "A query may have %d columns.", kMostSelectItems);
   }
-  for (size_t index = 0; index < sides.size(); ++index) {
-    NES_ASSIGN_OR_RETURN(sides[index], Conform(sides[index], positions[index], common));
-  }
-  return UnionOf(std::move(sides));
-}
-
-absl::StatusOr<std::vector<size_t>> PairByName(const Schema& wanted,
-                                               absl::string_view wanted_description,
-                                               const Schema& given,
-                                               absl::string_view given_description) {
-  const std::vector<Name> names = NamesOf(given);
-  std::vector<size_t> positions;
-  for (const Column& column : wanted) {
-    const std::vector<size_t> matches = MatchName(column.name, names);
-    if (matches.size() == 1) positions.push_back(matches[0]);
-  }
-  const size_t paired = std::set(positions.begin(), positions.end()).size();
-  if (paired == wanted.size() && paired == given.size()) return positions;
-  return InvalidInput(
-      "Columns are paired by name, but %s has (%s) and %s has (%s). Make them agree, with AS if "
-      "need be.",
-      wanted_description, ListNames(wanted), given_description, ListNames(given));
+  NES_ASSIGN_OR_RETURN(BoundRelation relation, BindRelation(select.from, relations));
+  NES_ASSIGN_OR_RETURN(Plan plan, BindRows(select, ordering, relation));
+  return BoundBlock{std::move(plan), relation.scope.qualifiers()};
 }
 
 }  // namespace nes::sql

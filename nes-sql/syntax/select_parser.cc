@@ -1,45 +1,30 @@
 #include "nes-sql/syntax/select_parser.h"
 
-#include <iterator>
+#include <memory>
 #include <utility>
 
 #include "absl/strings/numbers.h"
 
-#include "nes-common/time/duration.h"
+#include "nes-sql/syntax/relation_parser.h"
 #include "nes-sql/syntax/setting_parser.h"
 #include "nes-sql/syntax/term_parser.h"
+#include "nes-sql/syntax/window_parser.h"
 
 namespace nes::sql {
 namespace {
 
 absl::StatusOr<SelectItem> ParseItem(TokenCursor& cursor) {
   SelectItem item{.location = cursor.Peek().location};
+  if (cursor.Sees(".", 1) && cursor.Sees("*", 2)) {
+    NES_ASSIGN_OR_RETURN(item.qualifier, cursor.ExpectName("a source"));
+    cursor.Take();
+  }
   if (cursor.Accept("*")) return item;
   NES_ASSIGN_OR_RETURN(item.term, ParseTerm(cursor));
   item.text = std::string(cursor.TextOf(cursor.Since(item.location)));
   NES_ASSIGN_OR_RETURN(item.alias, cursor.AcceptAlias());
   item.location = cursor.Since(item.location);
   return item;
-}
-
-absl::StatusOr<Relation> ParseRelation(TokenCursor& cursor) {
-  Relation relation;
-  if (cursor.Accept("(")) {
-    NES_ASSIGN_OR_RETURN(relation.content, ParseSelects(cursor));
-    NES_RETURN_IF_ERROR(cursor.Expect(")"));
-  } else if (cursor.Peek().kind == TokenKind::kString || cursor.Sees("(", 1)) {
-    return ErrorAt(cursor.Peek().location,
-                   "This version reads only sources that were declared with CREATE LOGICAL SOURCE "
-                   "and CREATE PHYSICAL SOURCE. Declare one, and name it here.");
-  } else {
-    NES_ASSIGN_OR_RETURN(relation.content, cursor.ExpectName("a source"));
-  }
-  NES_ASSIGN_OR_RETURN(relation.alias, cursor.AcceptAlias());
-  if (cursor.Sees(",")) {
-    return ErrorAt(cursor.Peek().location,
-                   "This version has no joins. Name one source after FROM.");
-  }
-  return relation;
 }
 
 // Whether `(a, b)` comes next, rather than a term that starts with a parenthesis.
@@ -63,45 +48,12 @@ absl::Status AcceptGroupBy(TokenCursor& cursor, Select& select) {
   return absl::OkStatus();
 }
 
-// 10 SEC, INTERVAL 10 SEC or INTERVAL '10' SEC.
-absl::StatusOr<absl::Duration> ParseLength(TokenCursor& cursor) {
-  cursor.Accept("INTERVAL");
-  uint64_t count = 0;
-  if (!absl::SimpleAtoi(cursor.Peek().text, &count)) {
-    return cursor.Unexpected("a whole number and a unit, such as `10 SEC`");
-  }
-  cursor.Take();
-  if (cursor.Peek().kind != TokenKind::kWord || cursor.Sees("ROWS")) {
-    return cursor.Unexpected("a unit, such as SEC, MIN or HOUR");
-  }
-  const Token& unit = cursor.Take();
-  return At(unit.location, MakeDuration(count, unit.text));
-}
-
-absl::StatusOr<WindowClause> ParseWindow(TokenCursor& cursor) {
-  NES_RETURN_IF_ERROR(cursor.Expect("TUMBLING"));
-  NES_RETURN_IF_ERROR(cursor.Expect("("));
-  if (cursor.Sees("SIZE") && cursor.Peek(1).kind == TokenKind::kInteger) {
-    return ErrorAt(cursor.Peek().location,
-                   "Name the column that holds the time first: TUMBLING(ts, SIZE 10 SEC).");
-  }
-  WindowClause window;
-  NES_ASSIGN_OR_RETURN(window.time, ParseTerm(cursor));
-  NES_RETURN_IF_ERROR(cursor.Expect(","));
-  NES_RETURN_IF_ERROR(cursor.Expect("SIZE"));
-  const Location start = cursor.Peek().location;
-  NES_ASSIGN_OR_RETURN(window.size, ParseLength(cursor));
-  window.size_location = cursor.Since(start);
-  NES_RETURN_IF_ERROR(cursor.Expect(")"));
-  return window;
-}
-
 absl::Status RefuseMisplacedClause(const TokenCursor& cursor) {
-  for (const absl::string_view keyword : {"WHERE", "GROUP", "WINDOW", "HAVING"}) {
+  for (const absl::string_view keyword : {"WHERE", "GROUP", "WINDOW", "HAVING", "ORDER", "LIMIT"}) {
     if (cursor.Sees(keyword)) {
       return ErrorAt(cursor.Peek().location,
                      "This clause is out of place. Each comes once, in the order WHERE, GROUP BY, "
-                     "WINDOW, HAVING.");
+                     "WINDOW, HAVING, ORDER BY, LIMIT.");
     }
   }
   return absl::OkStatus();
@@ -110,6 +62,7 @@ absl::Status RefuseMisplacedClause(const TokenCursor& cursor) {
 absl::StatusOr<Select> ParseSelect(TokenCursor& cursor) {
   Select select{.location = cursor.Peek().location};
   NES_RETURN_IF_ERROR(cursor.Expect("SELECT"));
+  select.is_distinct = cursor.Accept("DISTINCT");
   NES_ASSIGN_OR_RETURN(select.items, ParseList(cursor, ParseItem));
   if (!cursor.Accept("FROM")) return cursor.Unexpected("`,` or `FROM`");
   NES_ASSIGN_OR_RETURN(select.from, ParseRelation(cursor));
@@ -124,34 +77,91 @@ absl::StatusOr<Select> ParseSelect(TokenCursor& cursor) {
   if (cursor.Accept("HAVING")) {
     NES_ASSIGN_OR_RETURN(select.having, ParseTerm(cursor));
   }
-  NES_RETURN_IF_ERROR(RefuseMisplacedClause(cursor));
   return select;
+}
+
+absl::StatusOr<std::shared_ptr<const Block>> ParseSubquery(TokenCursor& cursor) {
+  NES_RETURN_IF_ERROR(cursor.Expect("("));
+  NES_ASSIGN_OR_RETURN(Block block, ParseBlock(cursor));
+  NES_RETURN_IF_ERROR(cursor.Expect(")"));
+  return std::make_shared<const Block>(std::move(block));
+}
+
+absl::StatusOr<NamedBlock> ParseNamedBlock(TokenCursor& cursor) {
+  NamedBlock named;
+  if (cursor.Sees("RECURSIVE") && cursor.SeesName(1)) {
+    return ErrorAt(cursor.Peek().location,
+                   "A query cannot read its own output. Leave out RECURSIVE.");
+  }
+  NES_ASSIGN_OR_RETURN(named.name, cursor.ExpectName("a name for the subquery"));
+  NES_RETURN_IF_ERROR(cursor.Expect("AS"));
+  NES_ASSIGN_OR_RETURN(named.block, ParseSubquery(cursor));
+  return named;
+}
+
+absl::StatusOr<OrderKey> ParseOrderKey(TokenCursor& cursor) {
+  OrderKey key;
+  NES_ASSIGN_OR_RETURN(key.term, ParseTerm(cursor));
+  key.descends = !cursor.Accept("ASC") && cursor.Accept("DESC");
+  if (!cursor.Accept("NULLS")) return key;
+  key.has_nulls_first = cursor.Accept("FIRST");
+  if (!key.has_nulls_first && !cursor.Accept("LAST")) return cursor.Unexpected("`FIRST` or `LAST`");
+  return key;
+}
+
+absl::StatusOr<uint64_t> ParseRowCount(TokenCursor& cursor) {
+  int64_t count = 0;
+  if (cursor.Peek().kind != TokenKind::kInteger || !absl::SimpleAtoi(cursor.Peek().text, &count)) {
+    return cursor.Unexpected("a number of rows");
+  }
+  cursor.Take();
+  return count;
+}
+
+absl::StatusOr<Ordering> ParseOrdering(TokenCursor& cursor) {
+  Ordering ordering{.location = cursor.Peek().location};
+  if (cursor.Accept("ORDER")) {
+    NES_RETURN_IF_ERROR(cursor.Expect("BY"));
+    NES_ASSIGN_OR_RETURN(ordering.keys, ParseList(cursor, ParseOrderKey));
+  }
+  if (cursor.Accept("LIMIT")) {
+    NES_ASSIGN_OR_RETURN(ordering.limit, ParseRowCount(cursor));
+  }
+  if (cursor.Accept("OFFSET")) {
+    NES_ASSIGN_OR_RETURN(ordering.offset, ParseRowCount(cursor));
+  }
+  return ordering;
 }
 
 }  // namespace
 
-absl::StatusOr<Selects> ParseSelects(TokenCursor& cursor) {
+absl::StatusOr<Block> ParseBlock(TokenCursor& cursor) {
   const TokenCursor::Nesting nesting(cursor);
   NES_RETURN_IF_ERROR(nesting.Check());
-  Selects selects;
-  while (true) {
-    if (cursor.Accept("(")) {
-      NES_ASSIGN_OR_RETURN(Selects inner, ParseSelects(cursor));
-      NES_RETURN_IF_ERROR(cursor.Expect(")"));
-      std::ranges::move(inner, std::back_inserter(selects));
-    } else {
-      NES_ASSIGN_OR_RETURN(selects.emplace_back(), ParseSelect(cursor));
-    }
-    if (!cursor.Accept("UNION")) return selects;
-    cursor.Accept("ALL");  // UNION keeps duplicates either way.
+  Block block{.location = cursor.Peek().location};
+  if (cursor.Accept("WITH")) {
+    NES_ASSIGN_OR_RETURN(block.with, ParseList(cursor, ParseNamedBlock));
   }
+  do {
+    if (!block.branches.empty()) cursor.Accept("ALL");  // UNION keeps duplicates either way.
+    if (cursor.Sees("(")) {
+      NES_ASSIGN_OR_RETURN(block.branches.emplace_back(), ParseSubquery(cursor));
+    } else {
+      NES_ASSIGN_OR_RETURN(block.branches.emplace_back(), ParseSelect(cursor));
+    }
+  } while (cursor.Accept("UNION"));
+  NES_ASSIGN_OR_RETURN(block.ordering, ParseOrdering(cursor));
+  NES_RETURN_IF_ERROR(RefuseMisplacedClause(cursor));
+  return block;
 }
 
-bool SeesQuery(const TokenCursor& cursor) { return cursor.Sees("SELECT") || cursor.Sees("("); }
+bool SeesQuery(const TokenCursor& cursor) {
+  return cursor.Sees("SELECT") || cursor.Sees("WITH") || cursor.Sees("(");
+}
 
 absl::StatusOr<Query> ParseQuery(TokenCursor& cursor) {
   Query query;
-  NES_ASSIGN_OR_RETURN(query.selects, ParseSelects(cursor));
+  NES_ASSIGN_OR_RETURN(query.block, ParseBlock(cursor));
   if (cursor.Accept("INTO")) {
     NES_ASSIGN_OR_RETURN(const Identifier name,
                          cursor.ExpectName("a sink, such as File(file_path = 'out.csv')"));
@@ -160,6 +170,10 @@ absl::StatusOr<Query> ParseQuery(TokenCursor& cursor) {
       NES_ASSIGN_OR_RETURN(auto settings, ParseSettings(cursor));
       query.into = ConnectorClause{.type = name, .settings = std::move(settings)};
     }
+  }
+  if (cursor.Sees(",")) {
+    return ErrorAt(cursor.Peek().location,
+                   "A query has one sink. Write the query again for another.");
   }
   NES_ASSIGN_OR_RETURN(query.settings, AcceptSettings(cursor));
   return query;

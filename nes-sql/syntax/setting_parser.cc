@@ -4,6 +4,7 @@
 
 #include "nes-sql/syntax/literal_parser.h"
 #include "nes-sql/syntax/term_parser.h"
+#include "nes-sql/unique_names.h"
 
 namespace nes::sql {
 namespace {
@@ -12,19 +13,23 @@ constexpr size_t kMostColumns = 2000;
 
 struct ColumnDefinition {
   Column column;
+  std::string qualifier;  // Folded.
   Location location;
 };
 
 absl::StatusOr<ColumnDefinition> ParseColumn(TokenCursor& cursor) {
   NES_ASSIGN_OR_RETURN(Identifier name, cursor.ExpectName("a column name"));
   // Older scripts qualify a sink's columns. Only the last part counts.
+  std::string qualifier;
   if (cursor.Accept(".")) {
+    qualifier = name.name.Folded();
     NES_ASSIGN_OR_RETURN(name, cursor.ExpectAnyName("a column name"));
   }
   NES_ASSIGN_OR_RETURN(const Type type, ParseType(cursor));
   const bool nullable = !cursor.Accept("NOT");
   if (!cursor.Accept("NULL") && !nullable) return cursor.Unexpected("`NULL`");
   return ColumnDefinition{.column = {.name = name.name, .type = type, .nullable = nullable},
+                          .qualifier = qualifier,
                           .location = name.location};
 }
 
@@ -37,9 +42,14 @@ absl::Status ParseKey(TokenCursor& cursor, Setting& setting) {
   return absl::OkStatus();
 }
 
+bool SeesSchema(const TokenCursor& cursor) { return cursor.Sees("SCHEMA") && cursor.Sees("(", 1); }
+
 absl::Status ParseValue(TokenCursor& cursor, Setting& setting) {
   const Location start = cursor.Peek().location;
-  if (!cursor.Accept("NULL")) {
+  if (SeesSchema(cursor)) {
+    cursor.Take();
+    NES_ASSIGN_OR_RETURN(setting.schema, ParseSchema(cursor));
+  } else if (!cursor.Accept("NULL")) {
     setting.value = AcceptValue(cursor);
     if (!setting.value) return cursor.Unexpected("a number, or text in single quotes");
   }
@@ -49,8 +59,12 @@ absl::Status ParseValue(TokenCursor& cursor, Setting& setting) {
 
 absl::StatusOr<Setting> ParseSetting(TokenCursor& cursor) {
   Setting setting;
-  if (SeesLiteral(cursor)) {
+  if (SeesLiteral(cursor) || SeesSchema(cursor)) {
     NES_RETURN_IF_ERROR(ParseValue(cursor, setting));
+    if (setting.schema && !cursor.Sees("AS")) {
+      setting.key = {.name = {"schema"}, .location = setting.value_location};
+      return setting;
+    }
     if (!cursor.Accept("AS")) {
       return ErrorAt(setting.value_location,
                      "Say which option this value is for, as in `file_path = 'out.csv'`.");
@@ -73,13 +87,16 @@ absl::StatusOr<Schema> ParseSchema(TokenCursor& cursor) {
     return ErrorAt(start, "Declare between 1 and %d columns.", kMostColumns);
   }
   Schema schema;
-  std::set<std::string> seen;
-  for (const auto& [column, location] : definitions) {
-    if (!seen.insert(column.name.Folded()).second) {
+  std::set<std::pair<std::string, std::string>> seen;
+  UniqueNames names;
+  for (const auto& [column, qualifier, location] : definitions) {
+    if (!seen.emplace(qualifier, column.name.Folded()).second) {
       return ErrorAt(location, "There is already a column `%s`. Rename one of them.",
                      column.name.spelling);
     }
-    schema.push_back(column);
+    // `a.ts` and `b.ts` get the names that * gives them after a join.
+    schema.push_back(
+        {.name = names.Claim(column.name), .type = column.type, .nullable = column.nullable});
   }
   return schema;
 }

@@ -21,13 +21,15 @@ constexpr auto kReserved = std::to_array<absl::string_view>(
      "FROM",   "GROUP", "HAVING", "INTO",   "NOT",      "NULL",  "OR",
      "SELECT", "THEN",  "TRUE",   "UNION",  "WHEN",     "WHERE", "WINDOW"});
 
-// Parts of the language that this version refuses, and that must not pass for an alias.
+// These may be names, but go on with the statement where an alias without AS could stand.
+constexpr auto kClauseWords = std::to_array<absl::string_view>(
+    {"CROSS", "FULL", "INNER", "JOIN", "LEFT", "LIMIT", "NATURAL", "OFFSET", "ON", "ORDER", "RIGHT",
+     "SET", "USING", "WATERMARK"});
+
+// Parts of the language that this version refuses, and that must not pass for an alias either.
 constexpr auto kUnsupported = std::to_array<absl::string_view>(
-    {"ADVANCE", "ASOF",      "CROSS",   "DISTINCT", "DROP",    "EXCEPT",    "FULL",
-     "INNER",   "INTERSECT", "JOIN",    "LEFT",     "LIKE",    "LIMIT",     "MATCH_RECOGNIZE",
-     "MODEL",   "OFFSET",    "ORDER",   "OVER",     "PATTERN", "RIGHT",     "ROWS",
-     "SESSION", "SHOW",      "SLIDING", "STREAM",   "TABLE",   "THRESHOLD", "WATERMARK",
-     "WITH",    "||"});
+    {"ASOF", "DBSCAN", "EXCEPT", "INTERSECT", "MATCH_RECOGNIZE", "MODEL", "MODEL_INFERENCE",
+     "PATTERN", "QUALIFY", "RESAMPLE", "STREAM", "TABLE", "UNNEST"});
 
 bool IsOneOf(const Token& token, absl::Span<const absl::string_view> texts) {
   if (token.kind != TokenKind::kWord && token.kind != TokenKind::kSymbol) return false;
@@ -66,6 +68,8 @@ bool TokenCursor::SeesName(size_t ahead) const {
          (token.kind == TokenKind::kWord && !IsOneOf(token, kReserved));
 }
 
+bool TokenCursor::SeesUnsupported() const { return IsOneOf(Peek(), kUnsupported); }
+
 bool TokenCursor::Accept(absl::string_view text) {
   if (Sees(text)) {
     Take();
@@ -97,7 +101,8 @@ absl::StatusOr<Identifier> TokenCursor::ExpectAnyName(absl::string_view what) {
 
 absl::StatusOr<std::optional<Identifier>> TokenCursor::AcceptAlias() {
   const bool bare = !Accept("AS");
-  if (bare && (!SeesName() || IsOneOf(Peek(), kUnsupported) || Sees("SET"))) return std::nullopt;
+  if (bare && (!SeesName() || SeesUnsupported() || IsOneOf(Peek(), kClauseWords)))
+    return std::nullopt;
   NES_ASSIGN_OR_RETURN(Identifier alias, ExpectName("a name"));
   after_bare_alias_ = bare;
   return alias;
@@ -129,7 +134,11 @@ std::optional<absl::Status> TokenCursor::MisspelledKeyword() const {
 
 absl::Status TokenCursor::Unexpected(absl::string_view expected) const {
   const Token& token = Peek();
-  if (IsOneOf(token, kUnsupported)) {
+  if (Sees("WATERMARK")) {
+    return ErrorAt(token.location,
+                   "A watermark belongs to its source. Set max_delay = '2 SEC' there instead.");
+  }
+  if (SeesUnsupported()) {
     return ErrorAt(token.location,
                    "This version does not support `%s` here. docs/language.md lists what it does.",
                    absl::AsciiStrToUpper(token.text));

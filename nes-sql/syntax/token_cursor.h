@@ -42,6 +42,8 @@ class TokenCursor {
 
   bool Sees(absl::string_view text, size_t ahead = 0) const;
   bool SeesName(size_t ahead = 0) const;
+  // Whether a keyword of a feature that this version lacks comes next.
+  bool SeesUnsupported() const;
 
   // Takes the next token if it is `text`.
   bool Accept(absl::string_view text);

@@ -1,6 +1,9 @@
 // A query as it was written.
 #pragma once
 
+#include <array>
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -13,30 +16,58 @@
 namespace nes::sql {
 
 struct SelectItem {
-  std::optional<Term> term;  // Empty for *.
+  std::optional<Term> term;             // Empty for *.
+  std::optional<Identifier> qualifier;  // Of a *.
   std::optional<Identifier> alias;
   std::string text;  // As written, to name an item without an alias.
   Location location;
 };
 
-struct WindowClause {
-  Term time;
-  absl::Duration size;
-  Location size_location;
+// 10 SEC, or 10 ROWS.
+struct Length {
+  absl::Duration duration;
+  std::optional<uint64_t> rows;
+  Location location;
 };
 
-struct Select;
+struct WindowClause {
+  enum class Kind : uint8_t { kTumbling, kSliding, kSession, kThreshold };
 
-// One SELECT, or the union of several.
-using Selects = std::vector<Select>;
+  Kind kind = Kind::kTumbling;
+  Location location;
+  std::vector<Term> times;     // None for arrival time; a join may have two.
+  std::optional<Length> size;  // Or a session's gap, or how long a threshold's run must last.
+  std::optional<Length> advance;
+  std::optional<Length> offset;
+  std::optional<Identifier> zone;
+  std::optional<Term> condition;
+  std::optional<Term> until;
+  bool emits_on_open = false;
+};
+
+struct Block;
+struct JoinClause;
 
 struct Relation {
-  std::variant<Identifier, Selects> content;
+  // A source or a name from WITH, an inline source, a subquery, or a join.
+  std::variant<Identifier, ConnectorClause, std::shared_ptr<const Block>,
+               std::shared_ptr<const JoinClause>>
+      content;
   std::optional<Identifier> alias;
+};
+
+struct JoinClause {
+  Location location;
+  Relation left;
+  Relation right;
+  std::array<bool, 2> keeps_unmatched{};
+  Term condition;
+  WindowClause window;
 };
 
 struct Select {
   Location location;  // Of the keyword.
+  bool is_distinct = false;
   std::vector<SelectItem> items;
   Relation from;
   std::optional<Term> where;
@@ -45,8 +76,38 @@ struct Select {
   std::optional<Term> having;
 };
 
+struct OrderKey {
+  Term term;
+  bool descends = false;
+  bool has_nulls_first = false;
+};
+
+// ORDER BY, LIMIT and OFFSET.
+struct Ordering {
+  std::vector<OrderKey> keys;
+  std::optional<uint64_t> limit;
+  uint64_t offset = 0;
+  Location location;
+};
+
+// name AS (query), after WITH.
+struct NamedBlock {
+  Identifier name;
+  std::shared_ptr<const Block> block;
+};
+
+// A query without its sink: one SELECT or the union of several, with what may surround them.
+struct Block {
+  using Branch = std::variant<Select, std::shared_ptr<const Block>>;
+
+  Location location;  // Of its first word.
+  std::vector<NamedBlock> with;
+  std::vector<Branch> branches;
+  Ordering ordering;
+};
+
 struct Query {
-  Selects selects;
+  Block block;
   std::variant<std::monostate, Identifier, ConnectorClause> into;
   std::vector<Setting> settings;
 };

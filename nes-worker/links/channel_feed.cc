@@ -15,6 +15,16 @@ struct Channel {
   Progress progress;  // After the frames that have retired.
 };
 
+Progress ReadProgress(const proto::Frame& frame) {
+  Progress progress{.watermark = frame.watermark()};
+  if (frame.has_last_watermark()) progress.last_watermark = frame.last_watermark();
+  if (frame.has_silent_microseconds()) {
+    const uint64_t silence = std::min<uint64_t>(frame.silent_microseconds(), kLargestTime);
+    progress.silence = absl::Microseconds(static_cast<int64_t>(silence));
+  }
+  return progress;
+}
+
 class FrameTask final : public Task {
  public:
   // An error stands for a channel that broke here.
@@ -32,9 +42,7 @@ class FrameTask final : public Task {
   absl::StatusOr<Progress> Retire(absl::Status outcome) override {
     NES_RETURN_IF_ERROR(outcome);
     Progress& progress = channel_.progress;
-    if (frame_->has_watermark()) {
-      progress.watermark = std::max<Ticks>(progress.watermark, frame_->watermark());
-    }
+    if (frame_->has_watermark()) progress = ReadProgress(*frame_);
     progress.ended = frame_->last();
     channel_.receiver->Consume(frame_->sequence());
     return progress;
@@ -57,6 +65,8 @@ class ChannelFeed final : public Feed {
     std::optional<proto::Frame>& frame = *next;
     return frame ? std::make_unique<FrameTask>(channel_, *std::move(frame)) : nullptr;
   }
+
+  void Dismiss() override { channel_.receiver->Dismiss(); }
 
  private:
   Channel channel_;

@@ -10,6 +10,13 @@ namespace {
 
 constexpr size_t kLargestPayload = kLargestMessage - (1 << 20);
 
+void WriteProgress(const Progress& progress, proto::Frame& frame) {
+  frame.set_watermark(progress.watermark);
+  frame.set_last(progress.ended);
+  if (progress.last_watermark != kStartOfTime) frame.set_last_watermark(progress.last_watermark);
+  if (progress.silence) frame.set_silent_microseconds(absl::ToInt64Microseconds(*progress.silence));
+}
+
 class ChannelOutlet final : public Outlet {
  public:
   ChannelOutlet(Endpoint& endpoint, ChannelSender::Destination destination, Schema schema,
@@ -41,10 +48,7 @@ class ChannelOutlet final : public Outlet {
       }
       proto::Frame frame;
       frame.set_batches(std::move(chunk.bytes));
-      if (has_progressed && &chunk == &chunks.back()) {
-        frame.set_watermark(progress.watermark);
-        frame.set_last(progress.ended);
-      }
+      if (has_progressed && &chunk == &chunks.back()) WriteProgress(progress, frame);
       traffic_.rows += chunk.rows;
       traffic_.bytes += sender_->Send(std::move(frame));
     }
@@ -56,6 +60,8 @@ class ChannelOutlet final : public Outlet {
     if (frames >= kChannelCredit) return Backlog::kFull;
     return frames > 0 ? Backlog::kSome : Backlog::kNone;
   }
+
+  bool is_satisfied() const override { return sender_->is_satisfied(); }
 
  private:
   Endpoint& endpoint_;

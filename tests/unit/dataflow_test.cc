@@ -8,7 +8,7 @@
 
 #include "nes-common/data/batch_codec.h"
 #include "nes-compiler/compiler.h"
-#include "nes-operators/window_aggregate.h"
+#include "nes-operators/aggregate/tumbling_aggregate.h"
 #include "tests/support/process.h"
 #include "tests/support/status_assertions.h"
 
@@ -83,7 +83,7 @@ class Recorder final : public Outlet {
   void Encode(const Batch& batch, std::string& bytes) const override {
     for (size_t row = 0; row < batch.size; ++row) {
       absl::StrAppendFormat(&bytes, "%d:%d ", batch.columns[0].As<Ticks>()[row],
-                            batch.columns[1].As<uint64_t>()[row]);
+                            batch.columns.back().As<uint64_t>()[row]);
     }
   }
 
@@ -103,13 +103,13 @@ class Recorder final : public Outlet {
 
 class DataflowTest : public testing::Test {
  protected:
-  Pipeline Passing(std::unique_ptr<Feed> feed, Operator* target = nullptr) {
-    return {std::move(feed), CompileTransform(Counting().StateSchema(), {}, code).value(), target};
+  Pipeline Passing(std::unique_ptr<Feed> feed, const Schema& schema, Operator* target = nullptr) {
+    return {std::move(feed), CompileTransform(schema, {}, code).value(), target};
   }
 
-  std::unique_ptr<Operator> MakeCounter(const TaskQueue& queue) {
-    return MakeWindowAggregate(Counting(), CompileCombiner(Counting(), code).value(),
-                               queue.thread_count());
+  std::unique_ptr<SlicedAggregate> MakeCounter(const TaskQueue& queue) {
+    return MakeTumblingAggregate(Counting(), CompileCombiner(Counting(), code).value(),
+                                 {queue.thread_count(), statistics});
   }
 
   // Sets up `input`, through `counter` if there is one, into the record.
@@ -117,8 +117,9 @@ class DataflowTest : public testing::Test {
              std::unique_ptr<Operator> counter = nullptr) {
     std::vector<Pipeline> pipelines;
     Operator* target = counter.get();
-    if (counter != nullptr) pipelines.push_back(Passing(std::move(counter)));
-    pipelines.push_back(Passing(std::move(input), target));
+    if (counter != nullptr)
+      pipelines.push_back(Passing(std::move(counter), Counting().ClosedSchema()));
+    pipelines.push_back(Passing(std::move(input), Counting().StateSchema(), target));
     std::vector<std::unique_ptr<Outlet>> outlets;
     outlets.push_back(std::make_unique<Recorder>(record));
     dataflow = std::make_shared<Dataflow>(queue, std::move(pipelines), std::move(outlets));
@@ -138,6 +139,7 @@ class DataflowTest : public testing::Test {
   }
 
   CodeCache code;
+  Statistics statistics;
   Record record;
   std::atomic<Ticks> next = 0;
   std::shared_ptr<Dataflow> dataflow;
@@ -213,7 +215,7 @@ TEST_F(DataflowTest, ACutHoldsAllThatASecondRunNeedsUnderOtherThreads) {
   auto counter = MakeCounter(queue);
   Thread thread;
   ASSERT_OK(DecodeBatches(states, saved, thread.arena,
-                          [&](const Batch& batch) { return counter->Consume(batch, thread); }));
+                          [&](const Batch& batch) { return counter->Consume(batch, {}, thread); }));
   Build(queue, std::make_unique<Ticker>(next, 1000), std::move(counter));
   ASSERT_OK(Start().get());
   EXPECT_EQ(record.rows, Repeated(1000, 10));

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "nes-operators/group_table.h"
+#include "nes-operators/timed_operator.h"
+#include "nes-operators/windows/slice_store.h"
+
+namespace nes {
+
+// What the aggregates over fixed windows share: they combine states per slice and key.
+//
+// They consume batches of the aggregate's state schema. Lifting rows and lowering results are steps
+// of the pipelines around them.
+class SlicedAggregate : public TimedOperator {
+ public:
+  absl::Status Consume(const Batch& batch, Origin origin, Thread& thread) final;
+
+  // Passes out the open slices as batches. Consuming them restores those, under any number of
+  // threads. REQUIRES: the dataflow is at a cut.
+  void Save(Arena& arena, absl::FunctionRef<void(const Batch&)> write) const;
+
+ protected:
+  using Slices = SliceStore<GroupTable>::Slices;
+  using Parts = Slices::mapped_type;
+
+  // A task emits whole windows, and takes no further one once it has this many groups.
+  static constexpr size_t kGroupsPerTask = 8192;
+
+  SlicedAggregate(const Aggregate& aggregate, std::unique_ptr<const Combiner> combiner,
+                  const OperatorContext& context);
+
+  const Aggregate& aggregate() const { return aggregate_; }
+  SliceStore<GroupTable>& store() { return store_; }
+
+  void Seal(const Input& input) override { store_.Seal(input.time); }
+
+  static absl::StatusOr<std::shared_ptr<GroupTable>> Unite(Parts parts, Arena& arena);
+
+  // Passes out the groups of `table`, each after the `bounds`.
+  static absl::Status Emit(absl::Span<const Ticks> bounds, const GroupTable& table, Arena& arena,
+                           Task::Pipeline pipeline);
+
+ private:
+  const Aggregate aggregate_;
+  const GroupTableFactory tables_;
+  SliceStore<GroupTable> store_;
+};
+
+}  // namespace nes

@@ -1,0 +1,103 @@
+#include "nes-operators/aggregate/tumbling_aggregate.h"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <utility>
+
+#include "nes-operators/rows/row_buffer.h"
+#include "nes-operators/windows/window_sweep.h"
+
+namespace nes {
+namespace {
+
+class TumblingAggregate final : public SlicedAggregate {
+ public:
+  TumblingAggregate(const Aggregate& aggregate, std::unique_ptr<const Combiner> combiner,
+                    const OperatorContext& context)
+      : SlicedAggregate(aggregate, std::move(combiner), context),
+        lacks_its_group_(aggregate.IsOneGroup() && !aggregate.writes_states) {}
+
+ private:
+  bool is_partial() const { return aggregate().writes_states; }
+
+  // The final half does not wait for an idle worker, so that must not keep anything back.
+  void Seal(const Input& input) override {
+    store().Seal(is_partial() ? input.progress.watermark : input.time);
+    if (is_partial() && input.progress.silence) store().Flush();
+  }
+
+  Outlook Look(const Input& input) override {
+    store().Collect(sealed_);
+    lacks_its_group_ = lacks_its_group_ && sealed_.empty();
+    Outlook outlook{.watermark = PromiseAfter(input),
+                    .owes_rows = !sealed_.empty(),
+                    .holds_rows = !store().empty(),
+                    .runs_on = !is_partial()};
+    if (!sealed_.empty()) {
+      outlook.watermark = std::min(outlook.watermark, PromiseBefore(sealed_.begin()->first));
+    } else if (lacks_its_group_ && input.time == kEndOfTime) {
+      outlook = {.owes_rows = true};
+    }
+    return outlook;
+  }
+
+  Ticks PromiseAfter(const Input& input) const {
+    if (!is_partial()) return window().FirstOpenBound(input.time, aggregate().promises);
+    // Rounded, it changes only when a window closes, which spares the link a frame for each row.
+    const Ticks watermark = input.progress.watermark;
+    return input.progress.silence ? watermark : window().FirstOpenTime(watermark);
+  }
+
+  Ticks PromiseBefore(Ticks slice) const {
+    if (window().is_whole()) return kStartOfTime;
+    return is_partial() ? slice : BoundOf(window().FirstEndingAfter(slice), aggregate().promises);
+  }
+
+  std::optional<Work> NextWork(const Input& /*input*/) override {
+    if (std::exchange(lacks_its_group_, false)) {
+      return Work{std::bind_front(&TumblingAggregate::EmitEmptyGroup, this)};
+    }
+    Slices taken;
+    for (size_t groups = 0; !sealed_.empty() && groups < kGroupsPerTask;) {
+      for (const auto& table : sealed_.begin()->second) groups += table->size();
+      taken.insert(sealed_.extract(sealed_.begin()));
+    }
+    return Work{[this, taken = std::move(taken)](Thread& thread, Task::Pipeline pipeline) mutable {
+      return EmitSlices(taken, thread.arena, pipeline);
+    }};
+  }
+
+  absl::Status EmitSlices(Slices& slices, Arena& arena, Task::Pipeline pipeline) const {
+    for (auto& [start, parts] : slices) {
+      NES_ASSIGN_OR_RETURN(const auto table, Unite(std::move(parts), arena));
+      const std::array bounds = {start, window().SliceOf(start).end};
+      NES_RETURN_IF_ERROR(Emit({bounds.data(), is_partial() ? 1U : 2U}, *table, arena, pipeline));
+    }
+    return absl::OkStatus();
+  }
+
+  // A state that can be NULL is, and any other is all zeros.
+  absl::Status EmitEmptyGroup(Thread& thread, Task::Pipeline pipeline) const {
+    const Schema schema = aggregate().ClosedSchema();
+    const Batch batch = AllocateColumnList(schema.size(), 1, thread.arena);
+    std::ranges::transform(schema, batch.columns.begin(), [&](const Column& column) {
+      return (column.nullable ? NullColumn : ZeroColumn)(column, 1, thread.arena);
+    });
+    Rows rows = Rows::Of(batch, thread.arena);
+    return pipeline(rows);
+  }
+
+  Slices sealed_;
+  bool lacks_its_group_;
+};
+
+}  // namespace
+
+std::unique_ptr<SlicedAggregate> MakeTumblingAggregate(const Aggregate& aggregate,
+                                                       std::unique_ptr<const Combiner> combiner,
+                                                       const OperatorContext& context) {
+  return std::make_unique<TumblingAggregate>(aggregate, std::move(combiner), context);
+}
+
+}  // namespace nes

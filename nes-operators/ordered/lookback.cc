@@ -1,0 +1,111 @@
+#include "nes-operators/ordered/lookback.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+
+#include "nes-operators/ordered/ordered_stage.h"
+#include "nes-operators/rows/key_encoder.h"
+#include "nes-operators/rows/row_buffer.h"
+
+namespace nes {
+namespace {
+
+// The last few values of one column for one key. A value is its bytes, or nothing for NULL.
+class History {
+ public:
+  // The value that lies `distance` back, if there is one.
+  const std::optional<std::string>& Oldest(size_t distance) const {
+    static const std::optional<std::string> kNone;
+    return values_.size() < distance ? kNone : values_[oldest_];
+  }
+
+  // Keeps `distance` values.
+  void Push(std::optional<absl::string_view> value, size_t distance) {
+    const bool is_full = values_.size() == distance;
+    std::optional<std::string>& slot = is_full ? values_[oldest_] : values_.emplace_back();
+    if (is_full) oldest_ = (oldest_ + 1) % distance;
+    if (!value) return slot.reset();
+    if (!slot) slot.emplace();
+    slot->assign(value->data(), value->size());
+  }
+
+ private:
+  std::vector<std::optional<std::string>> values_;  // A ring, once it is full.
+  size_t oldest_ = 0;
+};
+
+std::optional<absl::string_view> ReadBytes(Type type, const ColumnData& column, size_t row) {
+  if (column.IsNull(row)) return std::nullopt;
+  if (type == Type::kText) return column.As<Text>()[row].view();
+  return absl::string_view(column.As<char>() + (row * WidthOf(type)), WidthOf(type));
+}
+
+void WriteBytes(const std::optional<std::string>& bytes, Type type, const ColumnData& column,
+                size_t row, Arena& arena) {
+  if (!bytes) {
+    column.SetNull(row);
+  } else if (type == Type::kText) {
+    column.As<Text>()[row] = arena.Copy(*bytes);
+  } else {
+    std::ranges::copy(*bytes, column.As<char>() + (row * bytes->size()));
+  }
+}
+
+class LookbackLogic final : public OrderedLogic {
+ public:
+  LookbackLogic(const plan::Lookback& lookback, const Schema& input)
+      : calls_(lookback.calls),
+        output_(lookback.Output(input)),
+        keys_(input, lookback.key_columns) {}
+
+  absl::Status Process(const Batch& rows, const Emitter& output) override {
+    const size_t width = rows.columns.size();
+    const Batch extended = AllocateColumnList(output_.size(), rows.size, output.arena);
+    std::ranges::copy(rows.columns, extended.columns.begin());
+    for (size_t column = width; column < output_.size(); ++column) {
+      extended.columns[column] = ZeroColumn(output_[column], rows.size, output.arena);
+    }
+    for (size_t row = 0; row < rows.size; ++row) {
+      auto& histories =
+          histories_.try_emplace(keys_.Encode(rows, row), calls_.size()).first->second;
+      for (size_t index = 0; index < calls_.size(); ++index) {
+        Answer(calls_[index], histories[index], rows, row, extended.columns[width + index],
+               output.arena);
+      }
+    }
+    return output.Emit(extended);
+  }
+
+ private:
+  void Answer(const plan::Lookback::Call& call, History& history, const Batch& rows, size_t row,
+              const ColumnData& answers, Arena& arena) const {
+    const Type type = output_[call.column].type;
+    const std::optional<absl::string_view> own = ReadBytes(type, rows.columns[call.column], row);
+    const bool counts = own || !call.skips_nulls;
+    if (counts && call.counts_own_row) history.Push(own, call.distance);
+    WriteBytes(history.Oldest(call.distance), type, answers, row, arena);
+    if (counts && !call.counts_own_row) history.Push(own, call.distance);
+  }
+
+  const std::vector<plan::Lookback::Call> calls_;
+  const Schema output_;
+  KeyEncoder keys_;
+  absl::flat_hash_map<std::string, std::vector<History>> histories_;  // By key, then by call.
+};
+
+}  // namespace
+
+std::unique_ptr<Operator> MakeLookback(const plan::Lookback& lookback, const Schema& input,
+                                       const OperatorContext& context) {
+  return MakeOrderedStage({.window = lookback.window,
+                           .schema = input,
+                           .time_column = lookback.time_column,
+                           .position_column = lookback.position_column},
+                          std::make_unique<LookbackLogic>(lookback, input), context);
+}
+
+}  // namespace nes

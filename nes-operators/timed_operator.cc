@@ -1,0 +1,104 @@
+#include "nes-operators/timed_operator.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+
+#include "nes-common/status.h"
+#include "nes-common/suggestion.h"
+
+namespace nes {
+
+class TimedOperator::WorkTask final : public Task {
+ public:
+  WorkTask(TimedOperator& owner, std::optional<Work> work, Progress progress)
+      : owner_(owner), work_(std::move(work)), progress_(progress) {}
+
+  absl::Status Run(Thread& thread, Pipeline pipeline) override {
+    if (!work_) return absl::OkStatus();
+    // What the work holds is freed here, in parallel, rather than as the task retires.
+    return std::exchange(work_->run, nullptr)(thread, pipeline);
+  }
+
+  absl::StatusOr<Progress> Retire(absl::Status outcome) override {
+    NES_RETURN_IF_ERROR(outcome);
+    if (work_) owner_.OnRetired(work_->is_exclusive);
+    return progress_;
+  }
+
+ private:
+  TimedOperator& owner_;
+  std::optional<Work> work_;
+  Progress progress_;
+};
+
+void TimedOperator::Advance(const Progress& progress, uint64_t /*task*/) {
+  // Only this method changes the input, so it can read it without the lock.
+  const Input input{.progress = progress,
+                    .time = std::max(input_.time, progress.Time(window_.tick()))};
+  Seal(input);
+  {
+    const std::scoped_lock lock(mutex_);
+    input_ = input;
+  }
+  wake_();
+}
+
+// A task carries the progress of the work before it, which is known. An empty one follows the last.
+std::unique_ptr<Task> TimedOperator::Take() {
+  const std::scoped_lock lock(mutex_);
+  if (is_busy_) return nullptr;
+  const Outlook outlook = Look(input_);
+  due_ = outlook.due;
+  const Progress progress = ProgressFor(outlook);
+  std::optional<Work> work = outlook.owes_rows ? NextWork(input_) : std::nullopt;
+  if (std::exchange(reported_, progress) == progress && !work) return nullptr;
+  is_busy_ = work && work->is_exclusive;
+  return std::make_unique<WorkTask>(*this, std::move(work), progress);
+}
+
+Progress TimedOperator::ProgressFor(const Outlook& outlook) const {
+  Progress progress = input_.progress;
+  progress.watermark = outlook.watermark;
+  progress.ended = progress.ended && !outlook.owes_rows;
+  if (outlook.owes_rows || outlook.holds_rows) {
+    progress.silence.reset();
+  } else if (progress.silence && outlook.runs_on && outlook.watermark != kStartOfTime) {
+    progress.silence = absl::ZeroDuration();  // Or it would be added twice.
+  }
+  return progress;
+}
+
+void TimedOperator::OnRetired(bool was_exclusive) {
+  if (was_exclusive) {
+    const std::scoped_lock lock(mutex_);
+    is_busy_ = false;
+  }
+  wake_();
+}
+
+FeedState TimedOperator::Survey() const {
+  const std::scoped_lock lock(mutex_);
+  return {.time = input_.time,
+          .due = due_.value_or(window_.FirstOpenBound(input_.time, Bound::kEnd))};
+}
+
+void TimedOperator::CountLate(uint64_t rows) {
+  if (rows == 0) return;
+  statistics_.late_rows += rows;
+  statistics_.Warn("after idleness",
+                   absl::StrCat(CountOf(late_rows_ += rows, "row"),
+                                " came too late: time had moved on while their source was idle. "
+                                "Raise its idle_timeout or its max_delay to wait longer."));
+}
+
+void TimedOperator::CountTimeless(uint64_t rows) {
+  if (rows == 0) return;
+  statistics_.bad_rows += rows;
+  statistics_.Warn("without time",
+                   absl::StrCat(CountOf(timeless_rows_ += rows, "row"),
+                                " of a subquery or join in no window, because the time is NULL or "
+                                "out of range. After an outer join, use its `start` as the time."));
+}
+
+}  // namespace nes

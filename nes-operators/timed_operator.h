@@ -1,0 +1,87 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "absl/functional/any_invocable.h"
+
+#include "nes-runtime/dataflow/operator.h"
+#include "nes-runtime/statistics.h"
+
+namespace nes {
+
+// What a worker lends to an operator. It outlives the operator.
+struct OperatorContext {
+  size_t thread_count = 1;
+  Statistics& statistics;
+};
+
+// An operator whose rows wait until their time has passed. This part turns the input's progress
+// into a time that never goes back, and the operator's work into tasks that carry its own progress.
+class TimedOperator : public Operator {
+ public:
+  void Start(Wake wake) final { wake_ = std::move(wake); }
+  void Advance(const Progress& progress, uint64_t task) final;
+  std::unique_ptr<Task> Take() final;
+  FeedState Survey() const final;
+
+ protected:
+  struct Input {
+    Progress progress;
+    Ticks time = kStartOfTime;  // The furthest that it has ever been.
+  };
+
+  // How things stand once all work so far is done.
+  struct Outlook {
+    Ticks watermark = kStartOfTime;
+    bool owes_rows = false;    // Whose time has passed.
+    bool holds_rows = false;   // That more time would bring out. It cannot be idle then.
+    bool runs_on = true;       // Its watermark follows the clock while the input is idle.
+    std::optional<Ticks> due;  // If that is not the end of the first open window.
+  };
+
+  struct Work {
+    absl::AnyInvocable<absl::Status(Thread&, Task::Pipeline)> run;
+    bool is_exclusive = false;  // Neither Look nor NextWork is called until it is done.
+  };
+
+  TimedOperator(const Window& window, const OperatorContext& context)
+      : window_(window), statistics_(context.statistics) {}
+
+  const Window& window() const { return window_; }
+
+  // From now on, rows before the input's time are late. May overlap any method but itself.
+  virtual void Seal(const Input& input) = 0;
+
+  // Calls of these do not overlap, and follow the Seal for that input. They must be quick.
+  virtual Outlook Look(const Input& input) = 0;
+  virtual std::optional<Work> NextWork(const Input& input) = 0;
+
+  // Sources sort out most rows that no window can take. These count the rest, from any thread.
+  void CountLate(uint64_t rows);
+  void CountTimeless(uint64_t rows);
+
+ private:
+  class WorkTask;
+
+  Progress ProgressFor(const Outlook& outlook) const;
+  void OnRetired(bool was_exclusive);
+
+  const Window window_;
+  Statistics& statistics_;
+  Wake wake_;
+  std::atomic<uint64_t> late_rows_ = 0;
+  std::atomic<uint64_t> timeless_rows_ = 0;
+
+  mutable std::mutex mutex_;
+  Input input_;
+  Progress reported_;
+  std::optional<Ticks> due_;
+  bool is_busy_ = false;  // With exclusive work.
+};
+
+}  // namespace nes

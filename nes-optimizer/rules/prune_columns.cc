@@ -1,0 +1,136 @@
+// A stateful operator keeps and passes on only the columns that are read after it. The projections
+// that this puts before it merge with others on their way to the sources, and a source converts
+// only the columns that its pipeline asks for.
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "nes-optimizer/rule.h"
+#include "nes-plan/column_references.h"
+
+namespace nes {
+namespace {
+
+using Positions = std::vector<std::optional<size_t>>;
+
+// A plan with fewer columns, and where each of the former ones is now.
+struct Narrowed {
+  Plan plan;
+  Positions positions;
+};
+
+// Numbers the wanted columns.
+Positions Compact(const std::vector<bool>& wanted) {
+  Positions positions(wanted.size());
+  for (size_t index = 0, next = 0; index < wanted.size(); ++index) {
+    if (wanted[index]) positions[index] = next++;
+  }
+  return positions;
+}
+
+std::vector<bool> Part(const std::vector<bool>& wanted, size_t first, size_t count) {
+  const auto begin = wanted.begin() + static_cast<ptrdiff_t>(first);
+  return {begin, begin + static_cast<ptrdiff_t>(count)};
+}
+
+bool WantsAll(const std::vector<bool>& wanted) { return std::ranges::count(wanted, false) == 0; }
+
+Plan Pick(const Plan& input, const std::vector<bool>& wanted) {
+  if (WantsAll(wanted)) return input;
+  plan::Project project;
+  for (size_t index = 0; index < wanted.size(); ++index) {
+    if (wanted[index])
+      project.Add(input.schema()[index].name, Expression::ColumnOf(input.schema(), index));
+  }
+  return {std::move(project), {input}};
+}
+
+std::optional<Narrowed> Narrow(plan::Join join, const Plan& plan, std::vector<bool> wanted) {
+  const Plan& left = plan.inputs()[plan::Join::kLeft];
+  const Plan& right = plan.inputs()[plan::Join::kRight];
+  const size_t middle = left.schema().size();
+  std::vector<bool> paired =
+      Part(wanted, plan::Join::kBoundColumns, middle + right.schema().size());
+  join.condition.MarkColumns(paired);
+  paired[join.time_columns[0]] = true;
+  paired[middle + join.time_columns[1]] = true;
+  if (WantsAll(paired)) return std::nullopt;
+
+  std::vector inputs = {Pick(left, Part(paired, 0, middle)),
+                        Pick(right, Part(paired, middle, right.schema().size()))};
+  const Positions positions = Compact(paired);
+  join.time_columns = {*positions[join.time_columns[0]],
+                       *positions[middle + join.time_columns[1]] - inputs[0].schema().size()};
+  join.condition = Rebase(join.condition, positions,
+                          plan::Join::PairSchema(inputs[0].schema(), inputs[1].schema()));
+  wanted.assign(plan::Join::kBoundColumns, true);
+  wanted.insert(wanted.end(), paired.begin(), paired.end());
+  return Narrowed{Plan(std::move(join), std::move(inputs)), Compact(wanted)};
+}
+
+std::optional<Narrowed> Narrow(plan::Lookback lookback, const Plan& plan,
+                               std::vector<bool> wanted) {
+  std::vector<size_t*> references = {&lookback.time_column, &lookback.position_column};
+  for (size_t& column : lookback.key_columns) references.push_back(&column);
+  for (plan::Lookback::Call& call : lookback.calls) references.push_back(&call.column);
+  for (const size_t* column : references) wanted[*column] = true;
+  const size_t width = plan.input().schema().size();
+  std::fill(wanted.begin() + static_cast<ptrdiff_t>(width), wanted.end(), true);
+  if (WantsAll(wanted)) return std::nullopt;
+
+  const Positions positions = Compact(wanted);
+  for (size_t* column : references) *column = *positions[*column];
+  return Narrowed{Plan(std::move(lookback), {Pick(plan.input(), Part(wanted, 0, width))}),
+                  positions};
+}
+
+// Leaves out the calls whose results are not wanted.
+std::optional<Narrowed> Narrow(Aggregate aggregate, const Plan& plan, std::vector<bool> wanted) {
+  const size_t first_result = wanted.size() - aggregate.calls.size();
+  std::fill_n(wanted.begin(), first_result, true);
+  if (WantsAll(wanted)) return std::nullopt;
+
+  std::vector<bool> read(1 + aggregate.keys.size(), true);
+  size_t result = first_result;
+  for (AggregateCall& call : std::exchange(aggregate.calls, {})) {
+    read.insert(read.end(), call.arguments.size(), wanted[result]);
+    if (wanted[result++]) aggregate.calls.push_back(std::move(call));
+  }
+  read.resize(plan.input().schema().size(), true);
+  return Narrowed{Plan(std::move(aggregate), {Pick(plan.input(), read)}), Compact(wanted)};
+}
+
+// Nothing if no operator would get narrower.
+std::optional<Narrowed> Narrow(const Plan& plan, std::vector<bool> wanted) {
+  if (const auto* join = plan.As<plan::Join>()) return Narrow(*join, plan, std::move(wanted));
+  if (const auto* lookback = plan.As<plan::Lookback>())
+    return Narrow(*lookback, plan, std::move(wanted));
+  if (const auto* aggregate = plan.As<Aggregate>())
+    return Narrow(*aggregate, plan, std::move(wanted));
+  const auto* filter = plan.As<plan::Filter>();
+  if (filter == nullptr) return std::nullopt;
+  filter->condition.MarkColumns(wanted);
+  std::optional<Narrowed> input = Narrow(plan.input(), std::move(wanted));
+  if (!input) return std::nullopt;
+  const Expression condition = Rebase(filter->condition, input->positions, input->plan.schema());
+  return Narrowed{Plan(plan::Filter{condition}, {input->plan}), input->positions};
+}
+
+std::optional<Plan> PruneColumns(const Plan& plan) {
+  if (plan.As<plan::Project>() == nullptr) return std::nullopt;
+  plan::Project project = *plan.As<plan::Project>();
+  std::vector<bool> wanted(plan.input().schema().size());
+  for (const Expression& expression : project.expressions) expression.MarkColumns(wanted);
+  const std::optional<Narrowed> input = Narrow(plan.input(), std::move(wanted));
+  if (!input) return std::nullopt;
+  for (Expression& expression : project.expressions) {
+    expression = Rebase(expression, input->positions, input->plan.schema());
+  }
+  return Plan(std::move(project), {input->plan});
+}
+
+const RuleRegistration kPruneColumns({.name = "prune_columns", .apply = PruneColumns});
+
+}  // namespace
+}  // namespace nes

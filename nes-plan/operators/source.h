@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "nes-common/data/schema.h"
+#include "nes-common/time/window.h"
+#include "nes-plan/connector.h"
+#include "nes-plan/expression.h"
+
+namespace nes::plan {
+
+// Time belongs to the source. Wherever the window runs, the source's worker computes each row's
+// time before any filter, derives the watermark from it, and leaves out the rows that are late.
+struct EventTime {
+  Expression time;  // Over the source's output.
+  Window window;    // The first one that the rows reach.
+};
+
+// A UINT64 column that says where a row came from, and that SQL cannot name.
+struct Provenance {
+  enum class Kind : uint8_t {
+    kArrival,   // The worker's clock, in milliseconds, when it read the row.
+    kPosition,  // Grows with `ordinal`, then from row to row. It breaks ties in time.
+  };
+
+  Kind kind = Kind::kArrival;
+  uint16_t ordinal = 0;  // Of the source, among those whose rows meet.
+
+  Column ToColumn() const;
+};
+
+// One physical source. It yields the columns of its data, and then its provenance.
+struct Source {
+  Connector connector;
+  Schema schema;  // Of the data.
+  std::vector<Provenance> provenance;
+  std::optional<EventTime> event_time;
+  // Nullable columns that are shipped though the query does not read them. Their faults go
+  // unreported.
+  std::set<size_t> unread_columns;
+  // The query gives nothing before this source has ended, so a live one is refused.
+  bool must_end = false;
+
+  Schema Output() const;
+  bool KeepsArrivalTime() const;
+};
+
+// The error for a live source that must end.
+absl::Status WouldWaitForEver(absl::string_view source_name);
+
+}  // namespace nes::plan

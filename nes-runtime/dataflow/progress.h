@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "absl/time/time.h"
+
+#include "nes-common/time/window.h"
+
+namespace nes {
+
+// How far a stream has come. One that has run out ends with kEndOfTime, which closes all windows.
+// One that was stopped ends with the watermark it had, so that no half-filled window comes out.
+struct Progress {
+  Ticks watermark = kStartOfTime;
+  bool ended = false;
+  // The greatest watermark that any part of the stream had before it ran out.
+  Ticks last_watermark = kStartOfTime;
+  // Set while the stream is idle, to how long ago its last row came. It then holds no other stream
+  // back, so after it resumes their merged watermark may be lower than before.
+  std::optional<absl::Duration> silence;
+
+  // That of no stream at all. Merging with it changes nothing.
+  static Progress OfNothing() { return {.watermark = kEndOfTime, .ended = true}; }
+
+  // The time that has passed for good: the watermark or, while idle, the time to which the clock
+  // has carried it.
+  Ticks Time(absl::Duration tick) const;
+
+  bool operator==(const Progress&) const = default;
+};
+
+// The progress of two streams taken together.
+Progress Merge(const Progress& one, const Progress& other);
+
+}  // namespace nes

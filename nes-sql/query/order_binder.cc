@@ -1,0 +1,102 @@
+#include "nes-sql/query/order_binder.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "nes-sql/time/event_time.h"
+#include "nes-sql/time/window_binder.h"
+
+namespace nes::sql {
+namespace {
+
+plan::Limit LimitOf(const Ordering& ordering) {
+  return {.first = ordering.offset,
+          .end = ordering.limit ? ordering.offset + *ordering.limit : UINT64_MAX};
+}
+
+// A window's rows come in no fixed order, but which of them a LIMIT keeps must not vary.
+Plan InFixedOrder(const Plan& plan) {
+  const auto* aggregate = plan.As<Aggregate>();
+  if (plan.As<plan::Join>() != nullptr ||
+      (aggregate != nullptr && !aggregate->runs && !aggregate->keys.empty())) {
+    const Window& window = *plan.window();
+    return {plan::Sort{.window = window.is_whole() ? window : Window::Instants(window.time_type)},
+            {plan}};
+  }
+  if (plan.window() != nullptr || plan.As<plan::Limit>() != nullptr) return plan;
+  std::vector<Plan> inputs = plan.inputs();
+  for (Plan& input : inputs) input = InFixedOrder(input);
+  return plan.WithInputs(std::move(inputs));
+}
+
+// The window within which rows are compared.
+absl::StatusOr<BoundWindow> Span(const SelectList& list, Location location) {
+  if (list.windows == SelectList::Windows::kPerKey) {
+    return ErrorAt(
+        location,
+        "Each of these windows has one key, and so one row. To compare them, use this query "
+        "as a subquery, with WINDOW TUMBLING(end, ...) after it if it is live.");
+  }
+  BoundWindow span = BoundWindow::Whole(list.input, location);
+  if (list.windows == SelectList::Windows::kShared) {
+    span.time = Expression::ColumnOf(list.input.schema(), 0);
+    span.window = Window::Instants(span.time.type());
+  }
+  NES_ASSIGN_OR_RETURN(span.input,
+                       At(location, AssignEventTime(span.input, span.time, span.window)));
+  return span;
+}
+
+// As in other SQL, a key may be a select item's number.
+absl::StatusOr<Expression> BindKey(const Term& term, const plan::Project& output, Scope& scope) {
+  if (term.kind != Term::Kind::kBareLiteral) return BindTerm(term, scope);
+  if (term.value.type == Type::kInt64 && term.value.bits - 1 < output.expressions.size()) {
+    return output.expressions[term.value.bits - 1];
+  }
+  return ErrorAt(term.location, "ORDER BY takes columns, or the numbers of select items.");
+}
+
+// The operators for rows that hold the window's start, the output, and any further keys.
+absl::StatusOr<Plan> Arrange(const Ordering& ordering, const SelectList& list,
+                             const BoundWindow& span, Scope& scope) {
+  // DISTINCT puts the window's end after its start.
+  const size_t shift = list.distinct ? 1 : 0;
+  plan::Project rows = list.output;
+  plan::Sort sort{.window = span.window, .limit = LimitOf(ordering)};
+  for (const OrderKey& key : ordering.keys) {
+    NES_ASSIGN_OR_RETURN(const Expression value, BindKey(key.term, list.output, scope));
+    const size_t column = rows.Provide(value, list.input.schema());
+    if (list.distinct && column >= list.output.schema.size()) {
+      return ErrorAt(key.term.location, "With DISTINCT, ORDER BY takes only what is selected.");
+    }
+    sort.keys.push_back({1 + shift + column, key.descends, key.has_nulls_first});
+  }
+  rows.schema.insert(rows.schema.begin(), {.name = {"#start"}, .type = span.time.type()});
+  rows.expressions.insert(rows.expressions.begin(), span.time);
+
+  Plan plan(std::move(rows), {span.input});
+  if (list.distinct)
+    plan = Plan(Aggregate{.window = span.window, .keys = list.output.schema}, {plan});
+  if (!sort.keys.empty()) plan = Plan(std::move(sort), {plan});
+  plan::Project output{.schema = list.output.schema};
+  for (size_t index = 0; index < output.schema.size(); ++index) {
+    output.expressions.push_back(Expression::ColumnOf(plan.schema(), 1 + shift + index));
+  }
+  return Plan(std::move(output), {plan});
+}
+
+}  // namespace
+
+absl::StatusOr<Plan> BindOrdering(const Ordering& ordering, const SelectList& list, Scope& scope) {
+  Plan plan(list.output, {list.input});
+  if (list.distinct || !ordering.keys.empty()) {
+    NES_ASSIGN_OR_RETURN(const BoundWindow span,
+                         Span(list, list.distinct.value_or(ordering.location)));
+    NES_ASSIGN_OR_RETURN(plan, Arrange(ordering, list, span, scope));
+  }
+  if (!ordering.keys.empty() || LimitOf(ordering) == plan::Limit()) return plan;
+  return Plan(LimitOf(ordering), {InFixedOrder(plan)});
+}
+
+}  // namespace nes::sql

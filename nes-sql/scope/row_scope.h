@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "nes-sql/scope/select_scope.h"
+
+namespace nes::sql {
+
+// One row of a relation, as WHERE sees it. The relation's plan may have further columns after those
+// that the scope was made for.
+class RowScope final : public SelectScope {
+ public:
+  // Any of `qualifiers` may stand before a column's name.
+  RowScope(Schema schema, const std::vector<Name>& qualifiers);
+
+  // The columns of both sides within `schema`, where those of the left one begin at `left_first`.
+  // If that is not 0, the join's own `start` and `end` come before them.
+  static RowScope OfJoin(Schema schema, const RowScope& left, size_t left_first,
+                         const RowScope& right, size_t right_first);
+
+  // Replaces all qualifiers.
+  void Rename(const Name& alias);
+
+  const Schema& schema() const { return schema_; }
+  const std::vector<Name>& qualifiers() const { return qualifiers_; }
+
+  // Whether `term` is the bare name of some column.
+  bool Knows(const Term& term) const;
+  std::vector<Name> Names() const;
+
+  absl::StatusOr<plan::Project> Star(const std::optional<Identifier>& qualifier) const override;
+
+ private:
+  struct Entry {
+    size_t column = 0;
+    std::vector<Name> qualifiers;
+    bool is_bound = false;  // A join's `start` or `end`, which hides any namesake.
+  };
+
+  absl::StatusOr<std::optional<Expression>> ResolveOwn(const Term& term) override;
+  absl::StatusOr<std::vector<Entry>> EntriesOf(const std::optional<Identifier>& qualifier) const;
+  std::vector<Name> NamesOf(const std::vector<Entry>& entries) const;
+  void Adopt(const RowScope& side, size_t first);
+
+  Schema schema_;
+  std::vector<Entry> entries_;
+  std::vector<Name> qualifiers_;
+};
+
+}  // namespace nes::sql

@@ -1,0 +1,121 @@
+#include "nes-sql/syntax/relation_parser.h"
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "nes-sql/syntax/select_parser.h"
+#include "nes-sql/syntax/setting_parser.h"
+#include "nes-sql/syntax/term_parser.h"
+#include "nes-sql/syntax/window_parser.h"
+
+namespace nes::sql {
+namespace {
+
+constexpr size_t kMostJoins = 50;
+
+// Whether a query begins after the parentheses that come next, and reaches to the first one's end.
+// In
+// `((SELECT ...) JOIN ...)` it does not.
+bool SeesSubquery(const TokenCursor& cursor) {
+  size_t depth = 0;
+  for (size_t ahead = 1; cursor.Peek(ahead).kind != TokenKind::kEnd; ++ahead) {
+    if (depth == 0 && cursor.Sees("JOIN", ahead)) return false;
+    if (depth == 0 &&
+        (cursor.Sees("SELECT", ahead) || cursor.Sees("FROM", ahead) || cursor.Sees(")", ahead)))
+      break;
+    if (cursor.Sees("(", ahead)) ++depth;
+    if (cursor.Sees(")", ahead)) --depth;
+  }
+  return true;
+}
+
+absl::StatusOr<Relation> ParseParenthesizedRelation(TokenCursor& cursor) {
+  const TokenCursor::Nesting nesting(cursor);
+  NES_RETURN_IF_ERROR(nesting.Check());
+  const bool is_subquery = SeesSubquery(cursor);
+  cursor.Take();
+  Relation relation;
+  if (is_subquery) {
+    NES_ASSIGN_OR_RETURN(Block block, ParseBlock(cursor));
+    relation.content = std::make_shared<const Block>(std::move(block));
+  } else {
+    NES_ASSIGN_OR_RETURN(relation, ParseRelation(cursor));
+  }
+  NES_RETURN_IF_ERROR(cursor.Expect(")"));
+  return relation;
+}
+
+absl::StatusOr<Relation> ParseNamedRelation(TokenCursor& cursor) {
+  if (cursor.Peek().kind == TokenKind::kString) {
+    return ErrorAt(cursor.Peek().location,
+                   "This version needs a file's columns. Write File(file_path = '...', schema = "
+                   "SCHEMA(name TYPE, ...)), or declare a source and name it here.");
+  }
+  if (cursor.SeesUnsupported() && cursor.Sees("(", 1)) return cursor.Unexpected("a source");
+  NES_ASSIGN_OR_RETURN(const Identifier name, cursor.ExpectName("a source"));
+  if (!cursor.Sees("(")) return Relation{.content = name};
+  NES_ASSIGN_OR_RETURN(std::vector<Setting> settings, ParseSettings(cursor));
+  return Relation{.content = ConnectorClause{.type = name, .settings = std::move(settings)}};
+}
+
+absl::StatusOr<Relation> ParseOperand(TokenCursor& cursor) {
+  NES_ASSIGN_OR_RETURN(Relation relation, cursor.Sees("(") ? ParseParenthesizedRelation(cursor)
+                                                           : ParseNamedRelation(cursor));
+  NES_ASSIGN_OR_RETURN(relation.alias, cursor.AcceptAlias());
+  if (cursor.Sees(",") || cursor.Sees("CROSS") || cursor.Sees("NATURAL")) {
+    return ErrorAt(
+        cursor.Peek().location,
+        "Write a join as `a JOIN b ON condition WINDOW TUMBLING(a.ts, b.ts, SIZE 1 MIN)`. "
+        "ON TRUE gives every pair.");
+  }
+  return relation;
+}
+
+// Which sides keep their unmatched rows, if a join begins here.
+absl::StatusOr<std::optional<std::array<bool, 2>>> AcceptJoinKind(TokenCursor& cursor) {
+  std::array<bool, 2> keeps{};
+  if (cursor.Accept("JOIN")) return keeps;
+  if (!cursor.Accept("INNER")) {
+    const bool is_full = cursor.Sees("FULL");
+    keeps = {is_full || cursor.Sees("LEFT"), is_full || cursor.Sees("RIGHT")};
+    if (!keeps[0] && !keeps[1]) return std::nullopt;
+    cursor.Take();
+    cursor.Accept("OUTER");
+  }
+  NES_RETURN_IF_ERROR(cursor.Expect("JOIN"));
+  return keeps;
+}
+
+absl::Status ParseJoinTail(TokenCursor& cursor, JoinClause& join) {
+  NES_ASSIGN_OR_RETURN(join.right, ParseOperand(cursor));
+  if (!cursor.Accept("ON"))
+    return cursor.Unexpected("`ON` and a condition, such as `ON a.id = b.id`");
+  NES_ASSIGN_OR_RETURN(join.condition, ParseTerm(cursor));
+  if (!cursor.Accept("WINDOW")) {
+    return cursor.Unexpected(
+        "the join's window, such as `WINDOW TUMBLING(a.ts, b.ts, SIZE 1 MIN)`");
+  }
+  NES_ASSIGN_OR_RETURN(join.window, ParseWindow(cursor));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Relation> ParseRelation(TokenCursor& cursor) {
+  NES_ASSIGN_OR_RETURN(Relation relation, ParseOperand(cursor));
+  for (size_t joins = 0;; ++joins) {
+    const Location start = cursor.Peek().location;
+    NES_ASSIGN_OR_RETURN(const auto keeps_unmatched, AcceptJoinKind(cursor));
+    if (!keeps_unmatched) return relation;
+    if (joins == kMostJoins) return ErrorAt(start, "One FROM may have %d joins.", kMostJoins);
+    JoinClause join{.location = cursor.Since(start),
+                    .left = std::move(relation),
+                    .keeps_unmatched = *keeps_unmatched};
+    NES_RETURN_IF_ERROR(ParseJoinTail(cursor, join));
+    relation = {.content = std::make_shared<const JoinClause>(std::move(join))};
+  }
+}
+
+}  // namespace nes::sql

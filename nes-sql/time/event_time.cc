@@ -1,0 +1,165 @@
+#include "nes-sql/time/event_time.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+
+#include "nes-plan/column_references.h"
+
+namespace nes::sql {
+namespace {
+
+// A narrow integer is widened to serve as a time, which does not change it.
+Expression WithoutWidening(const Expression& time) {
+  const bool is_cast = time.kind() == Expression::Kind::kCall && time.function().name == "CAST";
+  if (!is_cast || !IsInteger(time.type()) || WidthOf(time.type()) < sizeof(Ticks)) return time;
+  return IsInteger(time.arguments()[0].type()) ? WithoutWidening(time.arguments()[0]) : time;
+}
+
+bool IsColumn(const Expression& time, size_t column) {
+  const Expression plain = WithoutWidening(time);
+  return plain.kind() == Expression::Kind::kColumn && plain.column() == column;
+}
+
+// Whether `time`, over the output of `plan`, is the same as that column of it.
+bool IsSameAs(const Expression& time, size_t column, const Plan& plan) {
+  if (IsColumn(time, column)) return true;
+  const auto* project = plan.As<plan::Project>();
+  if (project == nullptr) return false;
+  const absl::StatusOr<Expression> computed = time.Substitute(project->expressions);
+  return computed.ok() &&
+         WithoutWidening(*computed) == WithoutWidening(project->expressions[column]);
+}
+
+// Whether `time`, over the output of `plan`, is the same as a column of one of its inputs, whose
+// columns begin at `first`.
+bool IsInputsColumn(const Expression& time, const Plan& plan, size_t side, size_t first,
+                    size_t column) {
+  const Plan& input = plan.inputs()[side];
+  const std::optional<Expression> own =
+      RestrictTo(time, plan.schema().size(), first, input.schema());
+  return own && IsSameAs(*own, column, input);
+}
+
+class Assigner {
+ public:
+  explicit Assigner(const Window& window) : window_(window) {}
+
+  absl::StatusOr<Plan> Assign(const Plan& plan, const Expression& time) {
+    if (plan.window() != nullptr && plan.window()->is_whole())
+      return plan;  // It emits all at once.
+    if (const auto* source = plan.As<plan::Source>()) return AssignToSource(*source, plan, time);
+    if (const auto* aggregate = plan.As<Aggregate>())
+      return AssignToAggregate(*aggregate, plan, time);
+    if (const auto* join = plan.As<plan::Join>()) return AssignToJoin(*join, plan, time);
+    if (const auto* lookback = plan.As<plan::Lookback>()) {
+      if (IsInputsColumn(time, plan, 0, 0, lookback->time_column)) return plan;
+      return InvalidInput("After OVER, the time must be the one in its ORDER BY, `%s`.",
+                          plan.schema()[lookback->time_column].name.spelling);
+    }
+    Assigner further = plan.As<plan::Sort>() != nullptr ? WithinWindows() : *this;
+    Expression input_time = time;
+    if (const auto* project = plan.As<plan::Project>()) {
+      NES_ASSIGN_OR_RETURN(input_time, time.Substitute(project->expressions));
+    }
+    std::vector<Plan> inputs = plan.inputs();
+    for (Plan& input : inputs) {
+      NES_ASSIGN_OR_RETURN(input, further.Assign(input, input_time));
+    }
+    return plan.WithInputs(std::move(inputs));
+  }
+
+ private:
+  // For the input of an operator that works on each window's rows, and so goes by their start.
+  Assigner WithinWindows() const {
+    Assigner further = *this;
+    further.may_promise_end_ = false;
+    return further;
+  }
+
+  Bound PromiseFor(const Expression& time) const {
+    return may_promise_end_ && IsColumn(time, 1) ? Bound::kEnd : Bound::kStart;
+  }
+
+  Plan AssignToSource(plan::Source source, const Plan& plan, const Expression& time) const {
+    source.event_time = {.time = time, .window = window_};
+    return {std::move(source), {}, plan.worker()};
+  }
+
+  absl::StatusOr<Plan> AssignToAggregate(Aggregate aggregate, const Plan& plan,
+                                         const Expression& time) {
+    if (IsColumn(time, 0) || IsColumn(time, 1)) {
+      aggregate.promises = PromiseFor(time);
+      return Plan(std::move(aggregate), plan.inputs());
+    }
+    // DISTINCT after a window has that window's bounds among its keys.
+    for (size_t key = 0;
+         aggregate.window.is_instants() && !aggregate.runs && key < aggregate.keys.size(); ++key) {
+      const Expression column = Expression::ColumnOf(plan.input().schema(), 1 + key);
+      if (IsColumn(time, 2 + key) && aggregate.keys[key].type == aggregate.window.time_type &&
+          IsBound(plan.input(), column)) {
+        return plan;
+      }
+    }
+    return InvalidInput("A window over windows must take their `start` or `end` as its time.");
+  }
+
+  // Whether `time` is the start or end of an earlier window.
+  static bool IsBound(const Plan& plan, const Expression& time) {
+    if (plan.As<Aggregate>() != nullptr || plan.As<plan::Join>() != nullptr)
+      return IsColumn(time, 0) || IsColumn(time, 1);
+    if (plan.As<plan::Filter>() != nullptr) return IsBound(plan.input(), time);
+    const auto* project = plan.As<plan::Project>();
+    return project != nullptr && time.kind() == Expression::Kind::kColumn &&
+           IsBound(plan.input(), project->expressions[time.column()]);
+  }
+
+  // No row's time is before the start of its window, so a promise about that holds for it too.
+  absl::StatusOr<Plan> AssignToJoin(plan::Join join, const Plan& plan,
+                                    const Expression& time) const {
+    const size_t right_first = plan::Join::kBoundColumns + plan.input().schema().size();
+    if (!IsColumn(time, 0) && !IsColumn(time, 1) &&
+        !IsInputsColumn(time, plan, plan::Join::kLeft, plan::Join::kBoundColumns,
+                        join.time_columns[0]) &&
+        !IsInputsColumn(time, plan, plan::Join::kRight, right_first, join.time_columns[1])) {
+      return InvalidInput(
+          "After a join, the time must be its `start` or `end`, or one of the times in its "
+          "window.");
+    }
+    join.promises = PromiseFor(time);
+    return Plan(std::move(join), plan.inputs());
+  }
+
+  Window window_;
+  bool may_promise_end_ = true;
+};
+
+absl::StatusOr<Plan> RequireEnd(const Plan& plan) {
+  if (const auto* limit = plan.As<plan::Limit>(); limit != nullptr && limit->end != UINT64_MAX)
+    return plan;
+  if (plan.As<plan::Source>() != nullptr) {
+    plan::Source source = *plan.As<plan::Source>();
+    NES_ASSIGN_OR_RETURN(const Declaration* type,
+                         GetConnector(Direction::kSource, source.connector.type));
+    if (type->is_always_live)
+      return plan::WouldWaitForEver(absl::StrCat("a ", type->name, " source"));
+    source.must_end = true;  // Only its worker can tell a file from a pipe.
+    return Plan(std::move(source), {}, plan.worker());
+  }
+  std::vector<Plan> inputs = plan.inputs();
+  for (Plan& input : inputs) {
+    NES_ASSIGN_OR_RETURN(input, RequireEnd(input));
+  }
+  return plan.WithInputs(std::move(inputs));
+}
+
+}  // namespace
+
+absl::StatusOr<Plan> AssignEventTime(const Plan& plan, const Expression& time,
+                                     const Window& window) {
+  return window.is_whole() ? RequireEnd(plan) : Assigner(window).Assign(plan, time);
+}
+
+}  // namespace nes::sql

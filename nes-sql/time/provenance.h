@@ -1,0 +1,17 @@
+// Columns that say where a row came from, carried from the sources through any subqueries.
+#pragma once
+
+#include "nes-plan/plan.h"
+
+namespace nes::sql {
+
+// Both add a last column to `plan`, and return it.
+
+// Orders rows of equal time: by physical source, then by position in it. The rows of a window or a
+// join all have the same one.
+Expression AddPosition(Plan& plan);
+
+// When the row's worker read it. The rows of a window or a join have none, which is an error.
+absl::StatusOr<Expression> AddArrivalTime(Plan& plan);
+
+}  // namespace nes::sql

@@ -1,0 +1,41 @@
+#include "nes-worker/fragment_report.h"
+
+namespace nes {
+namespace {
+
+void Describe(const PipelineState& state, proto::Report::Operator& origin) {
+  origin.set_rows_out(state.rows_fed);
+  origin.set_watermark(state.progress.watermark);
+  origin.set_is_idle(state.progress.silence.has_value());
+  origin.set_has_ended(state.progress.ended);
+  origin.set_is_paused(state.is_paused && !state.progress.ended);
+  origin.set_holding_milliseconds(absl::ToInt64Milliseconds(state.holding_for));
+  const FeedState& feed = state.feed;
+  origin.set_time(feed.time);
+  origin.set_due(feed.due);
+  origin.set_name(feed.name);
+  origin.set_connection(feed.connection);
+  origin.set_is_live(feed.is_live);
+  origin.set_silent_milliseconds(absl::ToInt64Milliseconds(feed.silence));
+  origin.set_rows_read(feed.rows_read);
+  origin.set_bytes_read(feed.bytes_read);
+  origin.set_bytes_total(feed.bytes_total);
+}
+
+}  // namespace
+
+void ReportOperators(size_t operators, const std::vector<PipelinePlan>& plans,
+                     const std::vector<PipelineState>& states, proto::Report& report) {
+  std::vector<proto::Report::Operator*> entries(operators);
+  for (proto::Report::Operator*& entry : entries) entry = report.add_operators();
+  for (size_t index = 0; index < plans.size(); ++index) {
+    const PipelineState& state = states[index];
+    Describe(state, *entries[plans[index].origin_number]);
+    for (size_t filter = 0; filter < state.rows_passed.size(); ++filter) {
+      proto::Report::Operator& entry = *entries[plans[index].filter_numbers[filter]];
+      entry.set_rows_out(entry.rows_out() + state.rows_passed[filter]);
+    }
+  }
+}
+
+}  // namespace nes

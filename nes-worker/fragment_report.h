@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "grpc/worker_control.pb.h"
+#include "nes-compiler/pipeline_plan.h"
+#include "nes-runtime/dataflow/dataflow.h"
+
+namespace nes {
+
+// Adds an entry to `report` for each of a fragment's `operators`. Several are fused in a pipeline,
+// and one above a union is in several pipelines.
+void ReportOperators(size_t operators, const std::vector<PipelinePlan>& plans,
+                     const std::vector<PipelineState>& states, proto::Report& report);
+
+}  // namespace nes

@@ -1,0 +1,76 @@
+#include "nes-worker/pipeline_builder.h"
+
+#include <utility>
+
+#include "nes-compiler/compiler.h"
+#include "nes-operators/aggregate/aggregate.h"
+#include "nes-operators/join/window_join.h"
+#include "nes-operators/limit.h"
+#include "nes-operators/ordered/lookback.h"
+#include "nes-operators/windows/sort.h"
+#include "nes-runtime/input/source_feed.h"
+
+namespace nes {
+namespace {
+
+absl::StatusOr<std::unique_ptr<Feed>> OpenInput(const Plan& plan, const PipelineBuilder& builder) {
+  if (const auto* receive = plan.As<plan::Receive>()) return builder.open_channel(*receive);
+  const plan::Source& source = *plan.As<plan::Source>();
+  std::unique_ptr<const Transform> event_time;
+  if (source.event_time) {
+    NES_ASSIGN_OR_RETURN(event_time,
+                         CompileTransform(plan.schema(), EventTimeSteps(source), builder.code));
+  }
+  return OpenSourceFeed(source, std::move(event_time), builder.connectors,
+                        builder.operators.statistics);
+}
+
+absl::StatusOr<std::unique_ptr<Operator>> OpenJoin(const Plan& plan,
+                                                   const PipelineBuilder& builder) {
+  JoinLayout layout(plan);
+  std::unique_ptr<const Transform> rest;
+  if (!layout.rest.empty()) {
+    NES_ASSIGN_OR_RETURN(rest, CompileTransform(layout.pair, PairSteps(layout), builder.code));
+  }
+  return MakeWindowJoin(std::move(layout), std::move(rest), builder.operators);
+}
+
+absl::StatusOr<std::unique_ptr<Operator>> OpenOperator(const Plan& plan,
+                                                       const PipelineBuilder& builder) {
+  const Schema& input = plan.input().schema();
+  if (const auto* aggregate = plan.As<Aggregate>()) {
+    NES_ASSIGN_OR_RETURN(auto combiner, CompileCombiner(*aggregate, builder.code));
+    return MakeAggregate(*aggregate, std::move(combiner), builder.operators);
+  }
+  if (const auto* lookback = plan.As<plan::Lookback>())
+    return MakeLookback(*lookback, input, builder.operators);
+  if (const auto* sort = plan.As<plan::Sort>()) return MakeSort(*sort, input, builder.operators);
+  if (const auto* limit = plan.As<plan::Limit>()) return MakeLimit(*limit, input);
+  return OpenJoin(plan, builder);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Pipeline>> PipelineBuilder::Build(
+    const std::vector<PipelinePlan>& plans) const {
+  std::vector<Pipeline> pipelines;
+  std::vector<Operator*> targets;  // For each pipeline, its feed if that is an operator.
+  for (const PipelinePlan& planned : plans) {
+    Pipeline pipeline{.target = planned.target ? targets[*planned.target] : nullptr,
+                      .side = planned.side,
+                      .is_paced = planned.is_paced};
+    if (planned.origin.inputs().empty()) {
+      NES_ASSIGN_OR_RETURN(pipeline.feed, OpenInput(planned.origin, *this));
+      targets.push_back(nullptr);
+    } else {
+      NES_ASSIGN_OR_RETURN(std::unique_ptr<Operator> stateful, OpenOperator(planned.origin, *this));
+      targets.push_back(stateful.get());
+      pipeline.feed = std::move(stateful);
+    }
+    NES_ASSIGN_OR_RETURN(pipeline.transform, CompileTransform(planned.input, planned.steps, code));
+    pipelines.push_back(std::move(pipeline));
+  }
+  return pipelines;
+}
+
+}  // namespace nes

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+
+#include "nes-compiler/code_cache.h"
+#include "nes-compiler/pipeline_plan.h"
+#include "nes-operators/timed_operator.h"
+#include "nes-runtime/connector_context.h"
+#include "nes-runtime/dataflow/dataflow.h"
+
+namespace nes {
+
+// Makes planned pipelines ready to run: compiles their code, and opens their sources and operators.
+// What it refers to must outlive the pipelines, except for `open_channel`.
+struct PipelineBuilder {
+  CodeCache& code;
+  const ConnectorContext& connectors;
+  OperatorContext operators;
+  absl::FunctionRef<std::unique_ptr<Feed>(const plan::Receive&)> open_channel;
+
+  absl::StatusOr<std::vector<Pipeline>> Build(const std::vector<PipelinePlan>& plans) const;
+};
+
+}  // namespace nes
