@@ -18,11 +18,22 @@ bool ConsumeSign(absl::string_view& text) {
 }
 
 template <typename Float>
+bool ParseHexadecimal(absl::string_view text, bool negative, Float& value) {
+  text.remove_prefix(2);
+  if (text.empty() || !(absl::ascii_isxdigit(text[0]) || text[0] == '.')) return false;
+  const char* end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, value, std::chars_format::hex);
+  if (negative) value = -value;
+  return result.ec == std::errc() && result.ptr == end;
+}
+
+template <typename Float>
 bool ParseWithLibrary(Text field, Float& value) {
   absl::string_view text = absl::StripAsciiWhitespace(field.view());
   const bool negative = ConsumeSign(text);
   if (text.empty() || text[0] == '-' || text[0] == '+') return false;
   const char* end = text.data() + text.size();
+  if (absl::StartsWithIgnoreCase(text, "0x")) return ParseHexadecimal(text, negative, value);
   const auto result = fast_float::from_chars(text.data(), end, value);
   // Versions of fast_float differ on whether overflow and underflow are errors.
   if (result.ec == std::errc::invalid_argument || result.ptr != end) return false;
