@@ -1,9 +1,11 @@
 #include "nes-common/options.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 
@@ -21,20 +23,53 @@ absl::StatusOr<std::string> CheckChoice(const OptionDeclaration& option, absl::s
                       Suggest(value, option.choices));
 }
 
-absl::StatusOr<std::string> CheckCharacter(const OptionDeclaration& option,
-                                           absl::string_view value) {
-  if (value == "\\t") return "\t";
-  if (value.size() == 1 && value.find_first_of("\"\r\n") == absl::string_view::npos) {
+absl::StatusOr<std::string> CheckInteger(const OptionDeclaration& option, absl::string_view value) {
+  int64_t number = 0;
+  if (absl::SimpleAtoi(value, &number) && number >= option.least && number <= option.most) {
+    return absl::StrCat(number);
+  }
+  return InvalidInput("`%s` takes a whole number from %d to %d, not %s.", option.name, option.least,
+                      option.most, Excerpt(value));
+}
+
+absl::StatusOr<std::string> CheckNumber(const OptionDeclaration& option, absl::string_view value) {
+  double number = 0;
+  if (absl::SimpleAtod(value, &number) && std::isfinite(number) && number >= 0) {
     return std::string(value);
   }
+  return InvalidInput("`%s` takes a number that is not negative, not %s.", option.name,
+                      Excerpt(value));
+}
+
+// What is not a valid escape, such as a lone backslash, stands for itself.
+std::string DecodeEscapes(absl::string_view value) {
+  std::string decoded;
+  return absl::CUnescape(value, &decoded) ? decoded : std::string(value);
+}
+
+bool CanDelimit(absl::string_view value) {
+  return value.size() == 1 && value != "\"" && absl::ascii_isascii(value[0]);
+}
+
+absl::StatusOr<std::string> CheckCharacter(const OptionDeclaration& option,
+                                           absl::string_view value) {
+  std::string character = DecodeEscapes(value);
+  if (CanDelimit(character) && character != "\r" && character != "\n") return character;
   return InvalidInput(
       R"(`%s` takes one character other than a quote or a line end, such as ';' or '\t', not %s.)",
       option.name, Excerpt(value));
 }
 
-}  // namespace
+absl::StatusOr<std::string> CheckTerminator(const OptionDeclaration& option,
+                                            absl::string_view value) {
+  std::string terminator = DecodeEscapes(value);
+  if (CanDelimit(terminator) || terminator == "\r\n") return terminator;
+  return InvalidInput(
+      R"(`%s` takes '\r\n' or one character other than a quote, such as '\n' or '|', not %s.)",
+      option.name, Excerpt(value));
+}
 
-absl::StatusOr<std::string> CheckOption(const OptionDeclaration& option, absl::string_view value) {
+absl::StatusOr<std::string> CheckKind(const OptionDeclaration& option, absl::string_view value) {
   switch (option.kind) {
     case OptionKind::kText:
       if (value.empty()) return InvalidInput("`%s` cannot be empty.", option.name);
@@ -42,6 +77,10 @@ absl::StatusOr<std::string> CheckOption(const OptionDeclaration& option, absl::s
     case OptionKind::kCount:
       if (uint64_t count = 0; absl::SimpleAtoi(value, &count)) return absl::StrCat(count);
       return InvalidInput("`%s` takes a whole number, not %s.", option.name, Excerpt(value));
+    case OptionKind::kInteger:
+      return CheckInteger(option, value);
+    case OptionKind::kNumber:
+      return CheckNumber(option, value);
     case OptionKind::kBoolean:
       if (bool flag = false; absl::SimpleAtob(value, &flag)) return flag ? "true" : "false";
       return InvalidInput("`%s` takes TRUE or FALSE, not %s.", option.name, Excerpt(value));
@@ -53,8 +92,18 @@ absl::StatusOr<std::string> CheckOption(const OptionDeclaration& option, absl::s
       return CheckChoice(option, value);
     case OptionKind::kCharacter:
       return CheckCharacter(option, value);
+    case OptionKind::kTerminator:
+      return CheckTerminator(option, value);
   }
   NES_UNREACHABLE();
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> CheckOption(const OptionDeclaration& option, absl::string_view value) {
+  NES_ASSIGN_OR_RETURN(std::string canonical, CheckKind(option, value));
+  if (option.check != nullptr) NES_RETURN_IF_ERROR(option.check(canonical));
+  return canonical;
 }
 
 absl::StatusOr<Options> Options::Make(const std::vector<OptionDeclaration>& declared,
@@ -83,6 +132,18 @@ uint64_t Options::GetCount(const std::string& name) const {
   uint64_t count = 0;
   NES_CHECK(absl::SimpleAtoi(GetText(name), &count));
   return count;
+}
+
+int64_t Options::GetInteger(const std::string& name) const {
+  int64_t number = 0;
+  NES_CHECK(absl::SimpleAtoi(GetText(name), &number));
+  return number;
+}
+
+double Options::GetNumber(const std::string& name) const {
+  double number = 0;
+  NES_CHECK(absl::SimpleAtod(GetText(name), &number));
+  return number;
 }
 
 bool Options::GetBoolean(const std::string& name) const { return GetText(name) == "true"; }

@@ -14,16 +14,30 @@
 
 namespace nes {
 
-enum class OptionKind : uint8_t { kText, kCount, kBoolean, kDuration, kChoice, kCharacter };
+enum class OptionKind : uint8_t {
+  kText,
+  kCount,
+  kInteger,  // Within the declared bounds.
+  kNumber,   // Finite and not negative, with a fraction if need be.
+  kBoolean,
+  kDuration,
+  kChoice,
+  kCharacter,   // Separates fields. Escapes such as \t are decoded.
+  kTerminator,  // Ends records: one character, which may be a line end, or CRLF.
+};
 
 struct OptionDeclaration {
   std::string name;  // In lower case.
   OptionKind kind = OptionKind::kText;
   std::vector<std::string> choices;  // For kChoice, in lower case.
+  int64_t least = 0;                 // For kInteger.
+  int64_t most = INT32_MAX;
   std::optional<std::string> default_value;
   bool required = false;
   std::vector<std::string> aliases;  // Upstream's names for it.
   std::string summary;
+  // For what the kind cannot tell. Gets the canonical spelling.
+  absl::Status (*check)(absl::string_view value) = nullptr;
 };
 
 // Checks `value` against the declaration, and returns its canonical spelling.
@@ -44,6 +58,8 @@ class Options {
   // REQUIRES: Has(name), and the option is of that kind. Any option can be read as text.
   const std::string& GetText(const std::string& name) const;
   uint64_t GetCount(const std::string& name) const;
+  int64_t GetInteger(const std::string& name) const;
+  double GetNumber(const std::string& name) const;
   bool GetBoolean(const std::string& name) const;
   absl::Duration GetDuration(const std::string& name) const;
 

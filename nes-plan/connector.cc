@@ -1,5 +1,6 @@
 #include "nes-plan/connector.h"
 
+#include <array>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -31,6 +32,16 @@ std::string FormatForEnding(absl::string_view path) {
     }
   }
   return "CSV";
+}
+
+absl::Status AddFixedOptions(const Declaration& connector, Options::Values& given) {
+  for (const auto& [name, value] : connector.fixed_options) {
+    if (!absl::EqualsIgnoreCase(given.emplace(name, value).first->second, value)) {
+      return InvalidInput("%s always has %s = %s. Leave that option out.", connector.name, name,
+                          Excerpt(value));
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -73,6 +84,12 @@ absl::StatusOr<const Declaration*> ChooseFormat(Direction direction,
   return Registry<OutputFormatType>::Get(chosen, "output format");
 }
 
+OptionDeclaration HintOption(std::string name, OptionKind kind) {
+  return {.name = std::move(name),
+          .kind = kind,
+          .summary = "A tuning hint in upstream's scripts. It changes nothing."};
+}
+
 std::vector<OptionDeclaration> CommonOptions(Direction direction) {
   std::vector<OptionDeclaration> options = {
       {.name = "host",
@@ -99,6 +116,7 @@ std::vector<OptionDeclaration> CommonOptions(Direction direction) {
                      .kind = OptionKind::kDuration,
                      .summary = "A row whose time is further ahead of its worker's clock is left "
                                 "out, and moves no watermark. Default: no limit."});
+  options.push_back(HintOption("max_inflight_buffers", OptionKind::kCount));
   return options;
 }
 
@@ -114,13 +132,27 @@ std::vector<OptionDeclaration> AllOptions(Direction direction, const Declaration
 absl::StatusOr<Connector> Connector::Make(Direction direction, absl::string_view type,
                                           Options::Values given) {
   NES_ASSIGN_OR_RETURN(const Declaration* connector, GetConnector(direction, type));
+  NES_RETURN_IF_ERROR(AddFixedOptions(*connector, given));
   const auto format_name = given.contains("format") ? std::optional(given["format"]) : std::nullopt;
   const std::string path = given.contains("file_path") ? given["file_path"] : "";
   NES_ASSIGN_OR_RETURN(const Declaration* format, ChooseFormat(direction, format_name, path));
   given["format"] = format->name;
   NES_ASSIGN_OR_RETURN(Options options,
                        Options::Make(AllOptions(direction, *connector, *format), std::move(given)));
+  for (const Declaration* part : {connector, format}) {
+    if (part->check_options != nullptr) NES_RETURN_IF_ERROR(part->check_options(options));
+  }
   return Connector{.type = connector->name, .options = std::move(options)};
+}
+
+absl::Status Connector::CheckColumns(const Schema& schema) const {
+  const std::array<const Declaration*, 2> parts = {Registry<SourceType>::Find(type),
+                                                   Registry<InputFormatType>::Find(format())};
+  for (const Declaration* part : parts) {
+    if (part == nullptr || part->check_columns == nullptr) continue;
+    NES_RETURN_IF_ERROR(part->check_columns(options, schema));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace nes

@@ -10,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
+#include "nes-common/data/schema.h"
 #include "nes-common/options.h"
 
 namespace nes {
@@ -23,6 +24,12 @@ struct Declaration {
   std::vector<OptionDeclaration> options;
   std::vector<std::string> file_endings;  // For a format: the files that default to it.
   bool is_always_live = false;  // For a source: whatever its options, it has no end in sight.
+  // For a connector: common options and format options that can have only this value with it.
+  Options::Values fixed_options;
+  // Whether the options, each of which is valid, go together.
+  absl::Status (*check_options)(const Options& options) = nullptr;
+  // For a source or an input format: whether it can fill these columns.
+  absl::Status (*check_columns)(const Options& options, const Schema& schema) = nullptr;
 };
 
 void DeclareConnector(Direction direction, Declaration declaration);
@@ -39,6 +46,9 @@ absl::StatusOr<const Declaration*> ChooseFormat(Direction direction,
                                                 const std::optional<std::string>& name,
                                                 absl::string_view path);
 
+// An option that upstream's scripts may give, but that has no bearing on anything here.
+OptionDeclaration HintOption(std::string name, OptionKind kind);
+
 // The options that every source, or every sink, takes.
 std::vector<OptionDeclaration> CommonOptions(Direction direction);
 
@@ -53,6 +63,9 @@ struct Connector {
 
   static absl::StatusOr<Connector> Make(Direction direction, absl::string_view type,
                                         Options::Values given);
+
+  // Whether a source can fill the columns of `schema`.
+  absl::Status CheckColumns(const Schema& schema) const;
 
   const std::string& format() const { return options.GetText("format"); }
 

@@ -1,6 +1,7 @@
 #include "nes-sql/binder/setting_binder.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -17,6 +18,10 @@ absl::Status CheckGroup(const Setting& setting, absl::Span<const std::string> gr
   if (std::ranges::count(groups, absl::AsciiStrToUpper(group)) > 0) return absl::OkStatus();
   return ErrorAt(setting.group->location, "There is no group of options `%s` here.%s", group,
                  Suggest(group, groups));
+}
+
+std::string GroupOf(const Setting& setting) {
+  return setting.group ? absl::AsciiStrToUpper(setting.group->name.spelling) : "";
 }
 
 absl::StatusOr<const OptionDeclaration*> FindOption(
@@ -47,6 +52,9 @@ absl::StatusOr<const Declaration*> BindFormat(Direction direction, const Connect
   if (const Setting* format = FindSetting(clause.settings, CommonOptions(direction), "format")) {
     return At(format->value_location, ChooseFormat(direction, format->value, ""));
   }
+  if (connector.fixed_options.contains("format")) {
+    return ChooseFormat(direction, connector.fixed_options.at("format"), "");
+  }
   if (const Setting* path = FindSetting(clause.settings, connector.options, "file_path")) {
     return At(path->value_location,
               ChooseFormat(direction, std::nullopt, path->value.value_or("")));
@@ -65,17 +73,23 @@ absl::StatusOr<Options::Values> BindSettings(absl::Span<const Setting> settings,
                                              const std::vector<OptionDeclaration>& declared,
                                              absl::Span<const std::string> groups) {
   Options::Values values;
+  // Upstream has some options in two groups, such as a source's and its formatter's.
+  std::set<std::pair<std::string, std::string>> seen;
   for (const Setting& setting : settings) {
     NES_RETURN_IF_ERROR(CheckGroup(setting, groups));
     NES_ASSIGN_OR_RETURN(const OptionDeclaration* option, FindOption(setting, declared));
-    if (values.contains(option->name)) {
+    if (!seen.emplace(GroupOf(setting), option->name).second) {
       return ErrorAt(setting.key.location, "`%s` is set twice. Remove one.", option->name);
     }
     if (!setting.value) {
       return ErrorAt(setting.value_location, "`%s` cannot be NULL. Leave it out.", option->name);
     }
-    NES_ASSIGN_OR_RETURN(values[option->name],
+    NES_ASSIGN_OR_RETURN(const std::string value,
                          At(setting.value_location, CheckOption(*option, *setting.value)));
+    if (values.emplace(option->name, value).first->second != value) {
+      return ErrorAt(setting.key.location, "`%s` is set twice, to different values. Remove one.",
+                     option->name);
+    }
   }
   return values;
 }

@@ -16,7 +16,8 @@ namespace nes::sql {
 // Whether `setting` gives the option declared as `option`.
 bool Sets(const Setting& setting, const OptionDeclaration& option);
 
-// `groups` are the prefixes that a key may carry, in upper case.
+// `groups` are the prefixes that a key may carry, in upper case. An option may be given under
+// several of them, with one value.
 absl::StatusOr<Options::Values> BindSettings(absl::Span<const Setting> settings,
                                              const std::vector<OptionDeclaration>& declared,
                                              absl::Span<const std::string> groups);

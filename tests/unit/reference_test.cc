@@ -33,7 +33,10 @@ std::string ValuesOf(const OptionDeclaration& option) {
     case OptionKind::kText:
       return "text";
     case OptionKind::kCount:
+    case OptionKind::kInteger:
       return "whole number";
+    case OptionKind::kNumber:
+      return "number";
     case OptionKind::kBoolean:
       return "TRUE, FALSE";
     case OptionKind::kDuration:
@@ -42,6 +45,8 @@ std::string ValuesOf(const OptionDeclaration& option) {
       return absl::StrJoin(option.choices, ", ");
     case OptionKind::kCharacter:
       return "one character";
+    case OptionKind::kTerminator:
+      return R"(one character, or `\r\n`)";
   }
   NES_UNREACHABLE();
 }
