@@ -1,1 +1,1 @@
-nes_library(connectors REGISTERS PUBLIC nes::runtime PRIVATE hwy::hwy)
+nes_library(connectors REGISTERS PUBLIC nes::runtime PRIVATE hwy::hwy simdjson::simdjson)

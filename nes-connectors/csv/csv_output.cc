@@ -7,7 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 
-#include "nes-connectors/output_style.h"
+#include "nes-connectors/text/delimiters.h"
+#include "nes-connectors/text/output_style.h"
 #include "nes-runtime/output/output_format.h"
 
 namespace nes {
@@ -20,6 +21,7 @@ class CsvOutput final : public OutputFormat {
   CsvOutput(const Options& options, const Schema& schema)
       : schema_(schema),
         delimiter_(options.GetText("field_delimiter")[0]),
+        terminator_(TerminatorOf(options)),
         is_upstream_(IsUpstreamStyle(options)) {
     for (const Column& column : schema) {
       fields_.push_back({.print = PrinterFor(column.type, options),
@@ -40,8 +42,8 @@ class CsvOutput final : public OutputFormat {
       }
       header += delimiter_;
     }
-    header.back() = '\n';
-    return header;
+    header.pop_back();
+    return header + (is_upstream_ ? "\n" : terminator_);
   }
 
   void Encode(const Batch& batch, std::string& output) const override {
@@ -50,7 +52,8 @@ class CsvOutput final : public OutputFormat {
         AppendField(fields_[index], batch.columns[index], row, output);
         output += delimiter_;
       }
-      output.back() = '\n';
+      output.back() = terminator_.front();
+      if (terminator_.size() > 1) output += terminator_.back();
     }
   }
 
@@ -65,8 +68,11 @@ class CsvOutput final : public OutputFormat {
     if (is_upstream_) return Quoting::kNever;
     const bool is_text = type == Type::kText || type == Type::kChar;
     // An unusual delimiter might occur in a number or a timestamp.
-    return is_text || !absl::StrContains(",;|\t", delimiter_) ? Quoting::kIfNeeded
-                                                              : Quoting::kNever;
+    const auto is_usual = [](char delimiter) {
+      return absl::StrContains(",;|\t\r\n", delimiter);
+    };
+    const bool is_safe = !is_text && is_usual(delimiter_) && is_usual(terminator_.front());
+    return is_safe ? Quoting::kNever : Quoting::kIfNeeded;
   }
 
   void AppendField(Field field, const ColumnData& column, size_t row, std::string& output) const {
@@ -82,8 +88,9 @@ class CsvOutput final : public OutputFormat {
   // The empty text needs quotes too, to differ from NULL.
   void QuoteFrom(size_t start, Quoting quoting, std::string& output) const {
     const absl::string_view value = absl::string_view(output).substr(start);
-    const auto is_special = [&](char byte) {
-      return byte == delimiter_ || byte == '"' || byte == '\n' || byte == '\r';
+    const auto is_special = [&, terminator = terminator_.front()](char byte) {
+      return byte == delimiter_ || byte == terminator || byte == '"' || byte == '\n' ||
+             byte == '\r';
     };
     if (quoting == Quoting::kAlways || value.empty() || std::ranges::any_of(value, is_special)) {
       output.replace(start, value.size(),
@@ -93,6 +100,7 @@ class CsvOutput final : public OutputFormat {
 
   Schema schema_;
   char delimiter_;
+  std::string terminator_;
   bool is_upstream_;
   std::vector<Field> fields_;
 };
@@ -101,16 +109,15 @@ const OutputFormatRegistration kCsvOutput(
     {
         .name = "CSV",
         .summary = "RFC 4180, with LF. NULL is an empty field, and the empty text is `\"\"`.",
-        .options = {{.name = "field_delimiter",
-                     .kind = OptionKind::kCharacter,
-                     .default_value = ",",
-                     .summary = "What separates fields."},
+        .options = {FieldDelimiterOption(),
+                    TerminatorOption(),
                     {.name = "quote_strings",
                      .kind = OptionKind::kBoolean,
                      .default_value = "false",
                      .summary = "Quote all text, not only where it is needed."},
                     StyleOption()},
         .file_endings = {".csv"},
+        .check_options = CheckDelimitersDiffer,
     },
     [](const Options& options, const Schema& schema) -> std::unique_ptr<OutputFormat> {
       return std::make_unique<CsvOutput>(options, schema);

@@ -9,7 +9,6 @@
 #include "absl/strings/str_format.h"
 
 #include "nes-common/suggestion.h"
-#include "nes-connectors/csv/quoting.h"
 #include "nes-connectors/csv/separator_index.h"
 
 namespace nes {
@@ -21,9 +20,10 @@ class Splitter {
       : bytes_(bytes.view()), shape_(shape), arena_(arena) {
     bounds_ = arena.Allocate<uint32_t>(bytes.size + kIndexSlack + 2);
     bounds_[0] = UINT32_MAX;
-    counts_ = IndexSeparators(bytes, shape.delimiter, bounds_ + 1);
-    lines_ = counts_.line_feeds;
-    if (!bytes_.empty() && bytes_.back() != '\n') {
+    counts_ = IndexSeparators(bytes, shape.syntax.delimiter, shape.syntax.terminator, bounds_ + 1);
+    counts_.has_quotes = counts_.has_quotes && shape.syntax.has_quoting;
+    lines_ = counts_.terminators;
+    if (!bytes_.empty() && bytes_.back() != shape.syntax.terminator) {
       bounds_[++counts_.separators] = bytes.size;
       ++lines_;
     }
@@ -34,24 +34,26 @@ class Splitter {
     FieldTable table =
         IsRegular() ? FieldTable{.bounds = bounds_, .stride = shape_.fields, .records = lines_}
                     : KeepGoodRecords(report);
-    table.line_feeds = counts_.line_feeds;
+    table.line_feeds =
+        shape_.syntax.terminator == '\n' ? counts_.terminators : std::ranges::count(bytes_, '\n');
     table.has_quotes = counts_.has_quotes;
     return table;
   }
 
  private:
   bool EndsLine(uint32_t position) const {
-    return position == bytes_.size() || bytes_[position] == '\n';
+    return position == bytes_.size() || bytes_[position] == shape_.syntax.terminator;
   }
 
   void DropQuotedSeparators() {
     size_t kept = 0;
-    auto field = FindQuotedField(bytes_, 0, shape_.delimiter);
+    QuotedFields quoted(bytes_, shape_.syntax);
+    auto field = quoted.Next();
     for (size_t index = 1; index <= counts_.separators; ++index) {
       const uint32_t position = bounds_[index];
       while (field && field->end <= position) {
         if (field->kind != QuotedField::Kind::kClosed) broken_quotes_.push_back(field->open);
-        field = FindQuotedField(bytes_, field->end, shape_.delimiter);
+        field = quoted.Next();
       }
       if (!field || position < field->open) {
         bounds_[++kept] = position;
@@ -101,7 +103,7 @@ class Splitter {
       return absl::StrFormat("%s has %s, but the %s has %s.%s", Excerpt(record),
                              CountOf(fields, "field"), shape_.has_header ? "header" : "source",
                              CountOf(shape_.fields, "column"),
-                             GuessWhyUnsplittable(record, shape_.delimiter));
+                             GuessWhyUnsplittable(record, shape_.syntax.delimiter));
     });
     return false;
   }
@@ -111,7 +113,7 @@ class Splitter {
   Arena& arena_;
   uint32_t* bounds_;
   SeparatorCounts counts_;
-  size_t lines_;  // Outside quotes, and counting a last one without a line feed.
+  size_t lines_;  // Outside quotes, and counting a last one without a terminator.
   std::vector<size_t> broken_quotes_;
 };
 
@@ -127,9 +129,10 @@ std::string GuessWhyUnsplittable(absl::string_view record, char delimiter) {
     return " This is not plain text. Unpack the file, or save it as CSV in UTF-8.";
   }
   if (absl::StrContains(absl::StripAsciiWhitespace(record), '\r')) {
-    return " Lines seem to end with a carriage return alone. Convert those to line feeds.";
+    return " Lines seem to end with a carriage return alone. Set tuple_delimiter = '\\r'.";
   }
-  if (absl::StartsWith(record, "{")) return " This looks like JSON, but is being read as CSV.";
+  if (absl::StartsWith(record, "{"))
+    return " This looks like JSON, but is being read as CSV. Set format = 'JSON'.";
   for (const char other : {';', '\t', '|', ','}) {
     if (other != delimiter && std::ranges::count(record, other) >=
                                   std::max<ptrdiff_t>(std::ranges::count(record, delimiter), 1)) {

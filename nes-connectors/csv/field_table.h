@@ -8,12 +8,13 @@
 #include "absl/strings/string_view.h"
 
 #include "nes-common/data/arena.h"
+#include "nes-connectors/csv/quoting.h"
 #include "nes-runtime/input/input_format.h"
 
 namespace nes {
 
 struct CsvShape {
-  char delimiter = ',';
+  CsvSyntax syntax;
   size_t fields = 0;  // In each record.
   bool has_header = false;
   bool keeps_empty_lines = false;  // With a single nullable column, they are how NULL is written.

@@ -8,7 +8,6 @@
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
 #include "nes-connectors/csv/field_table.h"
-#include "nes-connectors/csv/quoting.h"
 
 namespace nes {
 namespace {
@@ -16,17 +15,19 @@ namespace {
 // For each column, the fields that name it.
 using Matches = std::vector<std::vector<size_t>>;
 
-std::vector<Name> SplitNames(absl::string_view record, char delimiter) {
+std::vector<Name> SplitNames(absl::string_view record, const CsvSyntax& syntax) {
   Arena arena;
   std::vector<Name> names;
-  auto quoted = FindQuotedField(record, 0, delimiter);
+  QuotedFields quoted_fields(record, syntax);
+  auto quoted = quoted_fields.Next();
   for (size_t begin = 0; begin <= record.size();) {
-    size_t end = std::min(record.find(delimiter, begin), record.size());
+    size_t end = std::min(record.find(syntax.delimiter, begin), record.size());
     if (quoted && quoted->open < end) {
-      end = std::min(record.find(delimiter, quoted->end), record.size());
-      quoted = FindQuotedField(record, end, delimiter);
+      end = std::min(record.find(syntax.delimiter, quoted->end), record.size());
+      quoted = quoted_fields.Next();
     }
-    const Text name = Unquote(arena.Copy(record.substr(begin, end - begin)), arena);
+    const Text field = arena.Copy(record.substr(begin, end - begin));
+    const Text name = syntax.has_quoting ? Unquote(field, arena) : field;
     names.push_back(
         {.spelling = std::string(absl::StripAsciiWhitespace(name.view())), .quoted = true});
     begin = end + 1;
@@ -71,9 +72,10 @@ bool AgreesWithPositions(const Matches& matches) {
 
 }  // namespace
 
-absl::StatusOr<std::optional<CsvHeader>> ReadCsvHeader(absl::string_view record, char delimiter,
+absl::StatusOr<std::optional<CsvHeader>> ReadCsvHeader(absl::string_view record,
+                                                       const CsvSyntax& syntax,
                                                        const Schema& schema, bool is_known_header) {
-  const std::vector<Name> names = SplitNames(record, delimiter);
+  const std::vector<Name> names = SplitNames(record, syntax);
   const Matches matches = MatchColumns(schema, names);
   if (!is_known_header && !NamesColumns(schema, names, matches)) return std::nullopt;
 
@@ -92,7 +94,7 @@ absl::StatusOr<std::optional<CsvHeader>> ReadCsvHeader(absl::string_view record,
       return InvalidInput(
           "The header %s has no column `%s`.%s Declare the columns by the header's names%s.",
           Excerpt(absl::StripAsciiWhitespace(record)), name,
-          GuessWhyUnsplittable(record, delimiter),
+          GuessWhyUnsplittable(record, syntax.delimiter),
           fits_by_position ? ", or set header = TRUE on the source to take them by position" : "");
     }
     header.field_of_column[column] = matches[column][0];

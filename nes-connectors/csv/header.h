@@ -10,6 +10,7 @@
 #include "absl/strings/string_view.h"
 
 #include "nes-common/data/schema.h"
+#include "nes-connectors/csv/quoting.h"
 
 namespace nes {
 
@@ -23,7 +24,8 @@ struct CsvHeader {
 //
 // If `is_known_header`, it is one whatever it says, and columns that it does not name go by their
 // position.
-absl::StatusOr<std::optional<CsvHeader>> ReadCsvHeader(absl::string_view record, char delimiter,
+absl::StatusOr<std::optional<CsvHeader>> ReadCsvHeader(absl::string_view record,
+                                                       const CsvSyntax& syntax,
                                                        const Schema& schema, bool is_known_header);
 
 }  // namespace nes

@@ -9,19 +9,25 @@ namespace {
 
 constexpr size_t kNowhere = absl::string_view::npos;
 
-bool IsPadding(char byte, char delimiter) {
-  return (byte == ' ' || byte == '\t' || byte == '\r') && byte != delimiter;
+bool IsBlank(char byte) { return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n'; }
+
+bool IsSeparator(char byte, const CsvSyntax& syntax) {
+  return byte == syntax.delimiter || byte == syntax.terminator;
 }
 
-bool EndsAtFieldBoundary(absl::string_view before, char delimiter) {
-  while (!before.empty() && IsPadding(before.back(), delimiter)) before.remove_suffix(1);
-  return before.empty() || before.back() == delimiter || before.back() == '\n' ||
-         before == kByteOrderMark;
+bool IsPadding(char byte, const CsvSyntax& syntax) {
+  return IsBlank(byte) && !IsSeparator(byte, syntax);
 }
 
-bool StartsAtFieldBoundary(absl::string_view after, char delimiter) {
-  while (!after.empty() && IsPadding(after.front(), delimiter)) after.remove_prefix(1);
-  return after.empty() || after.front() == delimiter || after.front() == '\n';
+bool EndsAtFieldBoundary(absl::string_view before, const CsvSyntax& syntax) {
+  while (!before.empty() && IsPadding(before.back(), syntax)) before.remove_suffix(1);
+  return before.empty() || IsSeparator(before.back(), syntax) || before == kByteOrderMark;
+}
+
+// The first byte that is not padding. The end of the bytes counts as a terminator.
+char FirstMark(absl::string_view after, const CsvSyntax& syntax) {
+  while (!after.empty() && IsPadding(after.front(), syntax)) after.remove_prefix(1);
+  return after.empty() ? syntax.terminator : after.front();
 }
 
 // The first quote from `from` on that is not doubled.
@@ -35,48 +41,69 @@ size_t FindClosingQuote(absl::string_view bytes, size_t from) {
 
 }  // namespace
 
-std::optional<QuotedField> FindQuotedField(absl::string_view bytes, size_t from, char delimiter) {
-  using enum QuotedField::Kind;
-  size_t open = bytes.find('"', from);
-  while (open != kNowhere && !EndsAtFieldBoundary(bytes.substr(0, open), delimiter)) {
-    open = bytes.find('"', open + 1);
-  }
+std::optional<QuotedField> QuotedFields::Next() {
+  size_t open = syntax_.has_quoting ? bytes_.find('"', next_) : kNowhere;
+  while (open != kNowhere && !OpensField(open)) open = bytes_.find('"', open + 1);
   if (open == kNowhere) return std::nullopt;
-  const size_t close = FindClosingQuote(bytes, open + 1);
-  if (close == kNowhere) return QuotedField{kOpenEnded, open, open + 1};
-  if (!StartsAtFieldBoundary(bytes.substr(close + 1), delimiter)) {
-    return QuotedField{kBroken, open, open + 1};
-  }
-  return QuotedField{kClosed, open, close + 1};
+  const QuotedField field = FieldAt(open);
+  next_ = counted_ = field.end;
+  return field;
 }
 
-size_t MeasureCsvRecords(absl::string_view bytes, char delimiter) {
-  bytes = bytes.substr(0, bytes.rfind('\n') + 1);
+bool QuotedFields::OpensField(size_t quote) {
+  if (!EndsAtFieldBoundary(bytes_.substr(0, quote), syntax_)) return false;
+  if (!syntax_.lone_quote_field || CountFieldsUpTo(quote) != syntax_.lone_quote_field) return true;
+  return FirstMark(bytes_.substr(quote + 1), syntax_) != syntax_.terminator;
+}
+
+size_t QuotedFields::CountFieldsUpTo(size_t position) {
+  for (; counted_ < position; ++counted_) {
+    if (bytes_[counted_] == syntax_.delimiter) ++field_;
+    if (bytes_[counted_] == syntax_.terminator) field_ = 0;
+  }
+  return field_;
+}
+
+QuotedField QuotedFields::FieldAt(size_t open) const {
+  using enum QuotedField::Kind;
+  const size_t close = FindClosingQuote(bytes_, open + 1);
+  if (close == kNowhere) return {kOpenEnded, open, open + 1};
+  if (!IsSeparator(FirstMark(bytes_.substr(close + 1), syntax_), syntax_)) {
+    return {kBroken, open, open + 1};
+  }
+  return {kClosed, open, close + 1};
+}
+
+size_t MeasureCsvRecords(absl::string_view bytes, const CsvSyntax& syntax) {
+  bytes = bytes.substr(0, bytes.rfind(syntax.terminator) + 1);
+  QuotedFields quoted(bytes, syntax);
   size_t complete = 0;
   size_t from = 0;
-  while (const std::optional<QuotedField> field = FindQuotedField(bytes, from, delimiter)) {
-    const size_t line_feed = bytes.substr(from, field->open - from).rfind('\n');
-    if (line_feed != kNowhere) complete = from + line_feed + 1;
+  while (const std::optional<QuotedField> field = quoted.Next()) {
+    const size_t terminator = bytes.substr(from, field->open - from).rfind(syntax.terminator);
+    if (terminator != kNowhere) complete = from + terminator + 1;
     if (field->kind == QuotedField::Kind::kOpenEnded) return complete;
     from = field->end;
   }
   return bytes.size();
 }
 
-size_t MeasureFirstCsvRecord(absl::string_view bytes, char delimiter) {
-  size_t line_feed = bytes.find('\n');
-  for (auto field = FindQuotedField(bytes, 0, delimiter); field && field->open < line_feed;
-       field = FindQuotedField(bytes, field->end, delimiter)) {
-    if (line_feed < field->end) line_feed = bytes.find('\n', field->end);
+size_t MeasureFirstCsvRecord(absl::string_view bytes, const CsvSyntax& syntax) {
+  QuotedFields quoted(bytes, syntax);
+  size_t terminator = bytes.find(syntax.terminator);
+  for (auto field = quoted.Next(); field && field->open < terminator; field = quoted.Next()) {
+    if (terminator < field->end) terminator = bytes.find(syntax.terminator, field->end);
   }
-  return line_feed == kNowhere ? bytes.size() : line_feed + 1;
+  return terminator == kNowhere ? bytes.size() : terminator + 1;
 }
 
 Text Unquote(Text field, Arena& arena) {
   absl::string_view inside = field.view();
-  while (!inside.empty() && IsPadding(inside.front(), '\0')) inside.remove_prefix(1);
+  while (!inside.empty() && IsBlank(inside.front())) inside.remove_prefix(1);
   if (inside.empty() || inside.front() != '"') return field;
-  inside = inside.substr(1, inside.rfind('"') - 1);
+  const size_t close = inside.rfind('"');
+  if (close == 0) return field;
+  inside = inside.substr(1, close - 1);
   if (inside.find('"') == kNowhere) return {.data = inside.data(), .size = inside.size()};
   char* unescaped = arena.Allocate<char>(inside.size());
   size_t size = 0;

@@ -11,6 +11,14 @@
 
 namespace nes {
 
+struct CsvSyntax {
+  char delimiter = ',';
+  char terminator = '\n';
+  bool has_quoting = true;  // Otherwise a quote is a character like any other.
+  // The last field, if it holds a CHAR. As upstream writes it, a lone quote there is the value.
+  std::optional<size_t> lone_quote_field;
+};
+
 struct QuotedField {
   enum class Kind : uint8_t {
     kClosed,
@@ -23,14 +31,32 @@ struct QuotedField {
   size_t end;  // Past the closing quote if it is closed, else past the opening one.
 };
 
-// The next field that opens with a quote. REQUIRES: `from` is outside any closed field.
-std::optional<QuotedField> FindQuotedField(absl::string_view bytes, size_t from, char delimiter);
+// Finds, in order, the fields that open with a quote.
+class QuotedFields {
+ public:
+  // REQUIRES: `bytes` start with a record.
+  QuotedFields(absl::string_view bytes, const CsvSyntax& syntax) : bytes_(bytes), syntax_(syntax) {}
+
+  std::optional<QuotedField> Next();
+
+ private:
+  bool OpensField(size_t quote);
+  size_t CountFieldsUpTo(size_t position);
+  QuotedField FieldAt(size_t open) const;
+
+  absl::string_view bytes_;
+  CsvSyntax syntax_;
+  size_t next_ = 0;  // Where the search goes on.
+  // Only to know a lone quote: the byte at `counted_` lies in this field of its record.
+  size_t field_ = 0;
+  size_t counted_ = 0;
+};
 
 // The size of the records at the start of `bytes` that are certain to be complete.
-size_t MeasureCsvRecords(absl::string_view bytes, char delimiter);
+size_t MeasureCsvRecords(absl::string_view bytes, const CsvSyntax& syntax);
 
-// The size of the first record, with its line feed if it has one.
-size_t MeasureFirstCsvRecord(absl::string_view bytes, char delimiter);
+// The size of the first record, with its terminator if it has one.
+size_t MeasureFirstCsvRecord(absl::string_view bytes, const CsvSyntax& syntax);
 
 // The value of a field, which is the field itself unless it is quoted.
 Text Unquote(Text field, Arena& arena);

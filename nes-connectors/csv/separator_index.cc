@@ -44,24 +44,24 @@ HWY_INLINE void WritePositions(uint32_t base, uint64_t& bits, uint32_t*& positio
   }
 }
 
-SeparatorCounts Index(Text bytes, char delimiter, uint32_t* positions) {
+SeparatorCounts Index(Text bytes, char delimiter, char terminator, uint32_t* positions) {
   size_t separators = 0;
-  size_t line_feeds = 0;
+  size_t terminators = 0;
   uint64_t quotes = 0;
   for (size_t base = 0; base < bytes.size; base += kStride) {
     const size_t left = bytes.size - base;
     const uint64_t within = left >= kStride ? ~uint64_t{0} : (uint64_t{1} << left) - 1;
-    const uint64_t line_ends = Matches(bytes.data + base, '\n') & within;
-    uint64_t bits = (Matches(bytes.data + base, delimiter) & within) | line_ends;
+    const uint64_t record_ends = Matches(bytes.data + base, terminator) & within;
+    uint64_t bits = (Matches(bytes.data + base, delimiter) & within) | record_ends;
     quotes |= Matches(bytes.data + base, '"') & within;
 
     uint32_t* next = positions + separators;
     separators += std::popcount(bits);
-    line_feeds += std::popcount(line_ends);
+    terminators += std::popcount(record_ends);
     WritePositions<12>(base, bits, next);
     while (bits != 0) WritePositions<8>(base, bits, next);
   }
-  return {.separators = separators, .line_feeds = line_feeds, .has_quotes = quotes != 0};
+  return {.separators = separators, .terminators = terminators, .has_quotes = quotes != 0};
 }
 
 }  // namespace nes::HWY_NAMESPACE
@@ -72,8 +72,8 @@ namespace nes {
 
 HWY_EXPORT(Index);
 
-SeparatorCounts IndexSeparators(Text bytes, char delimiter, uint32_t* positions) {
-  return HWY_DYNAMIC_DISPATCH(Index)(bytes, delimiter, positions);
+SeparatorCounts IndexSeparators(Text bytes, char delimiter, char terminator, uint32_t* positions) {
+  return HWY_DYNAMIC_DISPATCH(Index)(bytes, delimiter, terminator, positions);
 }
 
 }  // namespace nes

@@ -1,3 +1,5 @@
+#include "nes-connectors/file/file_sink.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -8,7 +10,7 @@
 #include "absl/strings/strip.h"
 
 #include "nes-connectors/file/locked_file.h"
-#include "nes-runtime/output/sink.h"
+#include "nes-connectors/text/delimiters.h"
 
 namespace nes {
 namespace {
@@ -16,10 +18,9 @@ namespace {
 class FileSink final : public Sink {
  public:
   // `created_path` is set if the file did not exist before.
-  FileSink(const Options& options, LockedFile file, std::string created_path)
-      : name_(absl::StrCat("'", options.GetText("file_path"), "'")),
-        appends_(options.GetBoolean("append")),
-        has_header_(options.GetBoolean("header")),
+  FileSink(FileSinkSettings settings, LockedFile file, std::string created_path)
+      : name_(absl::StrCat("'", settings.path, "'")),
+        settings_(std::move(settings)),
         file_(std::move(file)),
         to_remove_(std::move(created_path)) {}
 
@@ -29,9 +30,9 @@ class FileSink final : public Sink {
 
   absl::Status Start(absl::string_view header, const std::stop_token& stop) override {
     to_remove_.clear();
-    if (appends_ && file_.size.value_or(0) > 0) return Continue(header, stop);
+    if (settings_.appends && file_.size.value_or(0) > 0) return Continue(header, stop);
     NES_RETURN_IF_ERROR(file_.Empty(name_));
-    return has_header_ ? Write(header, stop) : absl::OkStatus();
+    return settings_.has_header ? Write(header, stop) : absl::OkStatus();
   }
 
   absl::Status Write(absl::string_view bytes, const std::stop_token& stop) override {
@@ -46,37 +47,40 @@ class FileSink final : public Sink {
     return std::cmp_equal(size, found.size()) && found == expected;
   }
 
+  bool BeginsWithRecord(absl::string_view record) const {
+    const size_t end = record.size();
+    return Holds(0, record) && (file_.size == end || Holds(end, "\n") || Holds(end, "\r") ||
+                                Holds(end, settings_.terminator));
+  }
+
   // Keeps new rows from landing under the wrong names, or on the end of the last line.
   absl::Status Continue(absl::string_view header, const std::stop_token& stop) {
-    const std::string names(absl::StripSuffix(header, "\n"));
-    if (has_header_ && !names.empty() && !Holds(0, names + "\n") && !Holds(0, names + "\r") &&
-        !(file_.size == names.size() && Holds(0, names))) {
+    const std::string& terminator = settings_.terminator;
+    const std::string names(absl::StripSuffix(absl::StripSuffix(header, terminator), "\n"));
+    if (settings_.has_header && !names.empty() && !BeginsWithRecord(names)) {
       return InvalidInput(
           "%s does not begin with this query's header, %s. Choose another file, or set header = "
           "FALSE to append all the same.",
           name_, Excerpt(names));
     }
-    return Holds(file_.size.value_or(1) - 1, "\n") ? absl::OkStatus() : Write("\n", stop);
+    const bool is_terminated = Holds(file_.size.value_or(1) - 1, {&terminator.back(), 1}) ||
+                               (file_.size == header.size() && Holds(0, header));
+    return is_terminated ? absl::OkStatus() : Write(terminator, stop);
   }
 
   std::string name_;
-  bool appends_;
-  bool has_header_;
+  FileSinkSettings settings_;
   LockedFile file_;
   std::string to_remove_;  // A query that never starts leaves no file behind.
 };
 
 absl::StatusOr<std::unique_ptr<Sink>> Open(const Options& options,
                                            const ConnectorContext& context) {
-  const std::string& path = options.GetText("file_path");
-  NES_ASSIGN_OR_RETURN(const std::string resolved, context.files.Resolve(path));
-  std::error_code ignored;  // Opening it reports any error.
-  const std::filesystem::file_status found = std::filesystem::status(resolved, ignored);
-  const bool looks_back = options.GetBoolean("append") && std::filesystem::is_regular_file(found);
-  const int flags = (looks_back ? O_RDWR : O_WRONLY) | O_CREAT | O_APPEND;
-  NES_ASSIGN_OR_RETURN(LockedFile file, LockedFile::Open(context.files, path, flags));
-  return std::make_unique<FileSink>(options, std::move(file),
-                                    std::filesystem::exists(found) ? "" : resolved);
+  return OpenFileSink({.path = options.GetText("file_path"),
+                       .appends = options.GetBoolean("append"),
+                       .has_header = options.GetBoolean("header"),
+                       .terminator = TerminatorOf(options)},
+                      context.files);
 }
 
 const SinkRegistration kFileSink(
@@ -94,9 +98,25 @@ const SinkRegistration kFileSink(
              {.name = "header",
               .kind = OptionKind::kBoolean,
               .default_value = "true",
-              .summary = "Begin an empty file with the format's header."}},
+              .summary = "Begin an empty file with the format's header."},
+             HintOption("add_timestamp", OptionKind::kBoolean),
+             HintOption("backpressure_upper_threshold", OptionKind::kCount),
+             HintOption("backpressure_lower_threshold", OptionKind::kCount)},
     },
     Open);
 
 }  // namespace
+
+absl::StatusOr<std::unique_ptr<Sink>> OpenFileSink(FileSinkSettings settings,
+                                                   const FileRoot& files) {
+  NES_ASSIGN_OR_RETURN(const std::string resolved, files.Resolve(settings.path));
+  std::error_code ignored;  // Opening it reports any error.
+  const std::filesystem::file_status found = std::filesystem::status(resolved, ignored);
+  const bool looks_back = settings.appends && std::filesystem::is_regular_file(found);
+  const int flags = (looks_back ? O_RDWR : O_WRONLY) | O_CREAT | O_APPEND;
+  NES_ASSIGN_OR_RETURN(LockedFile file, LockedFile::Open(files, settings.path, flags));
+  return std::make_unique<FileSink>(std::move(settings), std::move(file),
+                                    std::filesystem::exists(found) ? "" : resolved);
+}
+
 }  // namespace nes

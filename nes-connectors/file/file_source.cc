@@ -1,36 +1,25 @@
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <utility>
 
 #include "nes-connectors/file/locked_file.h"
-#include "nes-connectors/file/pipe_source.h"
+#include "nes-connectors/file/paced_file.h"
+#include "nes-connectors/live/descriptor_input.h"
+#include "nes-connectors/text/delimiters.h"
 #include "nes-runtime/input/source.h"
 
 namespace nes {
 namespace {
 
-absl::Status ReadExactly(int descriptor, uint64_t offset, size_t size, char* destination) {
-  for (size_t done = 0; done < size;) {
-    const ssize_t count =
-        pread(descriptor, destination + done, size - done, static_cast<off_t>(offset + done));
-    if (count == 0) return absl::DataLossError("The file became shorter while it was being read.");
-    if (count < 0 && errno != EINTR) return SystemError(errno, "Cannot read");
-    done += std::max<ssize_t>(count, 0);
-  }
-  return absl::OkStatus();
-}
-
 // A regular file, as long as it was when the query began. Each task reads its own block, so the
 // I/O pool has no part in it.
 class FileSource final : public Source {
  public:
-  FileSource(std::string path, FileDescriptor descriptor, uint64_t size, size_t block_size)
+  FileSource(std::string path, LockedFile file, size_t block_size)
       : path_(std::move(path)),
-        descriptor_(std::move(descriptor)),
-        size_(size),
+        file_(std::move(file)),
+        size_(*file_.size),
         block_size_(block_size) {}
 
   std::string name() const override { return path_; }
@@ -45,14 +34,14 @@ class FileSource final : public Source {
     const uint64_t offset = std::exchange(offset_, offset_ + size);
     return Block{.size = size,
                  .ending = offset_ == size_ ? Ending::kEnd : Ending::kMore,
-                 .read = [descriptor = descriptor_.number(), offset, size](char* destination) {
-                   return ReadExactly(descriptor, offset, size, destination);
+                 .read = [this, offset, size](char* destination) {
+                   return file_.Read(offset, size, destination);
                  }};
   }
 
  private:
   std::string path_;
-  FileDescriptor descriptor_;
+  LockedFile file_;
   uint64_t size_;
   size_t block_size_;
   uint64_t offset_ = 0;
@@ -63,9 +52,29 @@ absl::StatusOr<std::unique_ptr<Source>> Open(const Options& options,
                                              const ConnectorContext& context) {
   const std::string& path = options.GetText("file_path");
   NES_ASSIGN_OR_RETURN(LockedFile file, LockedFile::Open(context.files, path, O_RDONLY));
-  if (!file.size) return OpenPipeSource(path, std::move(file.descriptor), context);
-  return std::make_unique<FileSource>(path, std::move(file.descriptor), *file.size,
-                                      context.block_size);
+  if (options.Has("rows_per_second")) {
+    if (!file.size) {
+      return InvalidInput(
+          "'%s' is not a regular file, so its writer sets the pace. Leave out rows_per_second.",
+          path);
+    }
+    return MakeLiveSource(path,
+                          PaceFile(std::move(file.descriptor), TerminatorOf(options).back(),
+                                   options.GetNumber("rows_per_second"), context.io),
+                          context);
+  }
+  if (!file.size) {
+    NES_ASSIGN_OR_RETURN(auto input, WatchDescriptor(std::move(file.descriptor), context.io));
+    return MakeLiveSource(path, std::move(input), context);
+  }
+  return std::make_unique<FileSource>(path, std::move(file), context.block_size);
+}
+
+absl::Status CheckOptions(const Options& options) {
+  if (!options.Has("rows_per_second") || options.GetNumber("rows_per_second") > 0) {
+    return absl::OkStatus();
+  }
+  return InvalidInput("`rows_per_second` must be above 0. To read at full speed, leave it out.");
 }
 
 const SourceRegistration kFileSource(
@@ -73,7 +82,13 @@ const SourceRegistration kFileSource(
         .name = "File",
         .summary = "Reads a file to its end. A named pipe or /dev/stdin is a live source, which "
                    "ends when its last writer closes it.",
-        .options = {{.name = "file_path", .required = true, .summary = "The file to read."}},
+        .options =
+            {{.name = "file_path", .required = true, .summary = "The file to read."},
+             {.name = "rows_per_second",
+              .kind = OptionKind::kNumber,
+              .summary =
+                  "Replay this many lines a second, as a live source. Default: all at once."}},
+        .check_options = CheckOptions,
     },
     Open);
 

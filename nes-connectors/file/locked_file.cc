@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <utility>
 
@@ -47,6 +48,17 @@ absl::StatusOr<LockedFile> LockedFile::Open(const FileRoot& root, const std::str
         path));
   }
   return LockedFile{.descriptor = std::move(descriptor), .size = status.st_size};
+}
+
+absl::Status LockedFile::Read(uint64_t offset, size_t size, char* destination) const {
+  for (size_t done = 0; done < size;) {
+    const ssize_t count = pread(descriptor.number(), destination + done, size - done,
+                                static_cast<off_t>(offset + done));
+    if (count == 0) return absl::DataLossError("The file became shorter while it was being read.");
+    if (count < 0 && errno != EINTR) return SystemError(errno, "Cannot read");
+    done += std::max<ssize_t>(count, 0);
+  }
+  return absl::OkStatus();
 }
 
 absl::Status LockedFile::Empty(const std::string& name) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -20,6 +21,9 @@ struct LockedFile {
 
   // `flags` are open(2)'s. ResourceExhausted if the lock is taken.
   static absl::StatusOr<LockedFile> Open(const FileRoot& root, const std::string& path, int flags);
+
+  // Reads exactly `size` bytes of a regular file. Safe for concurrent use.
+  absl::Status Read(uint64_t offset, size_t size, char* destination) const;
 
   // Cuts off what a regular file held. `name` is for the error message.
   absl::Status Empty(const std::string& name) const;

@@ -6,7 +6,8 @@
 #include "absl/strings/match.h"
 
 #include "nes-common/conversion/utf8.h"
-#include "nes-connectors/output_style.h"
+#include "nes-connectors/text/delimiters.h"
+#include "nes-connectors/text/output_style.h"
 #include "nes-runtime/output/output_format.h"
 
 namespace nes {
@@ -14,7 +15,7 @@ namespace {
 
 class JsonOutput final : public OutputFormat {
  public:
-  JsonOutput(const Options& options, const Schema& schema) {
+  JsonOutput(const Options& options, const Schema& schema) : suffix_("}" + TerminatorOf(options)) {
     for (const Column& column : schema) {
       std::string prefix = members_.empty() ? "{" : ",";
       AppendJsonString(IsUpstreamStyle(options) ? column.name.Folded() : column.name.spelling,
@@ -40,7 +41,7 @@ class JsonOutput final : public OutputFormat {
         member.print(batch.columns[index], row, value);
         AppendValue(member.type, value, output);
       }
-      output += "}\n";
+      output += suffix_;
     }
   }
 
@@ -62,6 +63,7 @@ class JsonOutput final : public OutputFormat {
   }
 
   std::vector<Member> members_;
+  std::string suffix_;
 };
 
 const OutputFormatRegistration kJsonOutput(
@@ -69,7 +71,9 @@ const OutputFormatRegistration kJsonOutput(
         .name = "JSON",
         .summary = "One object a line. nan and inf are strings, and bytes that are not UTF-8 "
                    "become U+FFFD.",
-        .options = {StyleOption()},
+        .options = {StyleOption(), TerminatorOption(),
+                    CsvOnlyOption("field_delimiter", OptionKind::kCharacter),
+                    CsvOnlyOption("quote_strings", OptionKind::kBoolean)},
         .file_endings = {".json", ".jsonl", ".ndjson"},
     },
     [](const Options& options, const Schema& schema) -> std::unique_ptr<OutputFormat> {

@@ -30,12 +30,15 @@ class Records {
 
   // Converts one column of the selected records into `output`, at their own positions. Appends to
   // `unread`, in order, the records whose field is empty or malformed; the caller decides on those.
-  // Text is unread only if its column is nullable. See ConvertFields.
+  // See ConvertFields.
   virtual void Convert(size_t column, Selection records, ColumnData output,
                        std::vector<uint32_t>& unread) = 0;
 
   // A field as it was offered to the conversion.
   virtual Text Field(size_t column, uint32_t record) = 0;
+
+  // Why a field was unread, as a sentence.
+  virtual std::string Explain(size_t column, uint32_t record) = 0;
 
   // Where a record starts in the block.
   virtual size_t OffsetOf(uint32_t record) const = 0;

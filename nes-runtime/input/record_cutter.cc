@@ -54,12 +54,13 @@ Text RecordCutter::PrependUnfinished(char* bytes, size_t size, Arena& arena) con
 
 absl::StatusOr<RecordCutter::Cut> RecordCutter::CutInTurn(char* bytes, const Block& block,
                                                           Arena& arena) {
+  if (block.size == 0 && block.ending == Ending::kMore) return Cut();
   const Text joined = PrependUnfinished(bytes, block.size, arena);
   const size_t whole = MeasureRecords(joined.view(), block.ending);
   if (joined.size - whole > kLongestRecord) {
     return InvalidInput(
         "A record is longer than %d MiB. Look for a quote that is never closed, and check that "
-        "lines end with a line feed.",
+        "lines end with a line feed, or with the source's tuple_delimiter.",
         kLongestRecord >> 20);
   }
   unfinished_.assign(joined.data + whole, joined.size - whole);

@@ -25,6 +25,12 @@ class Sink {
 
   // Whole records. When this returns they have left the process, so there is nothing to flush.
   virtual absl::Status Write(absl::string_view bytes, const std::stop_token& stop) = 0;
+
+  // No more rows follow: the input has run out, or the query was stopped. Not called if it failed.
+  virtual absl::Status Finish(const std::stop_token& /*stop*/) { return absl::OkStatus(); }
+
+  // If so, rows are only counted, and what Write gets has no meaning.
+  virtual bool discards_rows() const { return false; }
 };
 
 struct SinkConnector {

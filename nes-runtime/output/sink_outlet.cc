@@ -12,22 +12,30 @@ class SinkOutlet final : public Outlet {
  public:
   SinkOutlet(std::unique_ptr<OutputFormat> format, std::unique_ptr<Sink> sink,
              Statistics& statistics)
-      : format_(std::move(format)), sink_(std::move(sink)), statistics_(statistics) {}
+      : format_(std::move(format)),
+        sink_(std::move(sink)),
+        discards_rows_(sink_->discards_rows()),
+        statistics_(statistics) {}
 
   absl::Status Start(Wake /*wake*/) override {
     return sink_->Start(format_->Header(), stop_.get_token());
   }
 
   void Encode(const Batch& batch, std::string& bytes) const override {
-    format_->Encode(batch, bytes);
+    if (discards_rows_) {
+      bytes += '\n';  // A batch that adds no bytes would not be counted.
+    } else {
+      format_->Encode(batch, bytes);
+    }
   }
 
-  absl::Status Write(std::vector<Chunk> chunks, Progress /*progress*/) override {
+  absl::Status Write(std::vector<Chunk> chunks, Progress progress) override {
     for (const Chunk& chunk : chunks) {
       NES_RETURN_IF_ERROR(sink_->Write(chunk.bytes, stop_.get_token()));
       statistics_.rows_out += chunk.rows;
     }
-    return absl::OkStatus();
+    if (!progress.ended || std::exchange(has_finished_, true)) return absl::OkStatus();
+    return sink_->Finish(stop_.get_token());
   }
 
   void Interrupt() override { stop_.request_stop(); }
@@ -35,8 +43,10 @@ class SinkOutlet final : public Outlet {
  private:
   std::unique_ptr<OutputFormat> format_;
   std::unique_ptr<Sink> sink_;
+  const bool discards_rows_;
   Statistics& statistics_;
   std::stop_source stop_;
+  bool has_finished_ = false;
 };
 
 }  // namespace

@@ -94,10 +94,10 @@ void ExpectSameAsAPlainLoop(const std::string& text) {
       text + std::string(kTextPadding / 2, ',') + std::string(kTextPadding / 2, '"');
   std::vector<uint32_t> positions(text.size() + kIndexSlack);
   const SeparatorCounts counts =
-      IndexSeparators({padded.data(), text.size()}, ',', positions.data());
+      IndexSeparators({padded.data(), text.size()}, ',', '\n', positions.data());
   positions.resize(counts.separators);
   EXPECT_EQ(positions, expected);
-  EXPECT_EQ(counts.line_feeds, std::ranges::count(text, '\n'));
+  EXPECT_EQ(counts.terminators, std::ranges::count(text, '\n'));
   EXPECT_EQ(counts.has_quotes, text.find('"') != std::string::npos);
 }
 

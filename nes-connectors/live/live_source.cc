@@ -1,0 +1,139 @@
+#include "nes-connectors/live/live_source.h"
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "boost/asio/io_context.hpp"
+#include "boost/asio/post.hpp"
+
+namespace nes {
+namespace {
+
+// Shared with the I/O pool's handlers, which may run after the source is gone.
+class LiveReader : public std::enable_shared_from_this<LiveReader> {
+ public:
+  LiveReader(std::unique_ptr<LiveInput> input, const ConnectorContext& context)
+      : io_(context.io),
+        block_size_(context.block_size),
+        input_(std::move(input)),
+        connection_(input_->connection()) {}
+
+  void Start(Wake wake) {
+    const std::scoped_lock lock(input_mutex_);
+    wake_ = std::move(wake);
+    if (input_ != nullptr) input_->Await(Pumping());
+  }
+
+  std::optional<Block> Claim() {
+    const std::scoped_lock lock(mutex_);
+    if (gathered_.empty()) {
+      if (ending_ == Ending::kMore) return std::nullopt;
+      return Block{.ending = ending_, .read = [error = error_](char*) {
+                     return error;
+                   }};
+    }
+    // An error has a block of its own, so that the records before it count.
+    Block block{.size = gathered_.size(), .ending = error_.ok() ? ending_ : Ending::kMore};
+    block.read = [bytes = std::exchange(gathered_, {})](char* destination) {
+      std::ranges::copy(bytes, destination);
+      return absl::OkStatus();
+    };
+    if (std::exchange(is_paused_, false)) boost::asio::post(io_.context(), Pumping());
+    return block;
+  }
+
+  void Close() {
+    const std::scoped_lock locks(input_mutex_, mutex_);
+    input_.reset();
+    if (ending_ == Ending::kMore) End(Ending::kDrained);
+  }
+
+  Connection connection() const {
+    const std::scoped_lock lock(mutex_);
+    return connection_;
+  }
+
+ private:
+  std::function<void()> Pumping() {
+    return [self = shared_from_this()] {
+      if (self->Pump()) self->wake_();
+    };
+  }
+
+  // Returns whether there is news for the dataflow.
+  bool Pump() {
+    const std::scoped_lock input_lock(input_mutex_);
+    if (input_ == nullptr) return false;
+    std::string bytes;
+    const absl::StatusOr<Ending> ending = input_->Read(Room(), bytes);
+    const bool has_bytes = !bytes.empty();
+
+    const std::scoped_lock lock(mutex_);
+    gathered_ = gathered_.empty() ? std::move(bytes) : std::move(gathered_) + bytes;
+    if (ending.value_or(Ending::kEnd) != Ending::kMore) {
+      input_.reset();
+      error_ = ending.status();
+      End(Ending::kEnd);
+      return true;
+    }
+    Connection connection = input_->connection();
+    const bool was_up = std::exchange(connection_, std::move(connection)).is_up;
+    is_paused_ = gathered_.size() >= block_size_;
+    if (!is_paused_) input_->Await(Pumping());
+    return has_bytes || was_up != connection_.is_up;
+  }
+
+  size_t Room() const {
+    const std::scoped_lock lock(mutex_);
+    return block_size_ - gathered_.size();
+  }
+
+  void End(Ending ending) {
+    ending_ = ending;
+    if (!connection_.description.empty()) connection_ = {.is_up = false, .description = "closed"};
+  }
+
+  IoPool& io_;
+  const size_t block_size_;
+
+  // A lock of its own, so that Claim does not wait for a Read.
+  std::mutex input_mutex_;
+  std::unique_ptr<LiveInput> input_;  // Null after the end.
+  Wake wake_;
+
+  mutable std::mutex mutex_;
+  Connection connection_;
+  std::string gathered_;
+  Ending ending_ = Ending::kMore;
+  absl::Status error_;
+  bool is_paused_ = false;
+};
+
+class LiveSource final : public Source {
+ public:
+  LiveSource(std::string name, std::shared_ptr<LiveReader> reader)
+      : name_(std::move(name)), reader_(std::move(reader)) {}
+  ~LiveSource() override { reader_->Close(); }
+
+  std::string name() const override { return name_; }
+  bool is_live() const override { return true; }
+  Connection connection() const override { return reader_->connection(); }
+  void Start(Wake wake) override { reader_->Start(std::move(wake)); }
+  std::optional<Block> Claim() override { return reader_->Claim(); }
+  void Drain() override { reader_->Close(); }
+
+ private:
+  std::string name_;
+  std::shared_ptr<LiveReader> reader_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> MakeLiveSource(std::string name, std::unique_ptr<LiveInput> input,
+                                       const ConnectorContext& context) {
+  return std::make_unique<LiveSource>(std::move(name),
+                                      std::make_shared<LiveReader>(std::move(input), context));
+}
+
+}  // namespace nes
