@@ -4,23 +4,11 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
-
-#include "nes-common/conversion/parse_value.h"
-#include "nes-common/suggestion.h"
 
 namespace nes {
 namespace {
 
 bool IsBlank(Text field) { return absl::StripAsciiWhitespace(field.view()).empty(); }
-
-std::string Explain(const Column& column, Text field) {
-  if (IsBlank(field)) {
-    return absl::StrFormat("`%s` is empty, but is declared NOT NULL.", column.name.spelling);
-  }
-  return absl::StrFormat("`%s` has %s, but is declared %s, which is %s.", column.name.spelling,
-                         Excerpt(field.view()), NameOf(column.type), DescribeSyntax(column.type));
-}
 
 void Deselect(absl::Span<const uint32_t> unwanted, Selection& selection) {
   size_t kept = 0;
@@ -57,7 +45,7 @@ void BlockReader::Load(Rows& rows, size_t column) {
     if (declared.nullable) data.SetNull(record);
     if (declared.nullable && (IsBlank(field) || source_.unread_columns.contains(column))) continue;
     Note(declared.nullable ? faults_.malformed_values : faults_.bad_records,
-         records_->OffsetOf(record), [&] { return Explain(declared, field); });
+         records_->OffsetOf(record), [&] { return records_->Explain(column, record); });
   }
   if (!declared.nullable && !unread_.empty()) Deselect(unread_, rows.selection);
 }

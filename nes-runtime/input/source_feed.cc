@@ -225,6 +225,7 @@ absl::StatusOr<std::unique_ptr<Feed>> OpenSourceFeed(const plan::Source& source,
   NES_ASSIGN_OR_RETURN(const auto* type, Registry<SourceConnector>::Get(connector.type, "source"));
   NES_ASSIGN_OR_RETURN(const auto* format,
                        Registry<InputFormatFactory>::Get(connector.format(), "input format"));
+  NES_RETURN_IF_ERROR(connector.CheckColumns(source.schema));
   NES_ASSIGN_OR_RETURN(std::unique_ptr<Source> opened, type->open(connector.options, context));
   if (source.must_end && opened->is_live()) return plan::WouldWaitForEver(Excerpt(opened->name()));
   return std::make_unique<SourceFeed>(source, std::move(opened),
