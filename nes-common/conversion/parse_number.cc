@@ -20,7 +20,7 @@ bool ConsumeSign(absl::string_view& text) {
 template <typename Float>
 bool ParseHexadecimal(absl::string_view text, bool negative, Float& value) {
   text.remove_prefix(2);
-  if (text.empty() || !(absl::ascii_isxdigit(text[0]) || text[0] == '.')) return false;
+  if (text.empty() || (!absl::ascii_isxdigit(text[0]) && text[0] != '.')) return false;
   const char* end = text.data() + text.size();
   const auto result = std::from_chars(text.data(), end, value, std::chars_format::hex);
   if (negative) value = -value;
