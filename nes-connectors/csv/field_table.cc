@@ -131,8 +131,9 @@ std::string GuessWhyUnsplittable(absl::string_view record, char delimiter) {
   if (absl::StrContains(absl::StripAsciiWhitespace(record), '\r')) {
     return " Lines seem to end with a carriage return alone. Set tuple_delimiter = '\\r'.";
   }
-  if (absl::StartsWith(record, "{"))
+  if (absl::StartsWith(record, "{")) {
     return " This looks like JSON, but is being read as CSV. Set format = 'JSON'.";
+  }
   for (const char other : {';', '\t', '|', ','}) {
     if (other != delimiter && std::ranges::count(record, other) >=
                                   std::max<ptrdiff_t>(std::ranges::count(record, delimiter), 1)) {

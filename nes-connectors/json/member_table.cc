@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 #include <string>
-#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -186,58 +185,32 @@ error_code ReadAlone(absl::string_view record, ObjectReader& reader, Extent* val
 }
 
 std::string Diagnose(absl::string_view record, error_code error) {
-  if (record.front() != '{')
+  if (record.front() != '{') {
     return "is not a JSON object. Each line must hold one, as in {\"id\": 1}.";
+  }
   if (error == simdjson::UTF8_ERROR) return "is not valid UTF-8. Save the data as UTF-8.";
-  if (error == simdjson::DEPTH_ERROR)
+  if (error == simdjson::DEPTH_ERROR) {
     return absl::StrCat("nests deeper than ", kDeepest, " levels.");
+  }
   if (error == simdjson::UNESCAPED_CHARS) return "has a control character in a string. Escape it.";
   if (error == simdjson::UNCLOSED_STRING) return "has a string that is never closed.";
-  if (error == simdjson::TRAILING_CONTENT)
+  if (absl::StrContains(record, "}\r{")) {
+    return "has lines that end with a carriage return alone. Set tuple_delimiter = '\\r'.";
+  }
+  if (error == simdjson::TRAILING_CONTENT) {
     return "goes on after its object. Give each object a line of its own.";
+  }
   if (record.back() != '}') return "does not end with `}`. Each line must hold one whole object.";
   return "is not valid JSON. Check its quotes, colons and commas.";
-}
-
-// The records that are not blank, without the blanks around them.
-absl::Span<Extent> FindRecords(Text bytes, char terminator, size_t terminators, Arena& arena) {
-  auto* const records = arena.Allocate<Extent>(terminators + 1);
-  size_t count = 0;
-  for (absl::string_view rest = bytes.view(); !rest.empty();) {
-    const size_t end = std::min(rest.find(terminator), rest.size());
-    const absl::string_view record = absl::StripAsciiWhitespace(rest.substr(0, end));
-    if (!record.empty()) {
-      records[count++] = {.begin = static_cast<uint32_t>(record.data() - bytes.data),
-                          .size = static_cast<uint32_t>(record.size())};
-    }
-    rest.remove_prefix(std::min(end + 1, rest.size()));
-  }
-  return {records, count};
-}
-
-// In runs that a byte can count, which the compiler turns into a vector loop.
-size_t Count(absl::string_view bytes, char wanted) {
-  constexpr size_t kRun = 192;
-  size_t total = 0;
-  for (size_t begin = 0; begin < bytes.size(); begin += kRun) {
-    uint8_t count = 0;
-    for (const char byte : bytes.substr(begin, kRun)) count += byte == wanted ? 1 : 0;
-    total += count;
-  }
-  return total;
 }
 
 }  // namespace
 
 MemberTable FindMembers(Text bytes, char terminator, const KeyPaths& paths, Arena& arena,
                         InputFormat::ReportBad report) {
-  MemberTable table{.line_feeds = Count(bytes.view(), '\n')};
-  const size_t terminators =
-      terminator == '\n' ? table.line_feeds : Count(bytes.view(), terminator);
-  const absl::Span<Extent> records = FindRecords(bytes, terminator, terminators, arena);
+  const auto [records, line_feeds] = ListRecords(bytes, terminator, arena);
   auto* const values = arena.Allocate<Extent>(records.size() * paths.size());
-  table.records = records.data();
-  table.values = values;
+  MemberTable table{.records = records.data(), .values = values, .line_feeds = line_feeds};
   if (records.empty() || ReadTogether(bytes, records, paths, arena, values) == simdjson::SUCCESS) {
     table.size = records.size();
     return table;
@@ -259,8 +232,9 @@ MemberTable FindMembers(Text bytes, char terminator, const KeyPaths& paths, Aren
 std::optional<Text> DecodeJsonString(Text inside, Arena& arena) {
   if (!absl::StrContains(inside.view(), '\\')) return inside;
   ondemand::parser& parser = ThreadParser();
-  if (parser.capacity() == 0 && parser.allocate(inside.size) != simdjson::SUCCESS)
+  if (parser.capacity() == 0 && parser.allocate(inside.size) != simdjson::SUCCESS) {
     return std::nullopt;
+  }
   auto* room = arena.Allocate<uint8_t>(inside.size);
   std::string_view decoded;
   const ondemand::raw_json_string raw(reinterpret_cast<const uint8_t*>(inside.data));

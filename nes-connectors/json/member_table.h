@@ -3,20 +3,14 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <optional>
 
 #include "nes-common/data/arena.h"
 #include "nes-connectors/json/key_paths.h"
+#include "nes-connectors/json/record_list.h"
 #include "nes-runtime/input/input_format.h"
 
 namespace nes {
-
-// Some bytes of the block.
-struct Extent {
-  uint32_t begin = 0;
-  uint32_t size = 0;
-};
 
 // A value is as it was written, so a string has its quotes. One that is missing or null is empty.
 // Numbers and escapes are judged only when they are converted.
