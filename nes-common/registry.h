@@ -14,19 +14,29 @@
 
 namespace nes {
 
-// The process's entries of one kind. An Entry has a `name`, which is matched in any case. Entries
-// are added before main() starts, and never move; after that any thread may read them.
+// The process's entries of one kind. An Entry has a `name` and perhaps `aliases`, which are matched
+// in any case. Entries are added before main() starts, and never move; after that any thread may
+// read them.
 template <typename Entry>
 class Registry {
  public:
   static void Add(Entry entry) {
     const std::string key = absl::AsciiStrToUpper(entry.name);
-    NES_CHECK(Entries().emplace(key, std::move(entry)).second);
+    NES_CHECK(Find(key) == nullptr);
+    const Entry& added = Entries().emplace(key, std::move(entry)).first->second;
+    if constexpr (requires { added.aliases; }) {
+      for (const std::string& alias : added.aliases) {
+        NES_CHECK(Find(alias) == nullptr);
+        Aliases().emplace(absl::AsciiStrToUpper(alias), &added);
+      }
+    }
   }
 
   // Null if there is no such entry.
   static const Entry* Find(absl::string_view name) {
-    const auto found = Entries().find(absl::AsciiStrToUpper(name));
+    const std::string key = absl::AsciiStrToUpper(name);
+    if (const auto alias = Aliases().find(key); alias != Aliases().end()) return alias->second;
+    const auto found = Entries().find(key);
     return found == Entries().end() ? nullptr : &found->second;
   }
 
@@ -53,6 +63,11 @@ class Registry {
   static std::map<std::string, Entry>& Entries() {
     static auto& entries = *new std::map<std::string, Entry>();
     return entries;
+  }
+
+  static std::map<std::string, const Entry*>& Aliases() {
+    static auto& aliases = *new std::map<std::string, const Entry*>();
+    return aliases;
   }
 };
 
