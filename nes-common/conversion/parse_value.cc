@@ -26,6 +26,9 @@ std::string DescribeSyntax(Type type) {
   if (type == Type::kBoolean) return "true, false, 1 or 0";
   if (type == Type::kChar) return "a single byte";
   if (type == Type::kTimestamp) return "a date and time such as 2026-03-01 10:00:00";
+  if (type == Type::kInterval) {
+    return "a length of time such as 5 MIN or 01:30:00, in units from US to WEEK";
+  }
   return DispatchOnStorage(type, []<typename Stored>() -> std::string {
     if constexpr (std::is_integral_v<Stored>) {
       return absl::StrCat("a whole number from ", +std::numeric_limits<Stored>::min(), " to ",

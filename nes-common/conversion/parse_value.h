@@ -5,6 +5,7 @@
 #include <string>
 #include <type_traits>
 
+#include "nes-common/conversion/parse_interval.h"
 #include "nes-common/conversion/parse_number.h"
 #include "nes-common/conversion/parse_timestamp.h"
 #include "nes-common/data/text.h"
@@ -29,6 +30,7 @@ decltype(auto) DispatchOnParser(Type type, Function&& function) {
   if (type == Type::kBoolean) return function.template operator()<uint8_t>(ParseBoolean);
   if (type == Type::kChar) return function.template operator()<uint8_t>(ParseCharacter);
   if (type == Type::kTimestamp) return function.template operator()<int64_t>(ParseTimestamp);
+  if (type == Type::kInterval) return function.template operator()<int64_t>(ParseInterval);
   return DispatchOnStorage(type, [&]<typename Stored>() {
     return function.template operator()<Stored>([](Text text, Stored& value) {
       if constexpr (std::is_same_v<Stored, Text>) {

@@ -59,6 +59,14 @@ void AppendField(char prefix, int64_t number, size_t digits, std::string& output
   }
 }
 
+void AppendFraction(int64_t microseconds, std::string& output) {
+  if (microseconds % 1000 != 0) {
+    AppendField('.', microseconds, 6, output);
+  } else if (microseconds != 0) {
+    AppendField('.', microseconds / 1000, 3, output);
+  }
+}
+
 template <typename Stored, FloatStyle Style>
 void PrintStored(const ColumnData& column, size_t row, std::string& output) {
   const Stored value = column.As<Stored>()[row];
@@ -83,6 +91,10 @@ void PrintCharacter(const ColumnData& column, size_t row, std::string& output) {
 
 void PrintTimestamp(const ColumnData& column, size_t row, std::string& output) {
   AppendTimestamp(column.As<int64_t>()[row], output);
+}
+
+void PrintInterval(const ColumnData& column, size_t row, std::string& output) {
+  AppendInterval(column.As<int64_t>()[row], output);
 }
 
 }  // namespace
@@ -110,19 +122,22 @@ void AppendTimestamp(int64_t microseconds, std::string& output) {
   AppendField('T', clock.hours().count(), 2, output);
   AppendField(':', clock.minutes().count(), 2, output);
   AppendField(':', clock.seconds().count(), 2, output);
-  const int64_t fraction = clock.subseconds().count();
-  if (fraction % 1000 != 0) {
-    AppendField('.', fraction, 6, output);
-  } else if (fraction != 0) {
-    AppendField('.', fraction / 1000, 3, output);
-  }
+  AppendFraction(clock.subseconds().count(), output);
   output += 'Z';
+}
+
+void AppendInterval(int64_t microseconds, std::string& output) {
+  if (microseconds < 0) output += '-';
+  const int64_t seconds = std::abs(microseconds / 1'000'000);
+  absl::StrAppendFormat(&output, "%02d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
+  AppendFraction(std::abs(microseconds % 1'000'000), output);
 }
 
 ValuePrinter PrinterFor(Type type, FloatStyle style) {
   if (type == Type::kBoolean) return PrintBoolean;
   if (type == Type::kChar) return PrintCharacter;
   if (type == Type::kTimestamp) return PrintTimestamp;
+  if (type == Type::kInterval) return PrintInterval;
   return DispatchOnStorage(type, [&]<typename Stored>() -> ValuePrinter {
     if (style == FloatStyle::kShortest) return PrintStored<Stored, FloatStyle::kShortest>;
     return PrintStored<Stored, FloatStyle::kSixDecimals>;

@@ -17,6 +17,9 @@ void AppendFloat(double value, std::string& output);
 // 2026-03-01T10:00:00Z, with a fraction of three or six digits only if there is one.
 void AppendTimestamp(int64_t microseconds, std::string& output);
 
+// [-]hh:mm:ss, with as many hours as it takes and a fraction as for a timestamp.
+void AppendInterval(int64_t microseconds, std::string& output);
+
 enum class FloatStyle : uint8_t {
   kShortest,
   kSixDecimals,  // As upstream prints them: rounded, less trailing zeros.

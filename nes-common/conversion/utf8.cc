@@ -53,6 +53,35 @@ size_t CountCharacters(absl::string_view text) {
   return text.size() - std::ranges::count_if(text, IsContinuation);
 }
 
+size_t SizeOfCharacters(absl::string_view text, size_t count) {
+  size_t size = 0;
+  for (; count > 0 && size < text.size(); --count) {
+    ++size;
+    while (size < text.size() && IsContinuation(text[size])) ++size;
+  }
+  return size;
+}
+
+char32_t DecodeCharacter(absl::string_view character) {
+  char32_t code_point = static_cast<uint8_t>(character[0]);
+  if (character.size() > 1) code_point &= 0x7FU >> character.size();
+  for (const char byte : character.substr(1)) code_point = (code_point << 6) | (byte & 0x3F);
+  return code_point;
+}
+
+void AppendCharacter(char32_t code_point, std::string& output) {
+  if (code_point < 0x80) {
+    output += static_cast<char>(code_point);
+    return;
+  }
+  int continuations = 1;
+  if (code_point >= 0x800) continuations = code_point >= 0x10000 ? 3 : 2;
+  output += static_cast<char>((0xFF80U >> continuations) | (code_point >> (6 * continuations)));
+  while (continuations-- > 0) {
+    output += static_cast<char>(0x80 | ((code_point >> (6 * continuations)) & 0x3F));
+  }
+}
+
 std::string Printable(absl::string_view text) {
   std::string result;
   while (!text.empty()) {

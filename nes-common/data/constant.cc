@@ -72,6 +72,9 @@ std::string Constant::ToString() const {
     case Type::kTimestamp:
       AppendTimestamp(static_cast<int64_t>(bits), printed);
       return absl::StrCat("TIMESTAMP '", printed, "'");
+    case Type::kInterval:
+      AppendInterval(static_cast<int64_t>(bits), printed);
+      return absl::StrCat("INTERVAL '", printed, "'");
     default:
       return absl::StrCat(static_cast<int64_t>(bits));
   }

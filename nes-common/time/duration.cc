@@ -19,9 +19,10 @@ struct Unit {
   absl::Duration length;
 };
 
-// Largest first, and the usual spelling first.
+// DescribeDuration takes the first that fits: the largest up to a day, in its usual spelling.
 constexpr auto kUnits = std::to_array<Unit>({
     {"DAY", absl::Hours(24)},
+    {"WEEK", absl::Hours(24 * 7)},
     {"HOUR", absl::Hours(1)},
     {"H", absl::Hours(1)},
     {"MIN", absl::Minutes(1)},
