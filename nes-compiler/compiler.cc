@@ -52,7 +52,7 @@ class CompiledTransform final : public Transform {
   absl::StatusOr<Batch> Apply(Rows& rows, Arena& arena) const override {
     for (size_t index = 0; index < filters_.size(); ++index) {
       for (const size_t column : code_.filters[index].reads) rows.Require(column);
-      NES_RETURN_IF_ERROR(Run(filters_[index], rows, nullptr));
+      NES_RETURN_IF_ERROR(Run(filters_[index], rows, nullptr, arena));
       passed_[index].fetch_add(rows.selection.size, std::memory_order_relaxed);
     }
     // Loading a column may deselect rows, so all are loaded before any is copied.
@@ -61,16 +61,19 @@ class CompiledTransform final : public Transform {
     for (size_t index = 0; index < code_.output.size(); ++index) {
       output.columns[index] = StartColumn(index, rows, arena);
     }
-    if (projection_ != nullptr) NES_RETURN_IF_ERROR(Run(projection_, rows, output.columns.data()));
+    if (projection_ != nullptr) {
+      NES_RETURN_IF_ERROR(Run(projection_, rows, output.columns.data(), arena));
+    }
     return output;
   }
 
  private:
-  absl::Status Run(TransformKernel kernel, Rows& rows, const ColumnData* output) const {
-    KernelFault fault;
-    rows.selection.size = kernel(data_.parameters(), &fault, rows.batch.columns.data(),
+  absl::Status Run(TransformKernel kernel, Rows& rows, const ColumnData* output,
+                   Arena& arena) const {
+    KernelContext context(arena);
+    rows.selection.size = kernel(data_.parameters(), &context, rows.batch.columns.data(),
                                  rows.selection.rows, rows.selection.size, output);
-    return data_.ToStatus(fault);
+    return data_.ToStatus(context);
   }
 
   void RequireOutputs(Rows& rows) const {
@@ -110,9 +113,9 @@ class CompiledCombiner final : public Combiner {
 
   absl::StatusOr<size_t> Combine(const ColumnData* columns, const uint64_t* hashes, size_t begin,
                                  size_t end, const GroupTableView& table) const override {
-    KernelFault fault;
-    const size_t added = kernel_(data_.parameters(), &fault, columns, hashes, begin, end, &table);
-    NES_RETURN_IF_ERROR(data_.ToStatus(fault));
+    KernelContext context(*table.texts);
+    const size_t added = kernel_(data_.parameters(), &context, columns, hashes, begin, end, &table);
+    NES_RETURN_IF_ERROR(data_.ToStatus(context));
     return added;
   }
 

@@ -30,7 +30,7 @@ Derivation LiftState(const AggregateCall& call, size_t first_argument, size_t pa
   const auto emit = [call, first_argument, part](KernelBuilder& builder, const RowValues& row) {
     const auto arguments = absl::MakeConstSpan(row).subspan(first_argument, call.arguments.size());
     const Value state = call.function->lift(builder, arguments)[part];
-    if (!call.result.nullable) return builder.WithoutNull(state);
+    if (!call.state[part].nullable) return builder.WithoutNull(state);
     return builder.WithNull(state, EmitAnyNull(builder, arguments));
   };
   return {.column = call.state[part],
@@ -43,7 +43,9 @@ Derivation LowerState(const AggregateCall& call, const Schema& states, size_t fi
   const auto emit = [call, first](KernelBuilder& builder, const RowValues& row) {
     const auto state = absl::MakeConstSpan(row).subspan(first, call.state.size());
     const Value result = call.function->lower(builder, {state.begin(), state.end()});
-    return builder.WithNull(result, builder.IsNull(state[0]));
+    return builder.WithNull(result, call.function->lowers_to_null
+                                        ? EmitAnyNull(builder, {state[0], result})
+                                        : builder.IsNull(state[0]));
   };
   return {.column = call.result, .reads = Range(first, call.state.size()), .emit = emit};
 }

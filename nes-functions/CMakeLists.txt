@@ -1,1 +1,1 @@
-nes_library(functions REGISTERS PUBLIC nes::common)
+nes_library(functions REGISTERS PUBLIC nes::common PRIVATE ${RE2_LIBRARY})

@@ -1,9 +1,11 @@
-// What a function's logic is written against. The compiler implements it; nothing here knows MLIR.
+// What a function's logic is written against. The compiler implements it, and so does the folding
+// of constants. Nothing here knows MLIR.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 
@@ -18,13 +20,17 @@ struct Value {
   Type type = Type::kNull;
 };
 
-// A C++ function for generated code to call. It takes each argument as a 64-bit integer or a
-// double, and a text as a pointer and a size. It returns a 64-bit integer or a double.
-struct NativeFunction {
-  absl::string_view name;  // Unique in the process.
+// A function of C's maths library, from one or two doubles to a double. It is called directly and
+// for every row. Under its C name, LLVM knows it and uses an instruction where the CPU has one.
+struct LibraryFunction {
+  absl::string_view name;
   void* address = nullptr;
-  Type result = Type::kInt64;
 };
+
+struct NativeFunction;
+
+// For each argument of a call, its value if it is a literal other than NULL, and otherwise null.
+using Literals = absl::Span<const Constant* const>;
 
 // Emits code without branches: both sides of a Select are computed. Unless a method says
 // otherwise, its operands have one type, it disregards their NULL marks, and its result has none.
@@ -54,9 +60,18 @@ class ExpressionBuilder {
   virtual Value Less(Value left, Value right) = 0;
   virtual Value LessOrEqual(Value left, Value right) = 0;
 
+  // For booleans, or bit by bit for integers.
   virtual Value And(Value left, Value right) = 0;
   virtual Value Or(Value left, Value right) = 0;
-  virtual Value Not(Value operand) = 0;
+  virtual Value Xor(Value left, Value right) = 0;
+  virtual Value Not(Value operand) = 0;  // Only for booleans.
+
+  // For UINT64. Both fill with zeros, and take `count` modulo 64.
+  virtual Value ShiftLeft(Value bits, Value count) = 0;
+  virtual Value ShiftRight(Value bits, Value count) = 0;
+
+  // In bytes, as UINT64.
+  virtual Value SizeOf(Value text) = 0;
 
   // Keeps the NULL mark of the side that it picks.
   virtual Value Select(Value condition, Value if_true, Value if_false) = 0;
@@ -68,7 +83,16 @@ class ExpressionBuilder {
   virtual Value IsNull(Value operand) = 0;
   // `operand`, marked NULL exactly where `is_null` holds.
   virtual Value WithNull(Value operand, Value is_null) = 0;
+  virtual Value WithoutNull(Value operand) = 0;
 
+  // What `emit` builds is needed only where `needed` holds, and can fail the query only there.
+  virtual Value Guarded(Value needed, absl::FunctionRef<Value()> emit) = 0;
+
+  // Takes floats, and gives a FLOAT64.
+  virtual Value Call(const LibraryFunction& function, absl::Span<const Value> arguments) = 0;
+
+  // Runs only for the rows in which the result is needed. In others that is zero or an empty text.
+  // The function may mark it NULL. The builder keeps a copy of `function`.
   virtual Value Call(const NativeFunction& function, absl::Span<const Value> arguments) = 0;
 
   // Fails the query if `condition` holds for a row in which this function's result is needed. Any

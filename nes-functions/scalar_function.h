@@ -28,6 +28,9 @@ class Arguments {
 
   // An argument that matters only where `needed` holds. Elsewhere it cannot fail the query.
   virtual Value OnlyIf(Value needed, size_t index) = 0;
+
+  // What is known before the first row, and can be prepared once.
+  virtual Literals literals() const = 0;
 };
 
 struct Signature {
@@ -44,6 +47,7 @@ struct CallTypes {
 // How the result's NULL mark comes about.
 enum class Nulls : uint8_t {
   kPropagate,  // The engine makes it NULL if an argument is.
+  kAtLeast,    // The same, and `emit` may mark it in other rows too.
   kCustom,     // `emit` marks it, and only if some argument is NULL.
   kIfAll,      // `emit` marks it, and only if all arguments are NULL.
   kPossible,   // `emit` marks it, whatever the arguments.
@@ -52,7 +56,7 @@ enum class Nulls : uint8_t {
 
 // How a call is written.
 enum class Notation : uint8_t {
-  kFunction,    // NAME(x, y). Only these can be called by name.
+  kFunction,    // NAME(x, y). Of the others, only aliases can be called by name.
   kPrefix,      // NAME x
   kInfix,       // x NAME y
   kConversion,  // NAME(x AS type)
@@ -69,11 +73,16 @@ inline constexpr size_t kAnyNumber = SIZE_MAX;
 
 struct ScalarFunction {
   std::string name;
+  std::vector<std::string> aliases;
   Notation notation = Notation::kFunction;
   size_t fewest_arguments = 1;
   size_t most_arguments = fewest_arguments;
+  // For the last parameters, and of their types. The engine adds those that a call leaves out.
+  std::vector<Constant> defaults;
   // The signature for these types, or nothing if the function does not take them.
   std::optional<Signature> (*resolve)(CallTypes types) = nullptr;
+  // If given, refuses literals that could never work, such as a malformed pattern.
+  absl::Status (*check)(Literals literals) = nullptr;
   std::string takes;  // Completes "It takes ...", for the error.
   Nulls nulls = Nulls::kPropagate;
   // It compares its arguments, so a bare literal among them takes the others' type if it can.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "absl/strings/str_join.h"
 
@@ -15,6 +16,7 @@ Type Promote(Type type) { return WidthOf(type) < 4 ? Type::kInt32 : type; }
 std::optional<Type> CommonTypeOfTwo(Type left, Type right) {
   if (left == right || right == Type::kNull) return left;
   if (left == Type::kNull) return right;
+  if (IsTextual(left) && IsTextual(right)) return Type::kText;
   if (!IsNumber(left) || !IsNumber(right)) return std::nullopt;
   if (IsFloat(left) || IsFloat(right)) return Type::kFloat64;
   if (IsSignedInteger(left) == IsSignedInteger(right)) {
@@ -29,6 +31,10 @@ std::optional<Type> CommonTypeOfTwo(Type left, Type right) {
 bool AreNumbers(absl::Span<const Type> types) {
   return std::ranges::all_of(types,
                              [](Type type) { return IsNumber(type) || type == Type::kNull; });
+}
+
+bool AreIntegers(absl::Span<const Type> types) {
+  return AreNumbers(types) && std::ranges::none_of(types, IsFloat);
 }
 
 Type ArithmeticType(Type left, Type right) {
@@ -48,6 +54,12 @@ std::optional<Type> CommonType(absl::Span<const Type> types) {
     if (common) common = CommonTypeOfTwo(*common, type);
   }
   return common;
+}
+
+std::optional<Signature> ResolveToCommonType(CallTypes types) {
+  const std::optional<Type> common = CommonType(types.arguments);
+  if (!common) return std::nullopt;
+  return Signature{.parameters = std::vector(types.arguments.size(), *common), .result = *common};
 }
 
 Type WidestOfKind(Type type) {

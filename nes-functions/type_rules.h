@@ -8,10 +8,20 @@
 #include "absl/types/span.h"
 
 #include "nes-common/data/type.h"
+#include "nes-functions/scalar_function.h"
 
 namespace nes {
 
 bool AreNumbers(absl::Span<const Type> types);
+bool AreIntegers(absl::Span<const Type> types);
+
+// VARSIZED or CHAR, which converts to it.
+constexpr bool IsTextual(Type type) { return type == Type::kText || type == Type::kChar; }
+
+constexpr bool IsTemporal(Type type) { return type == Type::kTimestamp || type == Type::kInterval; }
+
+// Whether values of this type are held as signed integers.
+constexpr bool IsStoredSigned(Type type) { return IsSignedInteger(type) || IsTemporal(type); }
 
 // The type of `left + right`, as in C++: integers under 32 bits become INT32, the wider type wins,
 // unsigned wins a tie, and a float wins over any integer. REQUIRES: both are numbers.
@@ -20,6 +30,9 @@ Type ArithmeticType(Type left, Type right);
 // A type that holds the values of all `types`, if they are of one kind. A mix of UINT64 and signed
 // integers has none.
 std::optional<Type> CommonType(absl::Span<const Type> types);
+
+// For a function whose arguments and result all have that type.
+std::optional<Signature> ResolveToCommonType(CallTypes types);
 
 // The type that values of `type` are summed in: 64 bits wide, and of the same kind.
 Type WidestOfKind(Type type);

@@ -34,6 +34,7 @@ bool MayBeNull(Nulls nulls, const std::vector<Expression>& arguments) {
       return std::ranges::any_of(arguments, &Expression::nullable);
     case Nulls::kIfAll:
       return std::ranges::all_of(arguments, &Expression::nullable);
+    case Nulls::kAtLeast:
     case Nulls::kPossible:
       return true;
     case Nulls::kNever:
@@ -50,6 +51,15 @@ std::optional<Constant> WidenLiteral(const Constant& value, Type type) {
   if (type == Type::kFloat64) return Constant::Float(type, static_cast<double>(number));
   if (type == Type::kInt64 || type == Type::kUInt64) return Constant::Integer(type, number);
   return std::nullopt;
+}
+
+// REQUIRES: the function takes that many arguments.
+void AppendDefaults(const ScalarFunction& function, std::vector<Expression>& arguments) {
+  if (function.defaults.empty()) return;
+  const size_t missing = function.most_arguments - arguments.size();
+  for (const Constant& value : absl::MakeConstSpan(function.defaults).last(missing)) {
+    arguments.push_back(Expression::Literal(value));
+  }
 }
 
 bool IsInfix(const Expression& expression) {
@@ -89,14 +99,19 @@ absl::StatusOr<Expression> Expression::Call(absl::string_view function,
                        Resolve(*node.function, {.arguments = types, .target = target}));
   for (size_t index = 0; index < arguments.size(); ++index) {
     NES_ASSIGN_OR_RETURN(arguments[index], Cast(arguments[index], signature.parameters[index]));
-    node.terms += arguments[index].node_->terms;
-    node.depth = std::max(node.depth, arguments[index].node_->depth + 1);
+  }
+  AppendDefaults(*node.function, arguments);
+  for (const Expression& argument : arguments) {
+    node.terms += argument.node_->terms;
+    node.depth = std::max(node.depth, argument.node_->depth + 1);
   }
   NES_RETURN_IF_ERROR(CheckExpressionLimits(node.terms, node.depth));
   node.type = signature.result;
   node.nullable = MayBeNull(node.function->nulls, arguments);
   node.arguments = std::move(arguments);
-  return Expression(std::move(node));
+  Expression call(std::move(node));
+  if (call.function().check != nullptr) NES_RETURN_IF_ERROR(call.function().check(call.literals()));
+  return call;
 }
 
 absl::StatusOr<Expression> Expression::Cast(Expression operand, Type type) {
@@ -115,6 +130,15 @@ size_t Expression::column() const { return node_->column; }
 const Constant& Expression::value() const { return node_->value; }
 const ScalarFunction& Expression::function() const { return *node_->function; }
 const std::vector<Expression>& Expression::arguments() const { return node_->arguments; }
+
+std::vector<const Constant*> Expression::literals() const {
+  std::vector<const Constant*> literals;
+  for (const Expression& argument : arguments()) {
+    const bool is_known = argument.kind() == Kind::kLiteral && !argument.value().is_null;
+    literals.push_back(is_known ? &argument.value() : nullptr);
+  }
+  return literals;
+}
 
 void Expression::MarkColumns(std::vector<bool>& read) const {
   if (kind() == Kind::kColumn) read[column()] = true;

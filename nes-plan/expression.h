@@ -49,6 +49,9 @@ class Expression {
   // Empty unless this is a call.
   const std::vector<Expression>& arguments() const;
 
+  // Of the arguments, as ScalarFunction::check takes them. They live as long as this expression.
+  std::vector<const Constant*> literals() const;
+
   // Sets `read[column]` for each column that the expression reads.
   void MarkColumns(std::vector<bool>& read) const;
 

@@ -4,6 +4,7 @@
 
 #include "nes-compiler/codegen/expression_code.h"
 #include "nes-compiler/codegen/memory_access.h"
+#include "nes-compiler/codegen/state_text.h"
 #include "nes-compiler/codegen/text_code.h"
 
 namespace nes {
@@ -119,7 +120,17 @@ class Generator {
   void Insert(IrValue slot, IrValue hash, const RowValues& values) {
     ir_.Store(hash, slot);
     for (size_t index = 0; index < values.size(); ++index) {
-      StoreField(slot, index, Keep(values[index], {}));
+      const Value value = values[index];
+      if (value.type != Type::kText) {
+        StoreField(slot, index, value);
+        continue;
+      }
+      const IrText text = TextUnlessNull(value);
+      const IrValue copy = index < layout_.key_count ? EmitTextCopy(ir_, texts_, text)
+                                                     : EmitNewStateText(ir_, texts_, text);
+      const IrValue is_null = builder_.PartsOf(value).is_null;
+      StoreField(slot, index,
+                 builder_.Make(value.type, {.data = copy, .size = text.size, .is_null = is_null}));
     }
   }
 
@@ -132,11 +143,21 @@ class Generator {
         held.push_back(LoadField(slot, index));
         arriving.push_back(values[index]);
       }
-      const State combined = call.function->combine(builder_, held, arriving);
+      const std::optional<Collection>& collection = call.function->collection;
+      const State combined = collection ? held : call.function->combine(builder_, held, arriving);
       for (size_t part = 0; part < combined.size(); ++part) {
         Value next = combined[part];
-        if (call.result.nullable) next = SkipNulls(held[part], arriving[part], next);
-        StoreField(slot, first + part, Keep(next, builder_.PartsOf(held[part]).data));
+        if (call.state[part].nullable) next = SkipNulls(held[part], arriving[part], next);
+        const IrValue address = AddressOf(slot, first + part);
+        if (collection && part == 0) {
+          EmitAppendToStateText(ir_, texts_, address, TextUnlessNull(arriving[part]),
+                                PointerTo(*collection));
+        } else if (next.type == Type::kText) {
+          EmitReplaceStateText(ir_, texts_, address, TextUnlessNull(next));
+        } else {
+          StoreValue(builder_, next, address);
+        }
+        StoreNullMark(slot, first + part, next);
       }
       first += call.state.size();
     }
@@ -147,33 +168,41 @@ class Generator {
                            builder_.Select(builder_.IsNull(held), arriving, combined));
   }
 
-  // `value` with its text, if any, in the table's arena. `owned` is text that is there already.
-  Value Keep(Value value, IrValue owned) {
-    if (value.type != Type::kText) return value;
-    IrParts parts = builder_.PartsOf(value);
-    const IrText text{.data = parts.data, .size = parts.size};
-    parts.data = ir_.If(
-        owned ? ir_.Equal(text.data, owned) : ir_.Integer(IrType::kBit, 0),
-        [&] { return IrValues{text.data}; },
-        [&] { return IrValues{EmitTextCopy(ir_, texts_, text)}; })[0];
-    return builder_.Make(value.type, parts);
+  // Empty for NULL, whatever lies under it.
+  IrText TextUnlessNull(Value value) {
+    const IrParts parts = builder_.PartsOf(value);
+    if (!parts.is_null) return {.data = parts.data, .size = parts.size};
+    return {.data = parts.data, .size = ir_.Select(parts.is_null, ir_.Int64(0), parts.size)};
+  }
+
+  // As a parameter, since code is shared between queries with different functions.
+  IrValue PointerTo(const Collection& collection) {
+    const auto address = reinterpret_cast<intptr_t>(&collection);
+    return builder_.PartsOf(builder_.Parameter(Constant::Integer(Type::kInt64, address))).data;
+  }
+
+  IrValue AddressOf(IrValue slot, size_t index) {
+    return ir_.Offset(slot, layout_.fields[index].offset);
   }
 
   Value LoadField(IrValue slot, size_t index) {
     const GroupLayout::Field field = layout_.fields[index];
     const Column& column = layout_.columns[index];
-    const Value value = LoadValue(builder_, column.type, ir_.Offset(slot, field.offset));
+    const Value value = LoadValue(builder_, column.type, AddressOf(slot, index));
     if (!column.nullable) return value;
     return builder_.WithNull(
         value, LoadValue(builder_, Type::kBoolean, ir_.Offset(slot, field.null_offset)));
   }
 
   void StoreField(IrValue slot, size_t index, Value value) {
-    const GroupLayout::Field field = layout_.fields[index];
-    StoreValue(builder_, value, ir_.Offset(slot, field.offset));
-    if (layout_.columns[index].nullable) {
-      StoreValue(builder_, builder_.IsNull(value), ir_.Offset(slot, field.null_offset));
-    }
+    StoreValue(builder_, value, AddressOf(slot, index));
+    StoreNullMark(slot, index, value);
+  }
+
+  void StoreNullMark(IrValue slot, size_t index, Value value) {
+    if (!layout_.columns[index].nullable) return;
+    StoreValue(builder_, builder_.IsNull(value),
+               ir_.Offset(slot, layout_.fields[index].null_offset));
   }
 
   const Aggregate& aggregate_;

@@ -12,7 +12,7 @@
 namespace nes {
 
 // See Combiner::Combine.
-using CombineKernel = uint64_t (*)(const KernelWord* parameters, KernelFault* fault,
+using CombineKernel = uint64_t (*)(const KernelWord* parameters, KernelContext* context,
                                    const ColumnData* columns, const uint64_t* hashes,
                                    uint64_t begin, uint64_t end, const GroupTableView* table);
 

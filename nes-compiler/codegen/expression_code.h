@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "nes-compiler/codegen/kernel_builder.h"
+#include "nes-plan/emit_call.h"
 #include "nes-plan/expression.h"
 
 namespace nes {
@@ -11,8 +12,5 @@ namespace nes {
 using RowValues = std::vector<Value>;
 
 Value EmitExpression(KernelBuilder& builder, const Expression& expression, const RowValues& row);
-
-// Whether any of `values` is NULL.
-Value EmitAnyNull(KernelBuilder& builder, absl::Span<const Value> values);
 
 }  // namespace nes

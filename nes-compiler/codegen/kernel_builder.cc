@@ -5,12 +5,27 @@
 
 #include "nes-common/status.h"
 #include "nes-compiler/codegen/text_code.h"
+#include "nes-functions/type_rules.h"
 
 namespace nes {
 namespace {
 
-Sign SignOf(Type type) {
-  return IsSignedInteger(type) || type == Type::kTimestamp ? Sign::kSigned : Sign::kUnsigned;
+Sign SignOf(Type type) { return IsStoredSigned(type) ? Sign::kSigned : Sign::kUnsigned; }
+
+// What the first half of a KernelWord holds for a value of this type.
+IrType WordTypeOf(Type type) {
+  if (type == Type::kText) return IrType::kPointer;
+  return IsFloat(type) ? IrType::kFloat64 : IrType::kInt64;
+}
+
+// Returns whether the result is NULL.
+uint64_t RunNativeFunction(KernelContext* context, const NativeFunction* function) {
+  NativeCall& call = context->call;
+  call.ClearResult(function->result);
+  if (context->failure != 0) return 0;
+  function->run(call);
+  if (!call.status.ok()) context->failure = KernelContext::kNativeFailure;
+  return call.is_null ? 1 : 0;
 }
 
 IrText AsText(IrParts parts) { return {.data = parts.data, .size = parts.size}; }
@@ -39,24 +54,19 @@ Value KernelBuilder::Make(Type type, IrParts parts) {
   return {.id = static_cast<uint32_t>(values_.size() - 1), .type = type};
 }
 
-Value KernelBuilder::WithoutNull(Value value) {
-  return Make(value.type, {.data = DataOf(value), .size = PartsOf(value).size});
+Value KernelBuilder::WithoutNull(Value operand) {
+  return Make(operand.type, {.data = DataOf(operand), .size = PartsOf(operand).size});
 }
 
 Value KernelBuilder::Parameter(const Constant& constant) {
   const Type type = constant.type;
   const size_t offset = data_.AddParameter(constant) * sizeof(KernelWord);
-  const auto load = [&](IrType stored, IrType wanted, size_t position) {
-    return ir_.Hoisted([&] {
-      return ir_.Convert(SignOf(type), ir_.Load(stored, ir_.Offset(parameters_, position)), wanted);
-    });
-  };
   IrParts parts;
+  parts.data = ir_.Hoisted([&] { return LoadNarrowed(type, ir_.Offset(parameters_, offset)); });
   if (type == Type::kText) {
-    parts.data = load(IrType::kPointer, IrType::kPointer, offset + offsetof(Text, data));
-    parts.size = load(IrType::kInt64, IrType::kInt64, offset + offsetof(Text, size));
-  } else {
-    parts.data = load(IsFloat(type) ? IrType::kFloat64 : IrType::kInt64, IrTypeOf(type), offset);
+    parts.size = ir_.Hoisted([&] {
+      return ir_.Load(IrType::kInt64, ir_.Offset(parameters_, offset + offsetof(Text, size)));
+    });
   }
   if (constant.is_null) parts.is_null = ir_.Integer(IrType::kBit, 1);
   return Make(type, parts);
@@ -97,7 +107,7 @@ Value KernelBuilder::Negate(Value operand) {
 }
 
 Value KernelBuilder::IsMinusOne(Value divisor) {
-  if (!IsSignedInteger(divisor.type)) return Boolean(false);
+  if (!IsStoredSigned(divisor.type)) return Boolean(false);
   return Equal(divisor, Number(divisor.type, -1));
 }
 
@@ -141,14 +151,28 @@ Value KernelBuilder::LessOrEqual(Value left, Value right) {
 }
 
 Value KernelBuilder::And(Value left, Value right) {
-  return Plain(Type::kBoolean, ir_.And(DataOf(left), DataOf(right)));
+  return Plain(left.type, ir_.And(DataOf(left), DataOf(right)));
 }
 
 Value KernelBuilder::Or(Value left, Value right) {
-  return Plain(Type::kBoolean, ir_.Or(DataOf(left), DataOf(right)));
+  return Plain(left.type, ir_.Or(DataOf(left), DataOf(right)));
+}
+
+Value KernelBuilder::Xor(Value left, Value right) {
+  return Plain(left.type, ir_.Xor(DataOf(left), DataOf(right)));
 }
 
 Value KernelBuilder::Not(Value operand) { return Plain(Type::kBoolean, ir_.Not(DataOf(operand))); }
+
+Value KernelBuilder::ShiftLeft(Value bits, Value count) {
+  return Plain(bits.type, ir_.ShiftLeft(DataOf(bits), ir_.And(DataOf(count), ir_.Int64(63))));
+}
+
+Value KernelBuilder::ShiftRight(Value bits, Value count) {
+  return Plain(bits.type, ir_.ShiftRight(DataOf(bits), ir_.And(DataOf(count), ir_.Int64(63))));
+}
+
+Value KernelBuilder::SizeOf(Value text) { return Plain(Type::kUInt64, PartsOf(text).size); }
 
 Value KernelBuilder::Select(Value condition, Value if_true, Value if_false) {
   const IrValue picks = DataOf(condition);
@@ -187,37 +211,89 @@ Value KernelBuilder::WithNull(Value operand, Value is_null) {
   return Make(operand.type, parts);
 }
 
-// A value in the form of a KernelWord.
-IrValues KernelBuilder::Widen(Value value) {
-  if (value.type == Type::kText) return {DataOf(value), PartsOf(value).size};
-  const IrType wide = IsFloat(value.type) ? IrType::kFloat64 : IrType::kInt64;
-  return {ir_.Convert(SignOf(value.type), DataOf(value), wide)};
+// The value in a KernelWord or, of a text, its pointer.
+IrValue KernelBuilder::LoadNarrowed(Type type, IrValue word) {
+  return ir_.Convert(SignOf(type), ir_.Load(WordTypeOf(type), word), IrTypeOf(type));
+}
+
+void KernelBuilder::StoreWord(Value value, IrValue word) {
+  ir_.Store(ir_.Convert(SignOf(value.type), DataOf(value), WordTypeOf(value.type)), word);
+  if (const IrValue size = PartsOf(value).size) {
+    ir_.Store(size, ir_.Offset(word, offsetof(Text, size)));
+  }
+}
+
+Value KernelBuilder::Call(const LibraryFunction& function, absl::Span<const Value> arguments) {
+  IrValues doubles;
+  for (const Value argument : arguments) {
+    doubles.push_back(DataOf(Convert(argument, Type::kFloat64)));
+  }
+  return Plain(Type::kFloat64,
+               ir_.Call(function.name, function.address, IrType::kFloat64, doubles));
+}
+
+// Both of these return the result's NULL mark, its data and, for a text, its size.
+IrValues KernelBuilder::RunNative(const NativeFunction& function,
+                                  absl::Span<const Value> arguments) {
+  size_t offset = offsetof(KernelContext, call.arguments);
+  for (const Value argument : arguments) {
+    StoreWord(argument, ir_.Offset(context_, offset));
+    offset += sizeof(KernelWord);
+  }
+  const IrValue parameter =
+      ir_.Offset(parameters_, data_.AddFunction(function) * sizeof(KernelWord));
+  const IrValue is_null =
+      ir_.Call("nes_call_native", reinterpret_cast<void*>(RunNativeFunction), IrType::kInt64,
+               {context_, ir_.Load(IrType::kPointer, parameter)});
+  const IrValue result = ir_.Offset(context_, offsetof(KernelContext, call.result));
+  IrValues parts = {ir_.Convert(Sign::kUnsigned, is_null, IrType::kBit),
+                    LoadNarrowed(function.result, result)};
+  if (function.result == Type::kText) {
+    parts.push_back(ir_.Load(IrType::kInt64, ir_.Offset(result, offsetof(Text, size))));
+  }
+  return parts;
+}
+
+IrValues KernelBuilder::SkipNative(Type result) {
+  const IrValue is_null = DataOf(Boolean(false));
+  if (result != Type::kText) return {is_null, DataOf(Number(result, 0))};
+  const IrValue no_text = ir_.Offset(context_, offsetof(KernelContext, no_text));
+  return {is_null, ir_.Load(IrType::kPointer, no_text), ir_.Int64(0)};
 }
 
 Value KernelBuilder::Call(const NativeFunction& function, absl::Span<const Value> arguments) {
-  IrValues words;
-  for (const Value argument : arguments) {
-    for (const IrValue word : Widen(argument)) words.push_back(word);
-  }
-  return Plain(function.result,
-               ir_.Call(function.name, function.address, IrTypeOf(function.result), words));
+  NES_CHECK(arguments.size() <= NativeCall::kMostArguments);
+  const auto run = [&] {
+    return RunNative(function, arguments);
+  };
+  const auto skip = [&] {
+    return SkipNative(function.result);
+  };
+  const IrValues results = needed_ ? ir_.If(needed_, run, skip) : run();
+  IrParts parts{.data = results[1]};
+  if (function.result == Type::kText) parts.size = results[2];
+  if (function.may_return_null) parts.is_null = results[0];
+  return Make(function.result, parts);
 }
 
 void KernelBuilder::FailIf(Value condition, absl::string_view message,
                            std::optional<Value> culprit) {
   const uint64_t failure =
       data_.AddFailure(std::string(message), culprit ? culprit->type : Type::kNull);
-  const auto note_failure = [&] {
-    ir_.Store(ir_.Int64(failure), ir_.Offset(fault_, offsetof(KernelFault, failure)));
-    size_t offset = offsetof(KernelFault, culprit);
-    for (const IrValue word : culprit ? Widen(*culprit) : IrValues()) {
-      ir_.Store(word, ir_.Offset(fault_, offset));
-      offset += sizeof(uint64_t);
-    }
+  const auto nothing = [] {
     return IrValues();
   };
+  const auto note_if_first = [&] {
+    const IrValue noted = ir_.Offset(context_, offsetof(KernelContext, failure));
+    const auto note = [&] {
+      ir_.Store(ir_.Int64(failure), noted);
+      if (culprit) StoreWord(*culprit, ir_.Offset(context_, offsetof(KernelContext, culprit)));
+      return IrValues();
+    };
+    return ir_.If(ir_.Equal(ir_.Load(IrType::kInt64, noted), ir_.Int64(0)), note, nothing);
+  };
   const IrValue fails = needed_ ? ir_.And(needed_, DataOf(condition)) : DataOf(condition);
-  ir_.If(fails, note_failure, [] { return IrValues(); });
+  ir_.If(fails, note_if_first, nothing);
 }
 
 }  // namespace nes

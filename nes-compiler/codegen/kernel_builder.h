@@ -26,19 +26,15 @@ class KernelBuilder final : public ExpressionBuilder {
  public:
   // `arguments` are those of the kernel's function. `ir` and `data` must outlive the builder.
   KernelBuilder(IrBuilder& ir, KernelData& data, const IrValues& arguments)
-      : ir_(ir), data_(data), parameters_(arguments[0]), fault_(arguments[1]) {}
+      : ir_(ir), data_(data), parameters_(arguments[0]), context_(arguments[1]) {}
 
   IrBuilder& ir() { return ir_; }
 
   Value Make(Type type, IrParts parts);
   IrParts PartsOf(Value value) const { return values_[value.id]; }
-  Value WithoutNull(Value value);
 
   // A constant that is passed to the kernel, so that the code is the same for any value.
   Value Parameter(const Constant& constant);
-
-  // What `emit` builds can fail the query only where `needed` holds.
-  Value Guarded(Value needed, absl::FunctionRef<Value()> emit);
 
   Value Literal(const Constant& constant) override;
   Value Add(Value left, Value right) override;
@@ -52,11 +48,18 @@ class KernelBuilder final : public ExpressionBuilder {
   Value LessOrEqual(Value left, Value right) override;
   Value And(Value left, Value right) override;
   Value Or(Value left, Value right) override;
+  Value Xor(Value left, Value right) override;
   Value Not(Value operand) override;
+  Value ShiftLeft(Value bits, Value count) override;
+  Value ShiftRight(Value bits, Value count) override;
+  Value SizeOf(Value text) override;
   Value Select(Value condition, Value if_true, Value if_false) override;
   Value Convert(Value operand, Type type) override;
   Value IsNull(Value operand) override;
   Value WithNull(Value operand, Value is_null) override;
+  Value WithoutNull(Value operand) override;
+  Value Guarded(Value needed, absl::FunctionRef<Value()> emit) override;
+  Value Call(const LibraryFunction& function, absl::Span<const Value> arguments) override;
   Value Call(const NativeFunction& function, absl::Span<const Value> arguments) override;
   void FailIf(Value condition, absl::string_view message, std::optional<Value> culprit) override;
 
@@ -68,12 +71,15 @@ class KernelBuilder final : public ExpressionBuilder {
   Value Order(Comparison compare, Value left, Value right);
   Value IsMinusOne(Value divisor);
   Value HarmlessDivisor(Value divisor);
-  IrValues Widen(Value value);
+  IrValue LoadNarrowed(Type type, IrValue word);
+  void StoreWord(Value value, IrValue word);
+  IrValues RunNative(const NativeFunction& function, absl::Span<const Value> arguments);
+  IrValues SkipNative(Type result);
 
   IrBuilder& ir_;
   KernelData& data_;
   IrValue parameters_;
-  IrValue fault_;
+  IrValue context_;
   IrValue needed_;  // None means always.
   std::vector<IrParts> values_;
 };

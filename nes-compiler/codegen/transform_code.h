@@ -21,7 +21,7 @@
 namespace nes {
 
 // Runs over the first `count` rows of `selection`, and returns how many are left in it.
-using TransformKernel = uint64_t (*)(const KernelWord* parameters, KernelFault* fault,
+using TransformKernel = uint64_t (*)(const KernelWord* parameters, KernelContext* context,
                                      const ColumnData* input, uint32_t* selection, uint64_t count,
                                      const ColumnData* output);
 

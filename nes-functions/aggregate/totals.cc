@@ -28,14 +28,17 @@ State LiftCount(ExpressionBuilder& builder, absl::Span<const Value> arguments) {
   return {builder.Convert(counts, Type::kUInt64)};
 }
 
+Type SumTypeOf(Type type) { return type == Type::kInterval ? type : WidestOfKind(type); }
+
 std::optional<AggregateSignature> ResolveSum(absl::Span<const Type> arguments) {
-  if (!IsOneNumber(arguments)) return std::nullopt;
-  const Type type = WidestOfKind(arguments[0]);
+  const bool is_interval = arguments.size() == 1 && arguments[0] == Type::kInterval;
+  if (!IsOneNumber(arguments) && !is_interval) return std::nullopt;
+  const Type type = SumTypeOf(arguments[0]);
   return AggregateSignature{.state = {type}, .result = type};
 }
 
 State LiftSum(ExpressionBuilder& builder, absl::Span<const Value> arguments) {
-  return {builder.Convert(arguments[0], WidestOfKind(arguments[0].type))};
+  return {builder.Convert(arguments[0], SumTypeOf(arguments[0].type))};
 }
 
 std::optional<AggregateSignature> ResolveAverage(absl::Span<const Type> arguments) {
@@ -65,7 +68,7 @@ const AggregateRegistration kSum({
     .name = "SUM",
     .resolve = ResolveSum,
     .takes = "one number",
-    .summary = "The sum, as INT64, UINT64 or FLOAT64.",
+    .summary = "The sum, as INT64, UINT64 or FLOAT64. It also adds up INTERVALs.",
     .lift = LiftSum,
     .combine = AddStates,
 });

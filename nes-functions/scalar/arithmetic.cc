@@ -1,3 +1,6 @@
+#include "nes-functions/time/arithmetic.h"
+
+#include "nes-functions/idioms.h"
 #include "nes-functions/scalar_function.h"
 #include "nes-functions/type_rules.h"
 
@@ -20,7 +23,14 @@ std::optional<Signature> ResolveDivision(CallTypes types) {
   return Signature{.parameters = {WidestOfKind(left), WidestOfKind(right)}, .result = Type::kInt64};
 }
 
+std::optional<Signature> ResolvePlus(CallTypes types) {
+  const Type type = types.arguments[0];
+  if (!AreNumbers(types.arguments) && type != Type::kInterval) return std::nullopt;
+  return Signature{.parameters = {type}, .result = type};
+}
+
 std::optional<Signature> ResolveNegation(CallTypes types) {
+  if (types.arguments[0] == Type::kInterval) return ResolvePlus(types);
   if (!AreNumbers(types.arguments)) return std::nullopt;
   const Type type = ArithmeticType(Type::kInt64, types.arguments[0]);
   return Signature{.parameters = {type}, .result = type};
@@ -32,7 +42,7 @@ struct SignAndMagnitude {
 };
 
 SignAndMagnitude SplitSign(ExpressionBuilder& builder, Value number) {
-  const Value negative = builder.Less(number, builder.Number(number.type, 0));
+  const Value negative = IsNegative(builder, number);
   const Value magnitude = builder.Select(negative, builder.Negate(number), number);
   return {.negative = negative, .magnitude = builder.Convert(magnitude, Type::kUInt64)};
 }
@@ -49,8 +59,13 @@ void RefuseZero(ExpressionBuilder& builder, Value divisor) {
                  std::nullopt);
 }
 
+bool HasTime(Arguments& arguments) {
+  return IsTemporal(arguments[0].type) || IsTemporal(arguments[1].type);
+}
+
 Value EmitDivide(ExpressionBuilder& builder, Arguments& arguments) {
   RefuseZero(builder, arguments[1]);
+  if (HasTime(arguments)) return kTimeQuotient.emit(builder, arguments);
   if (arguments[0].type == arguments[1].type) return builder.Divide(arguments[0], arguments[1]);
   const SignAndMagnitude dividend = SplitSign(builder, arguments[0]);
   const SignAndMagnitude divisor = SplitSign(builder, arguments[1]);
@@ -67,44 +82,62 @@ Value EmitRemainder(ExpressionBuilder& builder, Arguments& arguments) {
                   builder.Remainder(dividend.magnitude, divisor.magnitude));
 }
 
-template <Value (ExpressionBuilder::*Operation)(Value, Value)>
-ScalarFunction Wrapping(const char* name, const char* summary, const Example& example) {
+template <auto ForNumbers, const TimeOperator& ForTimes>
+std::optional<Signature> ResolveEither(CallTypes types) {
+  return AreNumbers(types.arguments) ? ForNumbers(types) : ForTimes.resolve(types);
+}
+
+template <Value (ExpressionBuilder::*Operation)(Value, Value), const TimeOperator& ForTimes>
+ScalarFunction Wrapping(const char* name, const char* takes, const char* summary,
+                        const Example& example) {
   return {
       .name = name,
       .notation = Notation::kInfix,
       .fewest_arguments = 2,
-      .resolve = ResolveArithmetic,
-      .takes = "two numbers",
+      .resolve = ResolveEither<ResolveArithmetic, ForTimes>,
+      .takes = takes,
       .summary = summary,
       .example = example,
-      .emit = [](ExpressionBuilder& builder,
-                 Arguments& arguments) { return (builder.*Operation)(arguments[0], arguments[1]); },
+      .emit =
+          [](ExpressionBuilder& builder, Arguments& arguments) {
+            if (HasTime(arguments)) return ForTimes.emit(builder, arguments);
+            return (builder.*Operation)(arguments[0], arguments[1]);
+          },
   };
 }
 
-const ScalarRegistration kAdd(Wrapping<&ExpressionBuilder::Add>(
-    "+", "Sum. Integers wrap on overflow.", {.sql = "1 + 2.5", .yields = "3.5"}));
+const ScalarRegistration kAdd(Wrapping<&ExpressionBuilder::Add, kTimeSum>(
+    "+", "two numbers, or a time and an INTERVAL",
+    "Sum. Integers wrap on overflow. An INTERVAL moves a TIMESTAMP, or an integer of milliseconds, "
+    "which gives an INT64.",
+    {.sql = "1 + 2.5", .yields = "3.5"}));
 
-const ScalarRegistration kSubtract(Wrapping<&ExpressionBuilder::Subtract>(
-    "-", "Difference. Unsigned integers wrap below zero.", {.sql = "2 - 5", .yields = "-3"}));
+const ScalarRegistration kSubtract(Wrapping<&ExpressionBuilder::Subtract, kTimeDifference>(
+    "-", "two numbers, two TIMESTAMPs, or a time and an INTERVAL",
+    "Difference. Unsigned integers wrap below zero. That of two TIMESTAMPs is an INTERVAL.",
+    {.sql = "2 - 5", .yields = "-3"}));
 
-const ScalarRegistration kMultiply(Wrapping<&ExpressionBuilder::Multiply>(
-    "*", "Product. Integers wrap on overflow.", {.sql = "6 * 7", .yields = "42"}));
+const ScalarRegistration kMultiply(Wrapping<&ExpressionBuilder::Multiply, kTimeProduct>(
+    "*", "two numbers, or a number and an INTERVAL",
+    "Product. Integers wrap on overflow. One side may be an INTERVAL.",
+    {.sql = "6 * 7", .yields = "42"}));
 
 const ScalarRegistration kDivide({
     .name = "/",
     .notation = Notation::kInfix,
     .fewest_arguments = 2,
-    .resolve = ResolveDivision,
-    .takes = "two numbers",
+    .resolve = ResolveEither<ResolveDivision, kTimeQuotient>,
+    .takes = "two numbers, or an INTERVAL and a number or INTERVAL",
     .specializes_on_literals = true,
-    .summary = "Quotient. Integers truncate. A zero divisor fails the query.",
+    .summary = "Quotient. Integers truncate. A zero divisor fails the query. That of two INTERVALs "
+               "is a FLOAT64.",
     .example = {.sql = "7 / 2", .yields = "3"},
     .emit = EmitDivide,
 });
 
 const ScalarRegistration kRemainder({
     .name = "%",
+    .aliases = {"MOD"},
     .notation = Notation::kInfix,
     .fewest_arguments = 2,
     .resolve = ResolveDivision,
@@ -118,11 +151,20 @@ const ScalarRegistration kRemainder({
 const ScalarRegistration kNegate({
     .name = "NEGATE",
     .resolve = ResolveNegation,
-    .takes = "a number",
+    .takes = "a number or an INTERVAL",
     .summary = "The same as `-x`, which has the type of `INT64(-1) * x`.",
     .example = {.sql = "-(1 + 2)", .yields = "-3"},
     .emit = [](ExpressionBuilder& builder,
                Arguments& arguments) { return builder.Negate(arguments[0]); },
+});
+
+const ScalarRegistration kPlus({
+    .name = "UNARY +",
+    .notation = Notation::kSyntax,
+    .resolve = ResolvePlus,
+    .takes = "a number or an INTERVAL",
+    .summary = "Its argument.",
+    .emit = [](ExpressionBuilder& /*builder*/, Arguments& arguments) { return arguments[0]; },
 });
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "nes-functions/idioms.h"
 #include "nes-functions/scalar_function.h"
 #include "nes-functions/type_rules.h"
 
@@ -69,6 +70,33 @@ std::optional<Signature> ResolveNullIf(CallTypes types) {
   return signature;
 }
 
+// As in GROUP BY, two nans are not distinct.
+Value EmitIsDistinct(ExpressionBuilder& builder, Arguments& arguments) {
+  const Value left = arguments[0];
+  const Value right = arguments[1];
+  const Value left_is_nan = IsNan(builder, left);
+  const Value both_nan = builder.And(left_is_nan, IsNan(builder, right));
+  const Value same =
+      builder.Or(CompareTrueValues(builder, &ExpressionBuilder::Equal, left, right), both_nan);
+  const Value left_is_null = builder.IsNull(left);
+  const Value right_is_null = builder.IsNull(right);
+  return builder.Select(builder.Or(left_is_null, right_is_null),
+                        builder.Xor(left_is_null, right_is_null), builder.Not(same));
+}
+
+template <bool Greatest>
+Value EmitExtreme(ExpressionBuilder& builder, Arguments& arguments) {
+  Value best = arguments[0];
+  for (size_t index = 1; index < arguments.size(); ++index) {
+    const Value next = arguments[index];
+    const Value beats =
+        Greatest ? SortsBefore(builder, best, next) : SortsBefore(builder, next, best);
+    const Value wins = builder.And(beats, builder.Not(builder.IsNull(next)));
+    best = builder.Select(builder.Or(builder.IsNull(best), wins), next, best);
+  }
+  return best;
+}
+
 ScalarFunction Operator(const char* name, const char* summary, Example example,
                         decltype(ScalarFunction::emit) emit) {
   return {
@@ -131,6 +159,41 @@ const ScalarRegistration kNullIf({
     .summary = "NULL if the two are equal, else the first.",
     .example = {.sql = "NULLIF(0, 0) IS NULL", .yields = "true"},
     .emit = EmitNullIf,
+});
+
+const ScalarRegistration kIsDistinct({
+    .name = "IS DISTINCT FROM",
+    .notation = Notation::kInfix,
+    .fewest_arguments = 2,
+    .resolve = ResolveComparison,
+    .takes = "two numbers, or two values of one type",
+    .nulls = Nulls::kNever,
+    .compares = true,
+    .summary = "Like `<>`, but NULL and nan are values like any other.",
+    .example = {.sql = "NULL IS NOT DISTINCT FROM NULL", .yields = "true"},
+    .emit = EmitIsDistinct,
+});
+
+const ScalarRegistration kGreatest({
+    .name = "GREATEST",
+    .most_arguments = kAnyNumber,
+    .resolve = ResolveToCommonType,
+    .takes = "values that fit one type",
+    .nulls = Nulls::kIfAll,
+    .summary = "The greatest of the arguments that are not NULL.",
+    .example = {.sql = "GREATEST(1, NULL, 3)", .yields = "3"},
+    .emit = EmitExtreme<true>,
+});
+
+const ScalarRegistration kLeast({
+    .name = "LEAST",
+    .most_arguments = kAnyNumber,
+    .resolve = ResolveToCommonType,
+    .takes = "values that fit one type",
+    .nulls = Nulls::kIfAll,
+    .summary = "The least of the arguments that are not NULL.",
+    .example = {.sql = "LEAST(1, NULL, 3)", .yields = "1"},
+    .emit = EmitExtreme<false>,
 });
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "nes-functions/idioms.h"
 #include "nes-functions/scalar_function.h"
 #include "nes-functions/type_rules.h"
 
@@ -18,12 +19,6 @@ std::optional<Signature> ResolveLogic(CallTypes types) {
 
 std::optional<Signature> ResolveNullTest(CallTypes types) {
   return Signature{.parameters = {types.arguments[0]}, .result = Type::kBoolean};
-}
-
-std::optional<Signature> ResolveCoalesce(CallTypes types) {
-  const std::optional<Type> common = CommonType(types.arguments);
-  if (!common) return std::nullopt;
-  return Signature{.parameters = std::vector(types.arguments.size(), *common), .result = *common};
 }
 
 // The arguments are pairs of a condition and a result, and then the result for ELSE.
@@ -72,9 +67,7 @@ Value EmitCase(ExpressionBuilder& builder, Arguments& arguments) {
   Value open = builder.Boolean(true);
   Value result = builder.Literal(Constant::Null(arguments.result_type()));
   for (size_t index = 0; index + 1 < arguments.size(); index += 2) {
-    const Value condition = arguments.OnlyIf(open, index);
-    const Value holds = builder.And(condition, builder.Not(builder.IsNull(condition)));
-    const Value taken = builder.And(open, holds);
+    const Value taken = builder.And(open, Holds(builder, arguments.OnlyIf(open, index)));
     result = builder.Select(taken, arguments.OnlyIf(taken, index + 1), result);
     open = builder.And(open, builder.Not(taken));
   }
@@ -127,10 +120,23 @@ const ScalarRegistration kIsNull({
                Arguments& arguments) { return builder.IsNull(arguments[0]); },
 });
 
+const ScalarRegistration kIsTrue({
+    .name = "IS TRUE",
+    .notation = Notation::kSyntax,
+    .resolve = ResolveLogic,
+    .takes = "a condition, such as `x > 0`",
+    .nulls = Nulls::kNever,
+    .summary = "Whether a condition is TRUE, rather than FALSE or NULL. Likewise `IS FALSE`.",
+    .example = {.sql = "NULL IS NOT TRUE", .yields = "true"},
+    .emit = [](ExpressionBuilder& builder,
+               Arguments& arguments) { return Holds(builder, arguments[0]); },
+});
+
 const ScalarRegistration kCoalesce({
     .name = "COALESCE",
+    .aliases = {"IFNULL"},
     .most_arguments = kAnyNumber,
-    .resolve = ResolveCoalesce,
+    .resolve = ResolveToCommonType,
     .takes = "values that fit one type",
     .nulls = Nulls::kIfAll,
     .summary = "The first argument that is not NULL.",
@@ -148,6 +154,17 @@ const ScalarRegistration kCase({
     .nulls = Nulls::kCustom,
     .summary = "The result for the first condition that holds. Without ELSE, NULL if none does.",
     .example = {.sql = "CASE WHEN 1 > 2 THEN 'high' ELSE 'low' END", .yields = "low"},
+    .emit = EmitCase,
+});
+
+const ScalarRegistration kIf({
+    .name = "IF",
+    .fewest_arguments = 3,
+    .resolve = ResolveCase,
+    .takes = "a condition and two results that fit one type",
+    .nulls = Nulls::kCustom,
+    .summary = "The second argument if the first is TRUE, else the third.",
+    .example = {.sql = "IF(1 > 2, 'high', 'low')", .yields = "low"},
     .emit = EmitCase,
 });
 

@@ -50,7 +50,9 @@ absl::StatusOr<AggregateCall> AggregateCall::Make(absl::string_view function, Sc
     const Name name{.spelling = absl::StrCat(result.spelling, "#", call.state.size())};
     call.state.push_back({.name = name, .type = type, .nullable = nullable});
   }
-  call.result = {.name = std::move(result), .type = signature.result, .nullable = nullable};
+  call.result = {.name = std::move(result),
+                 .type = signature.result,
+                 .nullable = nullable || call.function->lowers_to_null};
   return call;
 }
 

@@ -1,0 +1,16 @@
+// Conversions to and from text. They read and write what data files hold.
+#pragma once
+
+#include <cstdint>
+
+#include "nes-functions/expression_builder.h"
+
+namespace nes {
+
+enum class OnBadText : uint8_t { kFail, kGiveNull };
+
+Value EmitParse(ExpressionBuilder& builder, Value text, Type type, OnBadText on_bad_text);
+
+Value EmitPrint(ExpressionBuilder& builder, Value value);
+
+}  // namespace nes
