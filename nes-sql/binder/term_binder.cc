@@ -4,19 +4,30 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
+
 #include "nes-functions/aggregate_function.h"
+#include "nes-functions/type_rules.h"
 #include "nes-sql/syntax/literal_parser.h"
 
 namespace nes::sql {
 namespace {
 
+bool IsLiteral(const Term& term) {
+  return term.kind == Term::Kind::kBareLiteral || term.kind == Term::Kind::kTypedLiteral;
+}
+
 absl::Status CheckIsCallable(const Identifier& function) {
   const std::string& name = function.name.spelling;
   const ScalarFunction* found = Registry<ScalarFunction>::Find(name);
-  if (found != nullptr && found->notation == Notation::kFunction) return absl::OkStatus();
+  if (found != nullptr) {
+    const bool is_alias = !absl::EqualsIgnoreCase(name, found->name);
+    if (found->notation == Notation::kFunction || is_alias) return absl::OkStatus();
+  }
   std::vector<std::string> names = Registry<AggregateFunction>::Names();
   for (const ScalarFunction* candidate : Registry<ScalarFunction>::All()) {
     if (candidate->notation == Notation::kFunction) names.push_back(candidate->name);
+    names.insert(names.end(), candidate->aliases.begin(), candidate->aliases.end());
   }
   return ErrorAt(function.location, "Unknown function `%s`.%s", name, Suggest(name, names));
 }
@@ -24,7 +35,7 @@ absl::Status CheckIsCallable(const Identifier& function) {
 // Lets `ts > '2026-03-01'` compare timestamps, and `reading = 0.1` hold for a FLOAT32.
 absl::StatusOr<Expression> Adapt(const Expression& literal, Type partner) {
   const Constant& value = literal.value();
-  if (value.type == Type::kText && (partner == Type::kTimestamp || partner == Type::kChar)) {
+  if (value.type == Type::kText && (IsTemporal(partner) || partner == Type::kChar)) {
     NES_ASSIGN_OR_RETURN(Constant read, ReadConstant(partner, value.text));
     return Expression::Literal(std::move(read));
   }
@@ -57,7 +68,51 @@ absl::Status AdaptBareLiterals(const Term& call, std::vector<Expression>& argume
   return absl::OkStatus();
 }
 
+// UINT64 and INT64 have no common type, yet COALESCE(count, 0) should work, and so should
+// GREATEST(ts, '2026-03-01'). So a call that fails gets a second try, with its bare literals
+// adapted to an argument of such a type.
+absl::StatusOr<Expression> CallOrAdapt(const Term& call, std::vector<Expression> arguments) {
+  const std::string& name = call.identifier.name.spelling;
+  absl::StatusOr<Expression> as_written = Expression::Call(name, arguments, call.target);
+  const auto partner = std::ranges::find_if(arguments, [](const Expression& argument) {
+    return argument.type() == Type::kUInt64 || argument.type() == Type::kTimestamp;
+  });
+  if (as_written.ok() || partner == arguments.end()) return as_written;
+  const Type type = partner->type();
+  for (size_t index = 0; index < arguments.size(); ++index) {
+    if (call.arguments[index].kind != Term::Kind::kBareLiteral) continue;
+    arguments[index] = Adapt(arguments[index], type).value_or(arguments[index]);
+  }
+  absl::StatusOr<Expression> adapted = Expression::Call(name, std::move(arguments), call.target);
+  return adapted.ok() ? adapted : as_written;
+}
+
+// The scope has declined the call, and these clauses mean nothing to a scalar function.
+absl::Status RefuseWindowClauses(const Term& call) {
+  if (call.over != nullptr) {
+    return ErrorAt(call.location,
+                   "OVER works only with LAG and LAST, in the select list of a query without a "
+                   "window. To aggregate rows, use a WINDOW clause.");
+  }
+  if (!call.ignores_nulls) return absl::OkStatus();
+  return ErrorAt(call.location,
+                 "IGNORE NULLS has no meaning here. Leave it out, or write "
+                 "LAST(x IGNORE NULLS) OVER (ORDER BY ts).");
+}
+
+// An aggregate's arguments reach it as columns, so its literals can be seen only here.
+absl::Status CheckAggregateLiterals(const Term& call) {
+  const auto* function = Registry<AggregateFunction>::Find(call.identifier.name.spelling);
+  if (function->check == nullptr) return absl::OkStatus();
+  std::vector<const Constant*> literals;
+  for (const Term& argument : call.arguments) {
+    literals.push_back(IsLiteral(argument) && !argument.value.is_null ? &argument.value : nullptr);
+  }
+  return At(call.location, function->check(literals));
+}
+
 absl::StatusOr<Expression> BindCall(const Term& call, Scope& scope) {
+  NES_RETURN_IF_ERROR(RefuseWindowClauses(call));
   if (call.kind == Term::Kind::kFunction) NES_RETURN_IF_ERROR(CheckIsCallable(call.identifier));
   const std::string& name = call.identifier.name.spelling;
   std::vector<Expression> arguments;
@@ -68,15 +123,14 @@ absl::StatusOr<Expression> BindCall(const Term& call, Scope& scope) {
   if (Registry<ScalarFunction>::Find(name)->compares) {
     NES_RETURN_IF_ERROR(AdaptBareLiterals(call, arguments));
   }
-  return At(call.location, Expression::Call(name, std::move(arguments), call.target));
+  return At(call.location, CallOrAdapt(call, std::move(arguments)));
 }
 
 }  // namespace
 
 absl::StatusOr<Expression> BindTerm(const Term& term, Scope& scope) {
-  if (term.kind == Term::Kind::kBareLiteral || term.kind == Term::Kind::kTypedLiteral) {
-    return Expression::Literal(term.value);
-  }
+  if (IsLiteral(term)) return Expression::Literal(term.value);
+  if (IsAggregate(term)) NES_RETURN_IF_ERROR(CheckAggregateLiterals(term));
   NES_ASSIGN_OR_RETURN(std::optional<Expression> resolved, scope.Resolve(term));
   if (resolved) return *std::move(resolved);
   return BindCall(term, scope);
@@ -93,7 +147,7 @@ absl::StatusOr<Expression> BindCondition(const Term& term, Scope& scope, absl::s
 }
 
 bool IsAggregate(const Term& term) {
-  return term.kind == Term::Kind::kFunction &&
+  return term.kind == Term::Kind::kFunction && term.over == nullptr &&
          Registry<AggregateFunction>::Find(term.identifier.name.spelling) != nullptr;
 }
 

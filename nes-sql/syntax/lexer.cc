@@ -15,8 +15,8 @@ namespace {
 
 // Longer ones first, so that "<=" is not read as "<".
 constexpr auto kSymbols =
-    std::to_array<absl::string_view>({"<=", ">=", "<>", "!=", "==", "||", "(", ")", ",", ";",
-                                      ".",  "+",  "-",  "*",  "/",  "%",  "<", ">", "=", "!"});
+    std::to_array<absl::string_view>({"<=", ">=", "<>", "!=", "==", "||", "::", "(", ")", ",", ";",
+                                      ".",  "+",  "-",  "*",  "/",  "%",  "<",  ">", "=", "!"});
 
 constexpr absl::string_view kNoBreakSpace = "\xC2\xA0";
 
@@ -118,7 +118,9 @@ class Lexer {
         text += script_[position_++];
       }
     }
-    return ErrorAt({start_, start_ + 1}, "This quote is never closed. Add the missing %c.", quote);
+    const bool is_shielded = kind == TokenKind::kString && absl::StrContains(text, "\\'");
+    return ErrorAt({start_, start_ + 1}, "This quote is never closed. Add the missing %c.%s", quote,
+                   is_shielded ? " A quote after a backslash does not close it." : "");
   }
 
   absl::Status StrayCharacter() const {
@@ -128,7 +130,9 @@ class Lexer {
     const size_t length = std::max<size_t>(CharacterLength(rest()), 1);
     const char* remedy = "Put double quotes around a name that contains it.";
     if (Peek() == '#') remedy = "A comment starts with --.";
-    if (Peek() == '&' || Peek() == '|') remedy = "Join conditions with AND or OR.";
+    if (Peek() == '&' || Peek() == '|')
+      remedy = "Join conditions with AND or OR, and bits with BITAND or BITOR.";
+    if (Peek() == '^') remedy = "Use POW(x, y) for a power.";
     if (absl::StartsWith(rest(), "\xE2\x80")) remedy = "Use plain quotes and hyphens: ' \" -";
     return ErrorAt({position_, position_ + length}, "%s has no meaning here. %s",
                    Excerpt(rest().substr(0, length)), remedy);

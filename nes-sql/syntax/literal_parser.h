@@ -1,4 +1,5 @@
-// The grammar of constants: 7, -1.5, 'on', TRUE, NULL, TIMESTAMP '...', and upstream's INT32(7).
+// The grammar of constants: 7, -1.5, 'on', TRUE, NULL, TIMESTAMP '...', INTERVAL 5 MIN, and
+// upstream's INT32(7).
 #pragma once
 
 #include "absl/status/statusor.h"

@@ -1,6 +1,5 @@
 #include "nes-sql/syntax/term_parser.h"
 
-#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -8,7 +7,9 @@
 
 #include "nes-common/suggestion.h"
 #include "nes-plan/expression.h"
+#include "nes-sql/syntax/call_parser.h"
 #include "nes-sql/syntax/literal_parser.h"
+#include "nes-sql/tree/make_term.h"
 
 namespace nes::sql {
 namespace {
@@ -22,6 +23,8 @@ struct Operator {
 
 constexpr auto kProducts = std::to_array<Operator>({{"*"}, {"/"}, {"%"}});
 constexpr auto kSums = std::to_array<Operator>({{"+"}, {"-"}});
+constexpr auto kJoins = std::to_array<Operator>({{"||"}});
+constexpr auto kLikes = std::to_array<Operator>({{"LIKE"}, {"ILIKE"}});
 constexpr auto kComparisons = std::to_array<Operator>(
     {{"="}, {"==", "="}, {"<>"}, {"!=", "<>"}, {"<"}, {"<="}, {">"}, {">="}});
 
@@ -32,45 +35,10 @@ const Operator* AcceptOperator(TokenCursor& cursor, absl::Span<const Operator> o
   return nullptr;
 }
 
-template <typename... Terms>
-std::vector<Term> ListOf(Terms... terms) {
-  std::vector<Term> list;
-  (list.push_back(std::move(terms)), ...);
-  return list;
-}
-
-// Enforces the limits here already, since a longer chain would overflow the binder's stack.
-absl::StatusOr<Term> Apply(absl::string_view function, Location location,
-                           std::vector<Term> arguments) {
-  Term call{.kind = Term::Kind::kOperator,
-            .location = location,
-            .identifier = {.name = {std::string(function)}, .location = location}};
-  for (const Term& argument : arguments) {
-    call.size += argument.size;
-    call.depth = std::max(call.depth, argument.depth + 1);
-  }
-  NES_RETURN_IF_ERROR(At(location, CheckExpressionLimits(call.size, call.depth)));
-  call.arguments = std::move(arguments);
-  return call;
-}
-
 absl::StatusOr<Term> NegateIf(bool negated, Term condition) {
   if (!negated) return condition;
   const Location location = condition.location;
   return Apply("NOT", location, ListOf(std::move(condition)));
-}
-
-// CAST(x AS type), or upstream's CASTTOTYPE.
-absl::StatusOr<Term> ParseCast(TokenCursor& cursor) {
-  const Location start = cursor.Take().location;
-  NES_RETURN_IF_ERROR(cursor.Expect("("));
-  NES_ASSIGN_OR_RETURN(Term operand, ParseTerm(cursor));
-  NES_RETURN_IF_ERROR(cursor.Expect("AS"));
-  NES_ASSIGN_OR_RETURN(const Type type, ParseType(cursor));
-  NES_RETURN_IF_ERROR(cursor.Expect(")"));
-  NES_ASSIGN_OR_RETURN(Term cast, Apply("CAST", cursor.Since(start), ListOf(std::move(operand))));
-  cast.target = type;
-  return cast;
 }
 
 // CASE [subject] WHEN ... THEN ... [ELSE ...] END
@@ -102,26 +70,10 @@ absl::StatusOr<Term> ParseCase(TokenCursor& cursor) {
   return Apply("CASE", cursor.Since(start), std::move(arguments));
 }
 
-absl::StatusOr<Term> ParseCall(TokenCursor& cursor, Identifier function) {
-  std::vector<Term> arguments;
-  if (function.name.Folded() == "COUNT" && cursor.Sees("*", 1)) {
-    cursor.Take();
-    cursor.Take();
-    NES_RETURN_IF_ERROR(cursor.Expect(")"));
-  } else {
-    NES_ASSIGN_OR_RETURN(arguments, ParseParenthesized(cursor, ParseTerm));
-  }
-  NES_ASSIGN_OR_RETURN(Term call, Apply("", cursor.Since(function.location), std::move(arguments)));
-  call.kind = Term::Kind::kFunction;
-  call.identifier = std::move(function);
-  return call;
-}
-
-absl::StatusOr<Term> ParseNameOrCall(TokenCursor& cursor) {
+absl::StatusOr<Term> ParseName(TokenCursor& cursor) {
   if (!cursor.SeesName()) return cursor.Unexpected("a column, a value or a function");
   Term term{.kind = Term::Kind::kName, .location = cursor.Peek().location};
   NES_ASSIGN_OR_RETURN(term.identifier, cursor.ExpectName("a column"));
-  if (cursor.Sees("(")) return ParseCall(cursor, std::move(term.identifier));
   if (cursor.Accept(".")) {
     term.qualifier = term.identifier;
     NES_ASSIGN_OR_RETURN(term.identifier, cursor.ExpectAnyName("a column"));
@@ -133,15 +85,25 @@ absl::StatusOr<Term> ParseNameOrCall(TokenCursor& cursor) {
 absl::StatusOr<Term> ParsePrimary(TokenCursor& cursor) {
   if (SeesLiteral(cursor)) return ParseLiteral(cursor);
   if (cursor.Sees("CASE")) return ParseCase(cursor);
-  if ((cursor.Sees("CAST") || cursor.Sees("CASTTOTYPE")) && cursor.Sees("(", 1)) {
-    return ParseCast(cursor);
-  }
+  if (SeesCall(cursor)) return ParseCall(cursor);
   const Location start = cursor.Peek().location;
-  if (!cursor.Accept("(")) return ParseNameOrCall(cursor);
+  if (!cursor.Accept("(")) return ParseName(cursor);
   NES_ASSIGN_OR_RETURN(Term inner, ParseTerm(cursor));
   NES_RETURN_IF_ERROR(cursor.Expect(")"));
   inner.location = cursor.Since(start);
   return inner;
+}
+
+// x[::type]...
+absl::StatusOr<Term> ParseConverted(TokenCursor& cursor) {
+  NES_ASSIGN_OR_RETURN(Term term, ParsePrimary(cursor));
+  while (cursor.Accept("::")) {
+    NES_ASSIGN_OR_RETURN(const Type type, ParseType(cursor));
+    const Location location = cursor.Since(term.location);
+    NES_ASSIGN_OR_RETURN(term, Apply("CAST", location, ListOf(std::move(term))));
+    term.target = type;
+  }
+  return term;
 }
 
 // Parses the operand of the prefix operator that comes next.
@@ -155,8 +117,10 @@ absl::StatusOr<Term> ParsePrefixed(TokenCursor& cursor, absl::string_view functi
 }
 
 absl::StatusOr<Term> ParseSigned(TokenCursor& cursor) {
-  if (cursor.Sees("-") && !SeesLiteral(cursor)) return ParsePrefixed(cursor, "NEGATE", ParseSigned);
-  return ParsePrimary(cursor);
+  if (SeesLiteral(cursor)) return ParseConverted(cursor);
+  if (cursor.Sees("-")) return ParsePrefixed(cursor, "NEGATE", ParseSigned);
+  if (cursor.Sees("+")) return ParsePrefixed(cursor, "UNARY +", ParseSigned);
+  return ParseConverted(cursor);
 }
 
 absl::StatusOr<Term> ParseLeftToRight(TokenCursor& cursor, absl::Span<const Operator> operators,
@@ -180,9 +144,9 @@ absl::StatusOr<Term> ParseSum(TokenCursor& cursor) {
 }
 
 absl::StatusOr<Term> ParseBetween(TokenCursor& cursor, const Term& subject) {
-  NES_ASSIGN_OR_RETURN(const Term low, ParseSum(cursor));
+  NES_ASSIGN_OR_RETURN(const Term low, ParseOperand(cursor));
   NES_RETURN_IF_ERROR(cursor.Expect("AND"));
-  NES_ASSIGN_OR_RETURN(const Term high, ParseSum(cursor));
+  NES_ASSIGN_OR_RETURN(const Term high, ParseOperand(cursor));
   const Location location = cursor.Since(subject.location);
   NES_ASSIGN_OR_RETURN(const Term above, Apply(">=", location, ListOf(subject, low)));
   NES_ASSIGN_OR_RETURN(const Term below, Apply("<=", location, ListOf(subject, high)));
@@ -195,33 +159,66 @@ absl::StatusOr<Term> ParseIn(TokenCursor& cursor, const Term& subject) {
   return Apply("IN", cursor.Since(subject.location), std::move(arguments));
 }
 
-// A sum, then perhaps [NOT] BETWEEN or [NOT] IN.
+absl::StatusOr<Term> ParseLike(TokenCursor& cursor, absl::string_view function, Term subject) {
+  const Location start = subject.location;
+  std::vector<Term> arguments = ListOf(std::move(subject));
+  NES_ASSIGN_OR_RETURN(arguments.emplace_back(), ParseOperand(cursor));
+  if (cursor.Accept("ESCAPE")) {
+    NES_ASSIGN_OR_RETURN(arguments.emplace_back(), ParseOperand(cursor));
+  }
+  return Apply(function, cursor.Since(start), std::move(arguments));
+}
+
+// An operand, then perhaps [NOT] BETWEEN, IN, LIKE or ILIKE.
 absl::StatusOr<Term> ParseMembership(TokenCursor& cursor) {
-  NES_ASSIGN_OR_RETURN(Term subject, ParseSum(cursor));
+  NES_ASSIGN_OR_RETURN(Term subject, ParseOperand(cursor));
   const bool negated = cursor.Accept("NOT");
   if (cursor.Accept("BETWEEN")) {
     NES_ASSIGN_OR_RETURN(subject, ParseBetween(cursor, subject));
   } else if (cursor.Accept("IN")) {
     NES_ASSIGN_OR_RETURN(subject, ParseIn(cursor, subject));
+  } else if (const Operator* like = AcceptOperator(cursor, kLikes)) {
+    NES_ASSIGN_OR_RETURN(subject, ParseLike(cursor, like->function, std::move(subject)));
   } else if (negated) {
-    return cursor.Unexpected("`IN` or `BETWEEN`");
+    return cursor.Unexpected("`IN`, `BETWEEN` or `LIKE`");
   }
   return NegateIf(negated, std::move(subject));
 }
 
-absl::StatusOr<Term> ParseNullTest(TokenCursor& cursor) {
-  NES_ASSIGN_OR_RETURN(Term subject, ParseLeftToRight(cursor, kComparisons, ParseMembership));
+absl::StatusOr<Term> ParseComparison(TokenCursor& cursor) {
+  return ParseLeftToRight(cursor, kComparisons, ParseMembership);
+}
+
+// What follows IS [NOT].
+absl::StatusOr<Term> ParseProperty(TokenCursor& cursor, Term subject) {
+  const Location start = subject.location;
+  if (cursor.Accept("NULL"))
+    return Apply("ISNULL", cursor.Since(start), ListOf(std::move(subject)));
+  if (cursor.Accept("DISTINCT")) {
+    NES_RETURN_IF_ERROR(cursor.Expect("FROM"));
+    NES_ASSIGN_OR_RETURN(Term other, ParseComparison(cursor));
+    return Apply("IS DISTINCT FROM", cursor.Since(start),
+                 ListOf(std::move(subject), std::move(other)));
+  }
+  const bool is_false = cursor.Accept("FALSE");
+  if (!is_false && !cursor.Accept("TRUE")) {
+    return cursor.Unexpected("`NULL`, `TRUE`, `FALSE` or `DISTINCT FROM`");
+  }
+  NES_ASSIGN_OR_RETURN(subject, NegateIf(is_false, std::move(subject)));
+  return Apply("IS TRUE", cursor.Since(start), ListOf(std::move(subject)));
+}
+
+absl::StatusOr<Term> ParseIs(TokenCursor& cursor) {
+  NES_ASSIGN_OR_RETURN(Term subject, ParseComparison(cursor));
   if (!cursor.Accept("IS")) return subject;
   const bool negated = cursor.Accept("NOT");
-  NES_RETURN_IF_ERROR(cursor.Expect("NULL"));
-  const Location location = cursor.Since(subject.location);
-  NES_ASSIGN_OR_RETURN(Term test, Apply("ISNULL", location, ListOf(std::move(subject))));
+  NES_ASSIGN_OR_RETURN(Term test, ParseProperty(cursor, std::move(subject)));
   return NegateIf(negated, std::move(test));
 }
 
 absl::StatusOr<Term> ParseNegation(TokenCursor& cursor) {
   if (cursor.Sees("NOT") || cursor.Sees("!")) return ParsePrefixed(cursor, "NOT", ParseNegation);
-  return ParseNullTest(cursor);
+  return ParseIs(cursor);
 }
 
 // One call for the whole chain, so that a long one is not deep.
@@ -246,6 +243,10 @@ absl::StatusOr<Term> ParseTerm(TokenCursor& cursor) {
   const TokenCursor::Nesting nesting(cursor);
   NES_RETURN_IF_ERROR(nesting.Check());
   return ParseJunction(cursor, "OR", ParseConjunction);
+}
+
+absl::StatusOr<Term> ParseOperand(TokenCursor& cursor) {
+  return ParseLeftToRight(cursor, kJoins, ParseSum);
 }
 
 absl::StatusOr<Type> ParseType(TokenCursor& cursor) {

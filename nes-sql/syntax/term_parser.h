@@ -10,6 +10,9 @@ namespace nes::sql {
 
 absl::StatusOr<Term> ParseTerm(TokenCursor& cursor);
 
+// A term that stops before any comparison, IN or LIKE.
+absl::StatusOr<Term> ParseOperand(TokenCursor& cursor);
+
 absl::StatusOr<Type> ParseType(TokenCursor& cursor);
 
 }  // namespace nes::sql
