@@ -76,17 +76,23 @@ std::string Sections(const std::vector<const Declaration*>& declarations, const 
   return text;
 }
 
+template <typename Function>
+std::string NamesOf(const Function& function) {
+  std::string names = Code(function.name);
+  for (const std::string& alias : function.aliases) absl::StrAppend(&names, ", ", Code(alias));
+  return names;
+}
+
 std::string FunctionTables() {
   std::string text =
       "\n## Operators and functions\n" + TableHead({"Name", "Meaning", "Example", "Result"});
   for (const ScalarFunction* function : Registry<ScalarFunction>::All()) {
     const auto& [sql, yields] = function->example;
-    if (!sql.empty())
-      text += Row({Code(function->name), function->summary, Code(sql), Code(yields)});
+    if (!sql.empty()) text += Row({NamesOf(*function), function->summary, Code(sql), Code(yields)});
   }
   text += "\n## Aggregates\n" + TableHead({"Name", "Takes", "Result"});
   for (const AggregateFunction* function : Registry<AggregateFunction>::All()) {
-    text += Row({Code(function->name), function->takes, function->summary});
+    text += Row({NamesOf(*function), function->takes, function->summary});
   }
   return text;
 }
