@@ -18,6 +18,8 @@ bool AreIntegers(absl::Span<const Type> types);
 // VARSIZED or CHAR, which converts to it.
 constexpr bool IsTextual(Type type) { return type == Type::kText || type == Type::kChar; }
 
+constexpr bool MayBeText(Type type) { return IsTextual(type) || type == Type::kNull; }
+
 constexpr bool IsTemporal(Type type) { return type == Type::kTimestamp || type == Type::kInterval; }
 
 // Whether values of this type are held as signed integers.

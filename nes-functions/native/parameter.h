@@ -59,7 +59,7 @@ struct Parameter<int64_t> : StoredParameter<int64_t> {
 template <>
 struct Parameter<absl::string_view> : PlainParameter {
   static std::optional<Type> Accept(Type type) {
-    return IsTextual(type) || type == Type::kNull ? std::optional(Type::kText) : std::nullopt;
+    return MayBeText(type) ? std::optional(Type::kText) : std::nullopt;
   }
   static auto Bind(const Constant* /*literal*/) {
     return [](NativeCall& call, size_t index) {

@@ -16,8 +16,6 @@ Signature OfTexts(size_t count) {
   return {.parameters = std::vector(count, Type::kText), .result = Type::kText};
 }
 
-bool MayBeText(Type type) { return IsTextual(type) || type == Type::kNull; }
-
 std::optional<Signature> ResolveConcat(CallTypes types) {
   if (!std::ranges::all_of(types.arguments, MayBeText)) return std::nullopt;
   return OfTexts(types.arguments.size());

@@ -8,7 +8,7 @@ namespace nes {
 namespace {
 
 std::optional<Signature> ResolveSize(CallTypes types) {
-  if (!IsTextual(types.arguments[0]) && types.arguments[0] != Type::kNull) return std::nullopt;
+  if (!MayBeText(types.arguments[0])) return std::nullopt;
   return Signature{.parameters = {Type::kText}, .result = Type::kUInt64};
 }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -99,8 +100,7 @@ class LikePattern {
 };
 
 std::optional<Signature> ResolveLike(CallTypes types) {
-  const std::optional<Type> common = CommonType(types.arguments);
-  if (!common || (!IsTextual(*common) && *common != Type::kNull)) return std::nullopt;
+  if (!std::ranges::all_of(types.arguments, MayBeText)) return std::nullopt;
   return Signature{.parameters = std::vector(types.arguments.size(), Type::kText),
                    .result = Type::kBoolean};
 }

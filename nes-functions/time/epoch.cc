@@ -19,9 +19,15 @@ std::optional<Signature> ResolveEitherWay(CallTypes types) {
   return Signature{.parameters = {types.arguments[0]}, .result = Type::kTimestamp};
 }
 
+std::optional<Signature> ResolveSeconds(CallTypes types) {
+  if (!IsInteger(types.arguments[0])) return ResolveToCount<Type::kFloat64>(types);
+  return Signature{.parameters = {types.arguments[0]}, .result = Type::kFloat64};
+}
+
 Value EmitSeconds(ExpressionBuilder& builder, Arguments& arguments) {
+  const int64_t per_second = IsInteger(arguments[0].type) ? 1000 : 1'000'000;
   return builder.Divide(builder.Convert(arguments[0], Type::kFloat64),
-                        builder.Number(Type::kFloat64, 1'000'000));
+                        builder.Number(Type::kFloat64, per_second));
 }
 
 // Rounds down, also before 1970.
@@ -57,8 +63,8 @@ absl::StatusOr<absl::Time> FromSeconds(double seconds) {
 
 const ScalarRegistration kSeconds({
     .name = "EPOCH",
-    .resolve = ResolveToCount<Type::kFloat64>,
-    .takes = "a TIMESTAMP or an INTERVAL",
+    .resolve = ResolveSeconds,
+    .takes = "a TIMESTAMP, an INTERVAL or milliseconds",
     .summary = "The seconds since 1970, or in an INTERVAL, as FLOAT64. Also written "
                "`EXTRACT(EPOCH FROM x)`.",
     .example = {.sql = "EPOCH(INTERVAL 2 MIN)", .yields = "120.0"},

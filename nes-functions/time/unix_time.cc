@@ -20,8 +20,9 @@ std::optional<absl::Time> ParseHttpDate(absl::string_view text) {
   if (absl::StrContains(text, '\0')) return std::nullopt;  // Abseil would stop reading there.
   for (const absl::string_view format : kHttpFormats) {
     absl::Time time;
-    if (absl::ParseTime(format, text, &time, nullptr) && time != absl::InfiniteFuture())
-      return time;
+    if (!absl::ParseTime(format, text, &time, nullptr)) continue;
+    // Abseil also reads "infinite-future" and "infinite-past".
+    if (time != absl::InfiniteFuture() && time != absl::InfinitePast()) return time;
   }
   return std::nullopt;
 }

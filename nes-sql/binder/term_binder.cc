@@ -24,6 +24,12 @@ absl::Status CheckIsCallable(const Identifier& function) {
     const bool is_alias = !absl::EqualsIgnoreCase(name, found->name);
     if (found->notation == Notation::kFunction || is_alias) return absl::OkStatus();
   }
+  if (const std::string folded = function.name.Folded(); folded == "NOW" || folded == "RANDOM") {
+    return ErrorAt(function.location,
+                   "There is no %s(), so that a query always gives the same rows for the same "
+                   "input. Take the value from a column, such as the row's own time.",
+                   folded);
+  }
   std::vector<std::string> names = Registry<AggregateFunction>::Names();
   for (const ScalarFunction* candidate : Registry<ScalarFunction>::All()) {
     if (candidate->notation == Notation::kFunction) names.push_back(candidate->name);

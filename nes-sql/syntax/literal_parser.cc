@@ -73,7 +73,7 @@ absl::StatusOr<Constant> ParseIntervalLiteral(TokenCursor& cursor) {
   const Location start = cursor.Take().location;
   std::string text = AcceptValue(cursor).value_or("");
   const bool needs_unit = text.find_first_not_of("0123456789+-. ") == std::string::npos;
-  if (needs_unit && cursor.Peek().kind != TokenKind::kWord) {
+  if (needs_unit && !cursor.SeesName()) {
     return cursor.Unexpected("a unit of time, such as MIN");
   }
   if (needs_unit) absl::StrAppend(&text, " ", cursor.Take().text);
