@@ -179,6 +179,7 @@ Value Evaluator::Call(const LibraryFunction& function, absl::Span<const Value> a
 }
 
 Value Evaluator::Call(const NativeFunction& function, absl::Span<const Value> arguments) {
+  has_taken_risk_ = true;
   call_.ClearResult(function.result);
   if (needed_ && !failed_) {
     for (size_t index = 0; index < arguments.size(); ++index) {
@@ -192,6 +193,7 @@ Value Evaluator::Call(const NativeFunction& function, absl::Span<const Value> ar
 
 void Evaluator::FailIf(Value condition, absl::string_view /*message*/,
                        std::optional<Value> /*culprit*/) {
+  has_taken_risk_ = true;
   failed_ = failed_ || (needed_ && Get<bool>(condition));
 }
 

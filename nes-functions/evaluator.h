@@ -22,6 +22,9 @@ class Evaluator final : public ExpressionBuilder {
   // Nothing if anything has failed.
   std::optional<Constant> Result(Value value) const;
 
+  // Whether any step so far is one that fails for some values.
+  bool has_taken_risk() const { return has_taken_risk_; }
+
   Value Literal(const Constant& constant) override;
   Value Add(Value left, Value right) override;
   Value Subtract(Value left, Value right) override;
@@ -74,6 +77,7 @@ class Evaluator final : public ExpressionBuilder {
   std::vector<Known> values_;
   bool needed_ = true;
   bool failed_ = false;
+  bool has_taken_risk_ = false;
 };
 
 }  // namespace nes

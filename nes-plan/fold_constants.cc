@@ -18,7 +18,10 @@ struct Folded {
   bool reads_columns = false;
 };
 
+// A column counts as NULL.
 Value Emit(Evaluator& evaluator, const Expression& expression) {
+  if (expression.kind() == Expression::Kind::kColumn)
+    return evaluator.Literal(Constant::Null(expression.type()));
   if (expression.kind() == Expression::Kind::kLiteral) return evaluator.Literal(expression.value());
   return EmitCall(evaluator, expression,
                   [&](const Expression& argument) { return Emit(evaluator, argument); });
@@ -54,5 +57,12 @@ Folded Fold(const Expression& expression) {
 }  // namespace
 
 Expression FoldConstants(const Expression& expression) { return Fold(expression).expression; }
+
+// Functions take the same steps whatever the values, so one trial shows them all.
+bool MayFail(const Expression& expression) {
+  Evaluator evaluator(kMostTextBytes);
+  Emit(evaluator, expression);
+  return evaluator.has_taken_risk();
+}
 
 }  // namespace nes

@@ -9,4 +9,7 @@ namespace nes {
 // for no row; so is one that would make a very long text.
 Expression FoldConstants(const Expression& expression);
 
+// False promises that computing `expression` fails for no row.
+bool MayFail(const Expression& expression);
+
 }  // namespace nes

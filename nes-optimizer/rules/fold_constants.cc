@@ -21,7 +21,14 @@ std::optional<Plan> FoldProject(const Plan& plan, const plan::Project& project) 
   return Plan(std::move(folded), plan.inputs());
 }
 
+std::optional<Plan> FoldJoin(const Plan& plan, plan::Join join) {
+  const Expression condition = FoldConstants(join.condition);
+  if (std::exchange(join.condition, condition) == condition) return std::nullopt;
+  return Plan(std::move(join), plan.inputs());
+}
+
 std::optional<Plan> Fold(const Plan& plan) {
+  if (const auto* join = plan.As<plan::Join>()) return FoldJoin(plan, *join);
   if (const auto* filter = plan.As<plan::Filter>()) return FoldFilter(plan, *filter);
   if (const auto* project = plan.As<plan::Project>()) return FoldProject(plan, *project);
   return std::nullopt;

@@ -8,13 +8,12 @@
 #include "nes-optimizer/rule.h"
 #include "nes-plan/column_references.h"
 #include "nes-plan/conjunction.h"
+#include "nes-plan/fold_constants.h"
 
 namespace nes {
 namespace {
 
 using plan::Join;
-
-bool MayFail(const Expression&) { return false; }  // TEMP
 
 // Makes `condition` a filter on `input` if it reads only that, whose columns begin at `first`.
 bool MoveToInput(const Expression& condition, size_t width, size_t first, Plan& input) {

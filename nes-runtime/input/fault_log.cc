@@ -10,6 +10,14 @@
 
 namespace nes {
 
+FaultLog::FaultLog(std::string source_name, const Connector& connector, Statistics& statistics)
+    : source_name_(std::move(source_name)), statistics_(statistics) {
+  if (const auto type = GetConnector(Direction::kSource, connector.type); type.ok()) {
+    may_skip_ = !(*type)->fixed_options.contains("on_error");
+    may_have_header_ = connector.format() == "CSV" && !(*type)->fixed_options.contains("header");
+  }
+}
+
 void FaultLog::Record(const BlockFaults& faults, const SourceClock::Verdict& verdict) {
   statistics_.bad_rows +=
       faults.bad_records.count + faults.without_time.count + faults.in_future.count;
@@ -32,11 +40,14 @@ void FaultLog::Record(const BlockFaults& faults, const SourceClock::Verdict& ver
 
 absl::Status FaultLog::FailOn(const Faults& bad_records) const {
   const uint64_t line = line_ + bad_records.line;
-  return InvalidInput("%s:%d: %s %s", source_name_, line, bad_records.reason,
-                      line == 1
-                          ? "If this line is a header, declare the columns by its names, or "
-                            "set header = TRUE on the source."
-                          : "To leave such records out, set on_error = 'skip' on the source.");
+  const char* remedy =
+      may_skip_ ? " To leave such records out, set on_error = 'skip' on the source." : "";
+  if (line == 1 && may_have_header_) {
+    remedy =
+        " If this line is a header, declare the columns by its names, or set header = TRUE on the "
+        "source.";
+  }
+  return InvalidInput("%s:%d: %s%s", source_name_, line, bad_records.reason, remedy);
 }
 
 absl::Status FaultLog::Locate(const absl::Status& error) const {

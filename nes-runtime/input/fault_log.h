@@ -8,6 +8,7 @@
 #include "absl/status/status.h"
 #include "absl/time/time.h"
 
+#include "nes-plan/connector.h"
 #include "nes-runtime/input/block_reader.h"
 #include "nes-runtime/input/source_clock.h"
 #include "nes-runtime/statistics.h"
@@ -19,8 +20,7 @@ namespace nes {
 class FaultLog {
  public:
   // `statistics` must outlive the log.
-  FaultLog(std::string source_name, Statistics& statistics)
-      : source_name_(std::move(source_name)), statistics_(statistics) {}
+  FaultLog(std::string source_name, const Connector& connector, Statistics& statistics);
 
   void SkipLines(size_t count) { line_ += count; }
 
@@ -40,6 +40,8 @@ class FaultLog {
 
   std::string source_name_;
   Statistics& statistics_;
+  bool may_have_header_ = false;
+  bool may_skip_ = true;
   uint64_t line_ = 1;
   Total bad_records_;
   Total malformed_values_;

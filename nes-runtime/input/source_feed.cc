@@ -165,7 +165,7 @@ class SourceFeed final : public Feed {
                  .clock = MakeClock(plan, source_->is_live()),
                  .skips_bad_records = SkipsBadRecords(plan.connector.options, source_->is_live()),
                  .statistics = statistics,
-                 .log = FaultLog(source_->name(), statistics)},
+                 .log = FaultLog(source_->name(), plan.connector, statistics)},
         pulse_(plan) {}
 
   void Start(Wake wake) override {

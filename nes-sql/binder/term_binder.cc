@@ -93,13 +93,8 @@ absl::StatusOr<Expression> CallOrAdapt(const Term& call, std::vector<Expression>
   return adapted.ok() ? adapted : as_written;
 }
 
-// The scope has declined the call, and these clauses mean nothing to a scalar function.
-absl::Status RefuseWindowClauses(const Term& call) {
-  if (call.over != nullptr) {
-    return ErrorAt(call.location,
-                   "OVER works only with LAG and LAST, in the select list of a query without a "
-                   "window. To aggregate rows, use a WINDOW clause.");
-  }
+// The scope has declined the call, and this means nothing to a scalar function.
+absl::Status RefuseIgnoreNulls(const Term& call) {
   if (!call.ignores_nulls) return absl::OkStatus();
   return ErrorAt(call.location,
                  "IGNORE NULLS has no meaning here. Leave it out, or write "
@@ -118,7 +113,7 @@ absl::Status CheckAggregateLiterals(const Term& call) {
 }
 
 absl::StatusOr<Expression> BindCall(const Term& call, Scope& scope) {
-  NES_RETURN_IF_ERROR(RefuseWindowClauses(call));
+  NES_RETURN_IF_ERROR(RefuseIgnoreNulls(call));
   if (call.kind == Term::Kind::kFunction) NES_RETURN_IF_ERROR(CheckIsCallable(call.identifier));
   const std::string& name = call.identifier.name.spelling;
   std::vector<Expression> arguments;

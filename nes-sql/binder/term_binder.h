@@ -15,8 +15,8 @@ class Scope {
  public:
   virtual ~Scope() = default;
 
-  // The meaning of `term` as a whole, or nothing if it is to be built from its parts. A name and an
-  // aggregate must get a meaning or an error.
+  // The meaning of `term` as a whole, or nothing if it is to be built from its parts. A name, an
+  // aggregate and a call with OVER must get a meaning or an error.
   virtual absl::StatusOr<std::optional<Expression>> Resolve(const Term& term) = 0;
 };
 

@@ -60,7 +60,7 @@ absl::StatusOr<Relation> ParseNamedRelation(TokenCursor& cursor) {
   return Relation{.content = ConnectorClause{.type = name, .settings = std::move(settings)}};
 }
 
-absl::StatusOr<Relation> ParseOperand(TokenCursor& cursor) {
+absl::StatusOr<Relation> ParseSide(TokenCursor& cursor) {
   NES_ASSIGN_OR_RETURN(Relation relation, cursor.Sees("(") ? ParseParenthesizedRelation(cursor)
                                                            : ParseNamedRelation(cursor));
   NES_ASSIGN_OR_RETURN(relation.alias, cursor.AcceptAlias());
@@ -89,7 +89,7 @@ absl::StatusOr<std::optional<std::array<bool, 2>>> AcceptJoinKind(TokenCursor& c
 }
 
 absl::Status ParseJoinTail(TokenCursor& cursor, JoinClause& join) {
-  NES_ASSIGN_OR_RETURN(join.right, ParseOperand(cursor));
+  NES_ASSIGN_OR_RETURN(join.right, ParseSide(cursor));
   if (!cursor.Accept("ON"))
     return cursor.Unexpected("`ON` and a condition, such as `ON a.id = b.id`");
   NES_ASSIGN_OR_RETURN(join.condition, ParseTerm(cursor));
@@ -104,7 +104,7 @@ absl::Status ParseJoinTail(TokenCursor& cursor, JoinClause& join) {
 }  // namespace
 
 absl::StatusOr<Relation> ParseRelation(TokenCursor& cursor) {
-  NES_ASSIGN_OR_RETURN(Relation relation, ParseOperand(cursor));
+  NES_ASSIGN_OR_RETURN(Relation relation, ParseSide(cursor));
   for (size_t joins = 0;; ++joins) {
     const Location start = cursor.Peek().location;
     NES_ASSIGN_OR_RETURN(const auto keeps_unmatched, AcceptJoinKind(cursor));

@@ -1,11 +1,14 @@
 #include "absl/strings/str_cat.h"
-#include "gtest/gtest.h"
+#include "absl/strings/substitute.h"
+#include "gmock/gmock.h"
 
 #include "nes-plan/plan_text.h"
 #include "tests/unit/planning.h"
 
 namespace nes {
 namespace {
+
+using testing::HasSubstr;
 
 // Two sensors behind one gateway.
 constexpr const char* kDefinitions = R"(
@@ -73,6 +76,33 @@ Return (N_SUM) to the client
         Receive from gateway on channel 2
         Receive from gateway on channel 4
 )");
+}
+
+constexpr const char* kJoin =
+    "SELECT x.n FROM s x $0 JOIN s y ON x.n = y.n AND y.ts > 5 WINDOW TUMBLING(ts, SIZE 1 SEC) "
+    "WHERE $1";
+
+TEST(Optimizer, PushesConditionsThroughAJoinAndShipsOnlyWhatIsRead) {
+  const std::string query = absl::Substitute(kJoin, "", "x.note = 'a' || 'b' AND x.ts < y.ts");
+  EXPECT_THAT(PlanOn("a", query, "nes"), HasSubstr(R"(
+  Project ts, n
+    Filter note = 'ab'
+      Source)"));
+  EXPECT_THAT(PlanOn("a", query, "nes"), HasSubstr("Filter ts > 5"));
+  EXPECT_THAT(PlanOn("cloud", query, "nes"),
+              HasSubstr("Project n\n    Join on (n = n) AND (ts < ts) in"));
+}
+
+TEST(Optimizer, KeepsAFilterAboveAJoinIfItSeesPaddingOrCanFail) {
+  EXPECT_THAT(PlanOn("cloud", absl::Substitute(kJoin, "LEFT", "y.n IS NULL"), "nes"),
+              HasSubstr("Filter ISNULL(n)\n      Left join on n = n in"));
+  EXPECT_THAT(PlanOn("cloud", absl::Substitute(kJoin, "", "10 / x.n > 1"), "nes"),
+              HasSubstr("Filter (10 / n) > 1\n      Join on n = n in"));
+}
+
+TEST(Optimizer, LeavesOutAggregatesThatNothingReads) {
+  EXPECT_THAT(PlanOn("a", "SELECT low FROM (SELECT MIN(n) AS low, MAX(note) FROM s)", "nes"),
+              HasSubstr("Partial aggregate MIN(n) over the whole input"));
 }
 
 }  // namespace
