@@ -3,7 +3,6 @@
 // nothing when the values are large and close together.
 #include <cmath>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "nes-functions/aggregate_function.h"
@@ -45,10 +44,11 @@ Value LowerSpread(ExpressionBuilder& builder, const State& state) {
 }
 
 template <bool OfSample, bool TakesRoot>
-AggregateFunction Spread(const char* name, std::vector<std::string> aliases, const char* summary) {
+AggregateFunction Spread(const char* name, const std::vector<std::string>& aliases,
+                         const char* summary) {
   return {
       .name = name,
-      .aliases = std::move(aliases),
+      .aliases = aliases,
       .resolve = ResolveSpread,
       .takes = "one number",
       .lowers_to_null = OfSample,

@@ -1,6 +1,5 @@
 #include <cmath>
 #include <numbers>
-#include <utility>
 #include <vector>
 
 #include "nes-functions/idioms.h"
@@ -73,12 +72,12 @@ Value EmitIsFinite(ExpressionBuilder& builder, Arguments& arguments) {
 
 template <Type Result = Type::kFloat64>
 ScalarFunction OfOne(const char* name, decltype(ScalarFunction::emit) emit, const char* summary,
-                     Example example) {
+                     const Example& example) {
   return {.name = name,
           .resolve = ResolveOnFloats<Result>,
           .takes = "one number",
           .summary = summary,
-          .example = std::move(example),
+          .example = example,
           .emit = emit};
 }
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -145,7 +144,7 @@ Value EmitLike(ExpressionBuilder& builder, Arguments& arguments) {
 }
 
 template <bool IgnoresCase>
-ScalarFunction Like(const char* name, const char* summary, Example example) {
+ScalarFunction Like(const char* name, const char* summary, const Example& example) {
   return {
       .name = name,
       .notation = Notation::kSyntax,
@@ -156,7 +155,7 @@ ScalarFunction Like(const char* name, const char* summary, Example example) {
       .check = CheckLike,
       .takes = "a text and a pattern",
       .summary = summary,
-      .example = std::move(example),
+      .example = example,
       .emit = EmitLike<IgnoresCase>,
   };
 }

@@ -91,7 +91,9 @@ absl::Status CheckReplacement(const Pattern& pattern, absl::string_view replacem
 absl::Status AppendReplacement(absl::string_view replacement, const Groups& groups,
                                std::string& output) {
   for (size_t index = 0; index < replacement.size(); ++index) {
-    if (replacement[index] != '\\' || replacement[++index] == '\\') {
+    const bool is_escaped = replacement[index] == '\\';
+    if (is_escaped) ++index;
+    if (!is_escaped || replacement[index] == '\\') {
       output += replacement[index];
     } else {
       const re2::StringPiece group = groups[replacement[index] - '0'];

@@ -1,7 +1,6 @@
 // The fields of a time, as a calendar and a clock in some zone show them.
 #include <array>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -131,10 +130,10 @@ int64_t FieldOf(absl::Time time, const Zone& zone) {
 
 template <int64_t (*Read)(const Local&)>
 ScalarFunction FieldFunction(const char* name, absl::string_view meaning, const char* yields,
-                             std::vector<std::string> aliases = {}) {
+                             const std::vector<std::string>& aliases = {}) {
   return Native<FieldOf<Read>>({
       .name = name,
-      .aliases = std::move(aliases),
+      .aliases = aliases,
       .defaults = {Constant::OfText("UTC")},
       .takes = "a TIMESTAMP or milliseconds, and perhaps a time zone",
       .summary = absl::StrCat(meaning, ", in UTC or a given time zone."),

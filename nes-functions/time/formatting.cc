@@ -38,13 +38,13 @@ struct Format {
     for (size_t index = 0; index < text.size(); ++index) {
       if (text[index] != '%') {
         format.for_abseil += text[index];
-      } else if (++index < text.size() && absl::StrContains(kLetters, text[index])) {
-        format.Add(text[index]);
+      } else if (index + 1 < text.size() && absl::StrContains(kLetters, text[index + 1])) {
+        format.Add(text[++index]);
       } else {
         return InvalidInput(
             "The format of time %s has the unknown part %s. After %%, give one of "
             "the letters %s.",
-            Excerpt(text), Excerpt(text.substr(index - 1, 2)), kLetters);
+            Excerpt(text), Excerpt(text.substr(index, 2)), kLetters);
       }
     }
     if (!absl::StrContains(text, '%')) {

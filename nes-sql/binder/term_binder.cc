@@ -106,6 +106,7 @@ absl::Status CheckAggregateLiterals(const Term& call) {
   const auto* function = Registry<AggregateFunction>::Find(call.identifier.name.spelling);
   if (function->check == nullptr) return absl::OkStatus();
   std::vector<const Constant*> literals;
+  literals.reserve(call.arguments.size());
   for (const Term& argument : call.arguments) {
     literals.push_back(IsLiteral(argument) && !argument.value.is_null ? &argument.value : nullptr);
   }
