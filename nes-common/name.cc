@@ -33,14 +33,14 @@ std::vector<std::string> Spellings(absl::Span<const Name> names) {
 absl::Status CheckPlainName(absl::string_view name, absl::string_view kind) {
   constexpr size_t kLongest = 128;
   const auto allowed = [](char character) {
-    return absl::ascii_isalnum(character) || absl::StrContains("_-.:", character);
+    return absl::ascii_isalnum(character) || absl::StrContains("_-.:[]", character);
   };
   if (!name.empty() && name.size() <= kLongest && name[0] != '-' &&
       std::ranges::all_of(name, allowed)) {
     return absl::OkStatus();
   }
-  return InvalidInput("%s cannot name a %s. Use 1 to %d letters, digits and _ - . :", Excerpt(name),
-                      kind, kLongest);
+  return InvalidInput("%s cannot name a %s. Use 1 to %d letters, digits and _ - . : [ ]",
+                      Excerpt(name), kind, kLongest);
 }
 
 }  // namespace nes
