@@ -11,6 +11,7 @@
 
 #include "absl/strings/str_cat.h"
 
+#include "nes-common/program/transient_line.h"
 #include "nes-common/status.h"
 
 namespace nes {
@@ -63,6 +64,7 @@ absl::Status WriteToStandardOutput(absl::string_view bytes, const std::stop_toke
   while (!lock.try_lock_until(std::chrono::system_clock::now() + kStopCheck)) {
     if (stop.stop_requested()) return Interrupted();
   }
+  const TransientLine::Pause pause(STDOUT_FILENO, bytes);
   // Other processes share this descriptor, so it must stay blocking. A writable pipe takes PIPE_BUF
   // bytes without blocking.
   const bool may_block = stop.stop_possible() && !IsRegularFile(STDOUT_FILENO);
