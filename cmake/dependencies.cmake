@@ -9,6 +9,7 @@ find_package(simdjson CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 find_library(RE2_LIBRARY re2 REQUIRED)  # Debian 12 has no CMake package for it.
+find_package(PkgConfig REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
 find_package(MLIR CONFIG REQUIRED PATHS /usr/lib/llvm-19/lib/cmake/mlir)
