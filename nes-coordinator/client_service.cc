@@ -16,19 +16,20 @@ class ClientService final : public proto::Coordinator::Service {
  public:
   explicit ClientService(Coordinator& coordinator) : coordinator_(coordinator) {}
 
-  grpc::Status Submit(grpc::ServerContext* /*context*/, const proto::Script* script,
+  grpc::Status Submit(grpc::ServerContext* context, const proto::Script* script,
                       proto::Submission* reply) override {
-    absl::StatusOr<proto::Submission> submission = coordinator_.Submit(*script);
+    absl::StatusOr<proto::Submission> submission =
+        coordinator_.Submit(*script, [&] { return context->IsCancelled(); });
     if (submission.ok()) *reply = *submission;
     return ToGrpc(submission.status());
   }
 
   grpc::Status Explain(grpc::ServerContext* /*context*/, const proto::ExplainRequest* request,
                        proto::Explanation* reply) override {
-    const absl::StatusOr<std::string> text =
+    const absl::StatusOr<proto::Explanation> explanation =
         coordinator_.Explain(request->script(), request->mlir());
-    reply->set_text(text.value_or(""));
-    return ToGrpc(text.status());
+    if (explanation.ok()) *reply = *explanation;
+    return ToGrpc(explanation.status());
   }
 
   grpc::Status GetStatus(grpc::ServerContext* /*context*/, const proto::StatusRequest* request,

@@ -4,12 +4,13 @@
 #include <set>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "grpcpp/impl/service_type.h"
 
 #include "nes-coordinator/client_service.h"
 #include "nes-coordinator/planning/explanation.h"
+#include "nes-coordinator/query/request_runner.h"
 
 namespace nes {
 namespace {
@@ -58,43 +59,71 @@ Coordinator::~Coordinator() {
   endpoint_.Close();
 }
 
-absl::StatusOr<proto::Submission> Coordinator::Submit(const proto::Script& script) {
+absl::StatusOr<proto::Submission> Coordinator::Submit(const proto::Script& script,
+                                                      absl::FunctionRef<bool()> has_left) {
   proto::Submission submission;
   NES_RETURN_IF_ERROR(WithPlan(script, /*needs_workers=*/true, [&](PlannedScript planned) {
-    NES_ASSIGN_OR_RETURN(const auto queries, queries_.Add(std::move(planned.queries)));
-    NES_RETURN_IF_ERROR(Deploy(queries));
-    for (const std::shared_ptr<Query>& query : queries) {
-      proto::Submission::Query& entry = *submission.add_queries();
-      entry.set_name(query->plan().name);
-      entry.set_returns_rows(query->returns_rows());
-    }
-    const std::scoped_lock lock(catalog_mutex_);
-    catalog_ = std::move(planned.catalog);
+    if (has_left()) return absl::CancelledError("The client has left.");
+    NES_ASSIGN_OR_RETURN(submission, Execute(std::move(planned)));
     return absl::OkStatus();
   }));
   return submission;
 }
 
-absl::StatusOr<std::string> Coordinator::Explain(const proto::Script& script, bool with_mlir) {
-  std::string text;
+absl::StatusOr<proto::Submission> Coordinator::Execute(PlannedScript planned) {
+  proto::Submission submission;
+  RequestRunner requests(planned.requests, submission);
+  requests.BeforeDeployment(queries_);
+  NES_ASSIGN_OR_RETURN(const auto queries, queries_.Add(std::move(planned.queries)));
+  NES_RETURN_IF_ERROR(Deploy(queries));
+  requests.AfterDeployment(queries);
+  for (const std::shared_ptr<Query>& query : queries) {
+    proto::Submission::Query& entry = *submission.add_queries();
+    entry.set_name(query->plan().name);
+    entry.set_returns_rows(query->returns_rows());
+  }
+  for (const std::string& note : planned.notes) submission.add_notes(note);
+  const std::scoped_lock lock(catalog_mutex_);
+  catalog_ = std::move(planned.catalog);
+  return submission;
+}
+
+absl::StatusOr<proto::Explanation> Coordinator::Explain(const proto::Script& script,
+                                                        bool with_mlir) {
+  proto::Explanation explanation;
   NES_RETURN_IF_ERROR(WithPlan(script, /*needs_workers=*/with_mlir, [&](PlannedScript planned) {
-    for (PlannedQuery& plan : planned.queries) {
-      const std::shared_ptr<Query> query = queries_.AddUnlisted(std::move(plan));
-      if (with_mlir) {
-        query->Prepare(/*describe_only=*/true);
-        NES_RETURN_IF_ERROR(query->AwaitPrepared(absl::Now() + kPreparationTime));
-      }
-      absl::StrAppend(&text, text.empty() ? "" : "\n", ExplainQuery(*query));
+    std::vector<std::string> texts;
+    for (const PlannedQuery& plan : planned.queries) {
+      NES_ASSIGN_OR_RETURN(texts.emplace_back(), Describe(plan, with_mlir));
     }
+    size_t inserted = 0;
+    for (const auto& [queries_before, content] : planned.requests) {
+      const auto* plan = std::get_if<PlannedQuery>(&content);
+      if (plan == nullptr) continue;
+      const auto position = static_cast<ptrdiff_t>(queries_before + inserted++);
+      texts.insert(texts.begin() + position, ExplainQuery(*plan));
+    }
+    explanation.set_text(absl::StrJoin(texts, "\n"));
+    for (const std::string& note : planned.notes) explanation.add_notes(note);
     return absl::OkStatus();
   }));
-  return text;
+  return explanation;
+}
+
+absl::StatusOr<std::string> Coordinator::Describe(const PlannedQuery& plan, bool with_mlir) {
+  if (!with_mlir) return ExplainQuery(plan);
+  const std::shared_ptr<Query> query = queries_.AddUnlisted(plan);
+  query->Prepare(/*describe_only=*/true);
+  NES_RETURN_IF_ERROR(query->AwaitPrepared(absl::Now() + kPreparationTime));
+  GeneratedCode code;
+  for (const std::string& worker : plan.Workers()) code[worker] = query->GeneratedCode(worker);
+  return ExplainQuery(plan, code);
 }
 
 proto::Topology Coordinator::GetTopology() const {
   const ClusterView cluster = View();
   proto::Topology topology;
-  for (const auto& [name, node] : MergeTopology(cluster.catalog, cluster.connected)) {
+  for (const auto& [name, node] : MergeTopology(cluster.catalog, cluster)) {
     proto::Topology::Worker& worker = *topology.add_workers();
     worker.set_name(name);
     worker.set_tier(node.tier);
@@ -134,10 +163,12 @@ absl::Status Coordinator::WithPlan(const proto::Script& script, bool needs_worke
 }
 
 ClusterView Coordinator::View() const {
+  ClusterView cluster{.connected = workers_.connected(),
+                      .implicit_worker = settings_.launch_worker ? "local" : ""};
+  for (const auto& query : queries_.Listed()) cluster.queries.push_back(query->plan().name);
   const std::scoped_lock lock(catalog_mutex_);
-  return {.catalog = catalog_,
-          .connected = workers_.connected(),
-          .implicit_worker = settings_.launch_worker ? "local" : ""};
+  cluster.catalog = catalog_;
+  return cluster;
 }
 
 absl::Status Coordinator::Launch(const std::set<std::string>& missing) {

@@ -40,9 +40,11 @@ class Coordinator {
 
   const Address& address() const { return endpoint_.address(); }
 
-  // These do what client.proto says of their namesakes.
-  absl::StatusOr<proto::Submission> Submit(const proto::Script& script);
-  absl::StatusOr<std::string> Explain(const proto::Script& script, bool with_mlir);
+  // These do what client.proto says of their namesakes. A submission that has had to wait is given
+  // up if by then its client `has_left`.
+  absl::StatusOr<proto::Submission> Submit(const proto::Script& script,
+                                           absl::FunctionRef<bool()> has_left);
+  absl::StatusOr<proto::Explanation> Explain(const proto::Script& script, bool with_mlir);
   proto::Topology GetTopology() const;
 
   const QueryCatalog& queries() const { return queries_; }
@@ -55,6 +57,8 @@ class Coordinator {
   absl::Status WithPlan(const proto::Script& script, bool needs_workers,
                         absl::FunctionRef<absl::Status(PlannedScript)> use);
   ClusterView View() const;
+  absl::StatusOr<proto::Submission> Execute(PlannedScript planned);
+  absl::StatusOr<std::string> Describe(const PlannedQuery& plan, bool with_mlir);
   absl::Status Launch(const std::set<std::string>& missing);
   absl::Status ReportMissing(const std::set<std::string>& missing) const;
   absl::Status Deploy(const QueryCatalog::Queries& queries);

@@ -1,1 +1,1 @@
-nes_library(sql PUBLIC nes::plan PRIVATE absl::cord)
+nes_library(sql PUBLIC nes::plan PRIVATE nes::rpc absl::cord yaml-cpp::yaml-cpp)

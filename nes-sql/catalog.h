@@ -2,6 +2,7 @@
 // replaces the original only if the whole script succeeds.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -17,8 +18,7 @@ struct PhysicalSource {
   Connector connector;
   // Columns that have one constant value here, and that the data lacks. By position.
   std::map<size_t, Constant> tags;
-
-  bool operator==(const PhysicalSource&) const = default;
+  uint64_t id = 0;  // What SHOW and DROP call it. Never used twice in a catalog.
 };
 
 // The union of its physical sources.
@@ -38,6 +38,9 @@ struct NamedSink {
 struct WorkerDescription {
   std::string tier;
   std::vector<std::string> downstream;
+  // These two are only shown: placement does not use them.
+  std::string data_address;
+  std::optional<uint64_t> capacity;
 
   bool operator==(const WorkerDescription&) const = default;
 };
@@ -46,6 +49,10 @@ struct Catalog {
   std::vector<LogicalSource> sources;
   std::vector<NamedSink> sinks;
   std::map<std::string, WorkerDescription> workers;
+  uint64_t last_physical_source_id = 0;
 };
+
+// A definition that names `worker` as its host or downstream, such as "the sink `alarms`".
+std::optional<std::string> FindUserOfWorker(const Catalog& catalog, const std::string& worker);
 
 }  // namespace nes

@@ -31,15 +31,25 @@ absl::Status At(Location location, absl::Status status) {
   return status;
 }
 
-absl::Status ShowLocation(const absl::Status& status, absl::string_view origin,
-                          absl::string_view script) {
+std::optional<Location> LocationOf(const absl::Status& status) {
   const auto payload = status.GetPayload(kPayloadName);
-  if (!payload) return WithContext(status, origin);
+  if (!payload) return std::nullopt;
   Location location;
   std::string(*payload).copy(reinterpret_cast<char*>(&location), sizeof(location));
+  return location;
+}
+
+absl::Status MoveTo(Location location, const absl::Status& status) {
+  return At(location, absl::Status(status.code(), status.message()));
+}
+
+absl::Status ShowLocation(const absl::Status& status, absl::string_view origin,
+                          absl::string_view script, size_t lines_before) {
+  if (!LocationOf(status)) return WithContext(status, origin);
+  const Location location = *LocationOf(status);
 
   absl::string_view before = script.substr(0, location.begin);
-  const auto line = std::ranges::count(before, '\n') + 1;
+  const size_t line = lines_before + std::ranges::count(before, '\n') + 1;
   before.remove_prefix(before.rfind('\n') + 1);
   absl::ConsumePrefix(&before, kByteOrderMark);
   const size_t column = CountCharacters(before) + 1;

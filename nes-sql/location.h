@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -32,12 +33,19 @@ absl::Status ErrorAt(Location location, const absl::FormatSpec<Arguments...>& fo
   return At(location, InvalidInput(format, arguments...));
 }
 
+std::optional<Location> LocationOf(const absl::Status& status);
+
+// `status` with another location in place of its own.
+absl::Status MoveTo(Location location, const absl::Status& status);
+
 // Spells out the location in the message:
 //
 //   origin:line:column: message
 //     the line
 //         ^^^^
+//
+// If `script` is only a piece of `origin`, `lines_before` says where it begins.
 absl::Status ShowLocation(const absl::Status& status, absl::string_view origin,
-                          absl::string_view script);
+                          absl::string_view script, size_t lines_before = 0);
 
 }  // namespace nes::sql

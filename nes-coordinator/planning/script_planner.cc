@@ -1,33 +1,22 @@
 #include "nes-coordinator/planning/script_planner.h"
 
 #include <algorithm>
-#include <set>
+#include <deque>
 #include <utility>
 
+#include "nes-common/suggestion.h"
+#include "nes-coordinator/planning/listing.h"
 #include "nes-optimizer/optimizer.h"
 #include "nes-sql/binder/binder.h"
-#include "nes-sql/syntax/parser.h"
+#include "nes-sql/script_file.h"
 
 namespace nes {
 namespace {
 
 constexpr const char* kDefaultPlacement = "nes";
 
-struct LocatedQuery {
-  sql::BoundQuery bound;
-  const proto::Script::Part* part;
-};
-
-absl::StatusOr<std::vector<LocatedQuery>> Bind(const proto::Script& script, sql::Binder& binder) {
-  std::vector<LocatedQuery> queries;
-  for (const proto::Script::Part& part : script.parts()) {
-    const absl::StatusOr<std::vector<sql::Statement>> statements = sql::Parse(part.sql());
-    auto bound = statements.ok() ? binder.Bind(*statements) : statements.status();
-    if (!bound.ok()) return sql::ShowLocation(bound.status(), part.origin(), part.sql());
-    for (sql::BoundQuery& query : *bound) queries.push_back({std::move(query), &part});
-  }
-  return queries;
-}
+// Each answer may be as large as the catalog.
+constexpr size_t kMostRequests = 1000;
 
 // A source or sink may have been defined on a worker that has left since.
 absl::Status CheckHosts(const Plan& plan, const Topology& topology) {
@@ -45,11 +34,122 @@ absl::StatusOr<PlannedQuery> Place(const sql::BoundQuery& query, const std::stri
   const PlacementStrategy& strategy =
       *Registry<PlacementStrategy>::Find(query.placement.empty() ? placement : query.placement);
   absl::StatusOr<std::vector<Plan>> fragments = Optimize(query.plan, topology, strategy);
-  if (fragments.ok()) return PlannedQuery{query.name, strategy.name, *std::move(fragments)};
+  if (fragments.ok())
+    return PlannedQuery{query.name, strategy.name, *std::move(fragments), query.plan};
   // The missing link may be one that a worker brings along in its own flags.
   const bool is_complete = topology.size() == connected.size() && !topology.empty();
   return is_complete ? fragments.status() : absl::UnavailableError(fragments.status().message());
 }
+
+// Takes the statements in order. Queries are placed last, when all workers are declared.
+class ScriptPlanner {
+ public:
+  ScriptPlanner(const ClusterView& cluster, sql::Environment environment)
+      : cluster_(cluster), binder_(cluster.catalog, std::move(environment)) {}
+
+  absl::Status Add(const proto::Script::Part& part) {
+    NES_ASSIGN_OR_RETURN(sql::ScriptFile read,
+                         sql::ScriptFile::Read({.origin = part.origin(),
+                                                .text = part.sql(),
+                                                .is_yaml = part.is_yaml(),
+                                                .lines_before = part.lines_before()}));
+    const sql::ScriptFile& file = files_.emplace_back(std::move(read));
+    binder_.ForeseeWorkers(file.statements());
+    for (const sql::Statement& statement : file.statements()) {
+      const absl::Status status = std::visit([&](const auto& one) { return Take(one); }, statement);
+      if (!status.ok()) return file.Locate(status);
+    }
+    planned_.notes.insert(planned_.notes.end(), file.notes().begin(), file.notes().end());
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<PlannedScript> Finish(const std::string& placement) && {
+    NES_ASSIGN_OR_RETURN(planned_.catalog, binder_.Finish());
+    const Topology topology = MergeTopology(planned_.catalog, cluster_);
+    for (const auto& [bound, file, request] : unplaced_) {
+      absl::StatusOr<PlannedQuery> query = Place(bound, placement, topology, cluster_.connected);
+      if (!query.ok()) return file->Locate(sql::At(bound.location, query.status()));
+      if (request) {
+        planned_.requests[*request].content = *std::move(query);
+      } else {
+        planned_.queries.push_back(*std::move(query));
+      }
+    }
+    return std::move(planned_);
+  }
+
+ private:
+  struct UnplacedQuery {
+    sql::BoundQuery bound;
+    const sql::ScriptFile* file;
+    std::optional<size_t> request;  // The EXPLAIN that it belongs to.
+  };
+
+  template <typename Create>
+  absl::Status Take(const Create& create) {
+    return binder_.Define(create);
+  }
+
+  absl::Status Take(const sql::Query& query) {
+    NES_ASSIGN_OR_RETURN(sql::BoundQuery bound, binder_.Bind(query));
+    if (!bound.name.empty() && std::ranges::count(query_names_, bound.name) > 0) {
+      return sql::ErrorAt(bound.location, "An earlier query is called `%s` too. Rename one.",
+                          bound.name);
+    }
+    query_names_.push_back(bound.name);
+    unplaced_.push_back({.bound = std::move(bound), .file = &files_.back()});
+    return absl::OkStatus();
+  }
+
+  absl::Status Take(const sql::Explain& explain) {
+    NES_ASSIGN_OR_RETURN(sql::BoundQuery bound, binder_.Bind(explain.query));
+    const sql::Location location = bound.location;
+    unplaced_.push_back({std::move(bound), &files_.back(), planned_.requests.size()});
+    return AddRequest(PlannedQuery(), location);
+  }
+
+  absl::Status Take(const sql::Show& show) {
+    // For SHOW QUERIES this only checks the statement.
+    NES_ASSIGN_OR_RETURN(proto::Answer answer,
+                         AnswerShow(show, {.catalog = binder_.catalog(), .cluster = cluster_}));
+    if (show.subject == sql::Subject::kQuery) return AddRequest(show, show.location);
+    return AddRequest(std::move(answer), show.location);
+  }
+
+  absl::Status Take(const sql::Drop& drop) {
+    if (drop.subject != sql::Subject::kQuery) return binder_.Remove(drop);
+    const auto& [name, location] = drop.target;
+    // Older scripts give a query's number.
+    for (const std::string& query : {name.spelling, "query_" + name.spelling}) {
+      const bool is_own = !query.empty() && std::ranges::count(query_names_, query) > 0;
+      if (is_own || std::ranges::count(cluster_.queries, query) > 0) {
+        return AddRequest(Request::Stop{.query = query, .is_of_this_script = is_own}, location);
+      }
+    }
+    if (drop.if_exists) return absl::OkStatus();
+    return sql::ErrorAt(location, "There is no query %s.%s", Excerpt(name.spelling),
+                        cluster_.queries.empty()
+                            ? " To drop one of this script, name it with SET(name = '...')."
+                            : Suggest(name.spelling, cluster_.queries));
+  }
+
+  absl::Status AddRequest(decltype(Request::content) content, sql::Location location) {
+    if (planned_.requests.size() == kMostRequests) {
+      return sql::ErrorAt(location,
+                          "A script may have %d of SHOW, EXPLAIN and DROP QUERY. Split it up.",
+                          kMostRequests);
+    }
+    planned_.requests.push_back({query_names_.size(), std::move(content)});
+    return absl::OkStatus();
+  }
+
+  const ClusterView& cluster_;
+  sql::Binder binder_;
+  std::deque<sql::ScriptFile> files_;
+  std::vector<std::string> query_names_;  // One for each query to start, empty if it has none.
+  std::vector<UnplacedQuery> unplaced_;
+  PlannedScript planned_;
+};
 
 }  // namespace
 
@@ -66,48 +166,12 @@ absl::StatusOr<PlannedScript> PlanScript(const proto::Script& script, const Clus
   const std::string placement = script.placement().empty() ? kDefaultPlacement : script.placement();
   NES_RETURN_IF_ERROR(Registry<PlacementStrategy>::Get(placement, "placement").status());
   sql::Environment environment{.placements = Registry<PlacementStrategy>::Names()};
-  for (const auto& [name, registration] : cluster.connected) environment.workers.push_back(name);
-  sql::Binder binder(cluster.catalog, environment);
-  NES_ASSIGN_OR_RETURN(const std::vector<LocatedQuery> queries, Bind(script, binder));
-
-  PlannedScript planned;
-  NES_ASSIGN_OR_RETURN(planned.catalog, binder.Finish());
-  Topology topology = MergeTopology(planned.catalog, cluster.connected);
-  if (topology.empty() && !cluster.implicit_worker.empty()) topology[cluster.implicit_worker] = {};
-  std::set<std::string> names;
-  for (const auto& [bound, part] : queries) {
-    absl::StatusOr<PlannedQuery> query = Place(bound, placement, topology, cluster.connected);
-    if (!bound.name.empty() && !names.insert(bound.name).second) {
-      query = InvalidInput("An earlier query is called `%s` too. Rename one.", bound.name);
-    }
-    if (!query.ok()) {
-      return sql::ShowLocation(sql::At(bound.location, query.status()), part->origin(),
-                               part->sql());
-    }
-    planned.queries.push_back(*std::move(query));
+  for (const auto& [name, registration] : PresentWorkers(cluster.catalog, cluster)) {
+    environment.workers.push_back(name);
   }
-  return planned;
-}
-
-Topology MergeTopology(const Catalog& catalog, const Registrations& connected) {
-  Topology topology;
-  for (const auto& [name, registration] : connected) {
-    topology[name] = {
-        .tier = registration.tier(),
-        .downstream = {registration.downstream().begin(), registration.downstream().end()}};
-  }
-  for (const auto& [name, declared] : catalog.workers) {
-    TopologyNode& node = topology[name];
-    if (!declared.tier.empty()) node.tier = declared.tier;
-    if (!declared.downstream.empty()) node.downstream = declared.downstream;
-  }
-  for (const auto& [name, node] : topology) {
-    for (const std::string& receiver : node.downstream) topology.try_emplace(receiver);
-  }
-  for (auto& [name, node] : topology) {
-    if (node.tier.empty()) node.tier = node.downstream.empty() ? "cloud" : "fog";
-  }
-  return topology;
+  ScriptPlanner planner(cluster, std::move(environment));
+  for (const proto::Script::Part& part : script.parts()) NES_RETURN_IF_ERROR(planner.Add(part));
+  return std::move(planner).Finish(placement);
 }
 
 }  // namespace nes

@@ -1,16 +1,19 @@
 // From a submitted script to the fragments of its queries. Changes nothing.
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "absl/status/statusor.h"
 
 #include "grpc/client.pb.h"
-#include "nes-coordinator/worker_registry.h"
-#include "nes-optimizer/topology.h"
+#include "nes-coordinator/planning/cluster_view.h"
 #include "nes-plan/plan.h"
 #include "nes-sql/catalog.h"
+#include "nes-sql/tree/statement.h"
 
 namespace nes {
 
@@ -18,28 +21,32 @@ struct PlannedQuery {
   std::string name;  // Empty if the script gives none.
   std::string placement;
   std::vector<Plan> fragments;  // The last one holds the sink.
+  std::optional<Plan> initial;  // As the binder made it, to be explained.
 
   // The workers that have a fragment, from the sources to the sink.
   std::vector<std::string> Workers() const;
 };
 
+// A statement that neither defines something nor starts a query.
+struct Request {
+  struct Stop {
+    std::string query;
+    bool is_of_this_script = false;
+  };
+
+  size_t queries_before = 0;
+  // A SHOW that the catalog has answered, SHOW QUERIES, EXPLAIN, or DROP QUERY.
+  std::variant<proto::Answer, sql::Show, PlannedQuery, Stop> content;
+};
+
 struct PlannedScript {
   Catalog catalog;  // With the script's definitions.
   std::vector<PlannedQuery> queries;
-};
-
-struct ClusterView {
-  Catalog catalog;
-  Registrations connected;
-  // If not empty, the worker that runs everything when the topology has none.
-  std::string implicit_worker;
+  std::vector<Request> requests;
+  std::vector<std::string> notes;
 };
 
 // An error shows its place in the script. It is Unavailable if a worker's arrival could cure it.
 absl::StatusOr<PlannedScript> PlanScript(const proto::Script& script, const ClusterView& cluster);
-
-// The workers that are declared, connected, or named as another's downstream. What CREATE WORKER
-// says of one wins over its own flags.
-Topology MergeTopology(const Catalog& catalog, const Registrations& connected);
 
 }  // namespace nes

@@ -4,8 +4,7 @@
 
 #include "absl/strings/match.h"
 
-#include "nes-common/overloaded.h"
-#include "nes-common/tier.h"
+#include "nes-sql/binder/drop.h"
 #include "nes-sql/binder/lookup.h"
 #include "nes-sql/binder/setting_binder.h"
 #include "nes-sql/syntax/literal_parser.h"
@@ -54,101 +53,63 @@ absl::Status AddTag(const Setting& tag, const Schema& schema, PhysicalSource& so
   return absl::OkStatus();
 }
 
-bool IsDownstream(const Setting& setting) { return Sets(setting, WorkerOptions()[1]); }
-
-absl::StatusOr<WorkerDescription> Describe(const CreateWorker& create) {
-  WorkerDescription description;
-  std::vector<Setting> single;
-  for (const Setting& setting : create.settings) {
-    if (!IsDownstream(setting)) {
-      single.push_back(setting);
-      continue;
-    }
-    NES_ASSIGN_OR_RETURN(auto values, BindSettings({setting}, WorkerOptions(), {"WORKER"}));
-    description.downstream.push_back(values["downstream"]);
-  }
-  NES_ASSIGN_OR_RETURN(auto values, BindSettings(single, WorkerOptions(), {"WORKER"}));
-  description.tier = values["tier"];
-  return description;
-}
-
 }  // namespace
 
-std::vector<OptionDeclaration> WorkerOptions() {
-  return {
-      {.name = "tier",
-       .kind = OptionKind::kChoice,
-       .choices = TierNames(),
-       .summary = "Its level. Default: fog if it has a downstream worker, else cloud."},
-      {.name = "downstream", .summary = "A worker that it can send to. May be repeated."},
-  };
-}
-
 Binder::Binder(Catalog catalog, Environment environment)
-    : catalog_(std::move(catalog)), environment_(std::move(environment)) {
+    : catalog_(std::move(catalog)),
+      environment_(std::move(environment)),
+      registered_workers_(environment_.workers) {
   for (const auto& [name, description] : catalog_.workers) AddWorkerName(name);
 }
 
-absl::StatusOr<std::vector<BoundQuery>> Binder::Bind(absl::Span<const Statement> statements) {
-  NES_RETURN_IF_ERROR(DefineWorkers(statements));
-  std::vector<BoundQuery> queries;
-  const Overloaded bind{
-      [](const CreateWorker&) { return absl::OkStatus(); },
-      [&](const Query& query) {
-        NES_ASSIGN_OR_RETURN(BoundQuery bound, BindQuery(query, catalog_, environment_));
-        queries.push_back(std::move(bound));
-        return absl::OkStatus();
-      },
-      [&](const auto& create) { return Define(create); },
-  };
-  for (const Statement& statement : statements) NES_RETURN_IF_ERROR(std::visit(bind, statement));
-  return queries;
+void Binder::ForeseeWorkers(absl::Span<const Statement> statements) {
+  for (const Statement& statement : statements) {
+    const auto* create = std::get_if<CreateWorker>(&statement);
+    if (create == nullptr) continue;
+    foreseen_workers_.insert(create->name.name.spelling);
+    AddWorkerName(create->name.name.spelling);
+  }
+}
+
+absl::StatusOr<BoundQuery> Binder::Bind(const Query& query) const {
+  return BindQuery(query, catalog_, environment_);
 }
 
 absl::StatusOr<Catalog> Binder::Finish() const {
-  for (const auto& [position, count_before] : repeated_) {
-    const LogicalSource& source = catalog_.sources[position];
-    const size_t mentions = CountMentions(position);
+  for (const LogicalSource& source : catalog_.sources) {
+    const auto repeated = repeated_.find(source.name.Folded());
+    if (repeated == repeated_.end()) continue;
+    const size_t count_before = repeated->second;
+    const size_t mentions = CountMentions(source);
     const bool is_unchanged =
         mentions == count_before && mentions == source.physical_sources.size();
     if (mentions == 0 || count_before == 0 || is_unchanged) continue;
     return InvalidInput(
         "The source `%s` exists already, with other physical sources. To replace them, write "
-        "CREATE "
-        "OR REPLACE LOGICAL SOURCE. To add to them, write CREATE LOGICAL SOURCE IF NOT EXISTS.",
+        "CREATE OR REPLACE LOGICAL SOURCE. To add to them, write CREATE LOGICAL SOURCE IF NOT "
+        "EXISTS.",
         source.name.spelling);
   }
   return catalog_;
 }
 
-size_t Binder::CountMentions(size_t logical_source) const {
-  return std::ranges::count(mentioned_, logical_source, &std::pair<size_t, size_t>::first);
-}
-
-// Workers come first, so that a script may name one before it declares it.
-absl::Status Binder::DefineWorkers(absl::Span<const Statement> statements) {
-  std::vector<Setting> links;
-  for (const Statement& statement : statements) {
-    if (const auto* create = std::get_if<CreateWorker>(&statement)) {
-      NES_RETURN_IF_ERROR(Define(*create));
-      std::ranges::copy_if(create->settings, std::back_inserter(links), IsDownstream);
-    }
-  }
-  for (const Setting& link : links) {
-    NES_RETURN_IF_ERROR(
-        CheckWorkerIsKnown(link.value.value_or(""), link.value_location, environment_.workers));
-  }
-  return absl::OkStatus();
+size_t Binder::CountMentions(const LogicalSource& source) const {
+  return std::ranges::count_if(source.physical_sources, [&](const PhysicalSource& physical) {
+    return mentioned_.contains(physical.id);
+  });
 }
 
 absl::Status Binder::Define(const CreateWorker& create) {
   const std::string& name = create.name.name.spelling;
-  NES_RETURN_IF_ERROR(At(create.name.location, CheckPlainName(name, "worker")));
-  NES_ASSIGN_OR_RETURN(const WorkerDescription description, Describe(create));
+  NES_ASSIGN_OR_RETURN(const WorkerDescription description,
+                       BindWorker(create, environment_.workers));
   WorkerDescription& entry = catalog_.workers.emplace(name, description).first->second;
   NES_ASSIGN_OR_RETURN(const bool replaces,
                        Replaces(create.if_exists, entry == description, create.name, "worker"));
   if (replaces) entry = description;
+  if (const auto foreseen = foreseen_workers_.find(name); foreseen != foreseen_workers_.end()) {
+    foreseen_workers_.erase(foreseen);
+  }
   AddWorkerName(name);
   return absl::OkStatus();
 }
@@ -163,12 +124,11 @@ absl::Status Binder::Define(const CreateLogicalSource& create) {
   NES_ASSIGN_OR_RETURN(
       const bool replaces,
       Replaces(create.if_exists, existing->schema == source.schema, create.name, "source"));
-  const size_t position = existing - catalog_.sources.data();
   if (replaces) {
     *existing = source;
-    repeated_.erase(position);
-  } else if (create.if_exists == IfExists::kFailIfDifferent && CountMentions(position) == 0) {
-    repeated_[position] = existing->physical_sources.size();
+    repeated_.erase(source.name.Folded());
+  } else if (create.if_exists == IfExists::kFailIfDifferent && CountMentions(*existing) == 0) {
+    repeated_[source.name.Folded()] = existing->physical_sources.size();
   }
   return absl::OkStatus();
 }
@@ -188,12 +148,12 @@ absl::Status Binder::Define(const CreatePhysicalSource& create) {
   NES_ASSIGN_OR_RETURN(source.connector,
                        BindConnector(Direction::kSource, clause, environment_.workers));
   std::vector<PhysicalSource>& existing = catalog_.sources[logical].physical_sources;
-  for (size_t index = 0; index < existing.size(); ++index) {
-    if (existing[index] == source && mentioned_.emplace(logical, index).second) {
-      return absl::OkStatus();
-    }
+  for (const PhysicalSource& other : existing) {
+    const bool is_same = other.connector == source.connector && other.tags == source.tags;
+    if (is_same && mentioned_.insert(other.id).second) return absl::OkStatus();
   }
-  mentioned_.emplace(logical, existing.size());
+  source.id = ++catalog_.last_physical_source_id;
+  mentioned_.insert(source.id);
   existing.push_back(std::move(source));
   return absl::OkStatus();
 }
@@ -211,6 +171,20 @@ absl::Status Binder::Define(const CreateSink& create) {
   NES_ASSIGN_OR_RETURN(const bool replaces,
                        Replaces(create.if_exists, is_same, create.name, "sink"));
   if (replaces) *existing = std::move(sink);
+  return absl::OkStatus();
+}
+
+absl::Status Binder::Remove(const Drop& drop) {
+  NES_RETURN_IF_ERROR(DropDefinition(drop, registered_workers_, catalog_));
+  // A script that removes physical sources knows of them, and may well define others.
+  std::erase_if(repeated_, [&](const auto& repeated) {
+    const LogicalSource* source = FindExisting(catalog_.sources, {.name = {repeated.first, true}});
+    return source == nullptr || drop.subject == Subject::kPhysicalSource;
+  });
+  const std::string& name = drop.target.name.spelling;
+  const bool is_gone = drop.subject == Subject::kWorker && !foreseen_workers_.contains(name) &&
+                       std::ranges::count(registered_workers_, name) == 0;
+  if (is_gone) std::erase(environment_.workers, name);
   return absl::OkStatus();
 }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "nes-sql/syntax/catalog_parser.h"
 #include "nes-sql/syntax/select_parser.h"
 #include "nes-sql/syntax/setting_parser.h"
 #include "nes-sql/syntax/token_cursor.h"
@@ -81,23 +82,54 @@ absl::StatusOr<Statement> ParseCreate(TokenCursor& cursor) {
   if (cursor.Accept("PHYSICAL")) return ParsePhysicalSource(cursor, or_replace);
   if (cursor.Accept("SINK")) return ParseSink(cursor, or_replace);
   if (cursor.Accept("WORKER")) return ParseWorker(cursor, or_replace);
+  if (cursor.Sees("MODEL")) return RefuseModel(cursor.Peek().location);
+  if (cursor.Sees("TABLE") || cursor.Sees("STREAM") || cursor.Sees("SOURCE")) {
+    return ErrorAt(cursor.Peek().location,
+                   "Declare the columns with CREATE LOGICAL SOURCE name(...), and where the rows "
+                   "come from with CREATE PHYSICAL SOURCE FOR name.");
+  }
   return cursor.Unexpected("`LOGICAL SOURCE`, `PHYSICAL SOURCE`, `SINK` or `WORKER`");
+}
+
+absl::StatusOr<Statement> ParseExplain(TokenCursor& cursor) {
+  if (!SeesQuery(cursor)) return cursor.Unexpected("a query to explain");
+  NES_ASSIGN_OR_RETURN(Query query, ParseQuery(cursor));
+  return Explain{std::move(query)};
 }
 
 absl::StatusOr<Statement> ParseStatement(TokenCursor& cursor) {
   if (cursor.Accept("CREATE")) return ParseCreate(cursor);
+  if (cursor.Accept("SHOW")) return ParseShow(cursor);
+  if (cursor.Accept("DROP")) return ParseDrop(cursor);
+  if (cursor.Accept("EXPLAIN")) return ParseExplain(cursor);
   if (SeesQuery(cursor)) return ParseQuery(cursor);
-  if (cursor.Sees("EXPLAIN")) {
-    return ErrorAt(cursor.Peek().location, "Leave out EXPLAIN, and run `nebuli explain FILE`.");
-  }
   cursor.Accept("SELECT");  // Fails, and so makes it a candidate for the suggestion.
-  return cursor.Unexpected("`SELECT` or `CREATE`");
+  return cursor.Unexpected("`SELECT`, `CREATE`, `SHOW`, `DROP` or `EXPLAIN`");
+}
+
+// All locations count from the start of `script`.
+absl::StatusOr<std::vector<Token>> TokenizeFrom(size_t begin, absl::string_view script) {
+  const auto shift = [&](Location location) {
+    return Location{begin + location.begin, begin + location.end};
+  };
+  absl::StatusOr<std::vector<Token>> tokens = Tokenize(script.substr(begin));
+  if (const std::optional<Location> location = LocationOf(tokens.status())) {
+    return MoveTo(shift(*location), tokens.status());
+  }
+  NES_RETURN_IF_ERROR(tokens.status());
+  for (Token& token : *tokens) token.location = shift(token.location);
+  return tokens;
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<Statement>> Parse(absl::string_view script) {
-  NES_ASSIGN_OR_RETURN(std::vector<Token> tokens, Tokenize(script));
+absl::Status RefuseModel(Location location) {
+  return ErrorAt(location,
+                 "This version cannot run models. Remove the model, and the queries that use it.");
+}
+
+absl::StatusOr<std::vector<Statement>> Parse(absl::string_view script, size_t begin) {
+  NES_ASSIGN_OR_RETURN(std::vector<Token> tokens, TokenizeFrom(begin, script));
   TokenCursor cursor(script, std::move(tokens));
   std::vector<Statement> statements;
   while (cursor.Peek().kind != TokenKind::kEnd) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -36,7 +37,44 @@ struct CreateWorker {
   std::vector<Setting> settings;
 };
 
-using Statement =
-    std::variant<CreateLogicalSource, CreatePhysicalSource, CreateSink, CreateWorker, Query>;
+// What SHOW lists, or DROP removes.
+enum class Subject : uint8_t {
+  kQuery,
+  kLogicalSource,
+  kPhysicalSource,
+  kSink,
+  kModel,
+  kWorker,
+  kFunction,
+};
+
+struct Show {
+  // column = value
+  struct Condition {
+    Identifier column;
+    std::string value;
+  };
+
+  enum class Format : uint8_t { kAny, kText, kJson };
+
+  Subject subject;
+  std::optional<Identifier> logical_source;  // PHYSICAL SOURCES FOR
+  std::vector<Condition> conditions;
+  Format format = Format::kAny;
+  Location location;
+};
+
+struct Drop {
+  Subject subject;
+  bool if_exists = false;
+  Identifier target;  // A name, or the digits of an id.
+};
+
+struct Explain {
+  Query query;
+};
+
+using Statement = std::variant<CreateLogicalSource, CreatePhysicalSource, CreateSink, CreateWorker,
+                               Show, Drop, Explain, Query>;
 
 }  // namespace nes::sql

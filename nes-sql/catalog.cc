@@ -1,0 +1,27 @@
+#include "nes-sql/catalog.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+
+namespace nes {
+
+std::optional<std::string> FindUserOfWorker(const Catalog& catalog, const std::string& worker) {
+  for (const LogicalSource& source : catalog.sources) {
+    for (const PhysicalSource& physical : source.physical_sources) {
+      if (physical.connector.host() != worker) continue;
+      return absl::StrCat("physical source ", physical.id, " of `", source.name.spelling, "`");
+    }
+  }
+  for (const NamedSink& sink : catalog.sinks) {
+    if (sink.connector.host() == worker) return absl::StrCat("the sink `", sink.name.spelling, "`");
+  }
+  for (const auto& [name, description] : catalog.workers) {
+    if (name != worker && std::ranges::count(description.downstream, worker) > 0) {
+      return absl::StrCat("the worker `", name, "`");
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace nes
