@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "absl/time/clock.h"
 #include "grpcpp/channel.h"
 
 #include "grpc/client.grpc.pb.h"
@@ -23,9 +24,23 @@ proto::QueryName Named(const std::string& name) {
 Client::Client(Network& network, Address coordinator)
     : coordinator_(std::move(coordinator)), channel_(network.Connect(coordinator_)) {}
 
+Client Client::Until(std::stop_token stop) const {
+  Client copy = *this;
+  copy.stop_ = std::move(stop);
+  return copy;
+}
+
+Client Client::Within(absl::Duration limit) const {
+  Client copy = *this;
+  copy.limit_ = limit;
+  return copy;
+}
+
 template <typename Reply, typename Request, typename Method>
 absl::StatusOr<Reply> Client::Call(Method method, const Request& request) const {
   grpc::ClientContext context;
+  context.set_deadline(absl::ToChronoTime(absl::Now() + limit_));
+  const std::stop_callback cancel(stop_, [&] { context.TryCancel(); });
   Reply reply;
   Stub stub(channel_);
   NES_RETURN_IF_ERROR(Explained((stub.*method)(&context, request, &reply)));
@@ -65,10 +80,12 @@ absl::StatusOr<proto::Topology> Client::GetTopology() const {
 absl::Status Client::Tail(const std::string& name,
                           absl::FunctionRef<absl::Status(const proto::Results&)> consume) const {
   grpc::ClientContext context;
+  context.set_deadline(absl::ToChronoTime(absl::Now() + limit_));
+  const std::stop_callback cancel(stop_, [&] { context.TryCancel(); });
   const auto reader = Stub(channel_).Tail(&context, Named(name));
   absl::Status status;
   for (proto::Results results; reader->Read(&results);) {
-    was_reached_ = true;
+    *was_reached_ = true;
     if (status.ok()) status = consume(results);
     if (!status.ok()) context.TryCancel();
   }
@@ -78,12 +95,15 @@ absl::Status Client::Tail(const std::string& name,
 
 absl::Status Client::Explained(const grpc::Status& status) const {
   absl::Status converted = FromGrpc(status);
-  if (converted.ok()) was_reached_ = true;
+  if (converted.ok()) *was_reached_ = true;
+  if (absl::IsCancelled(converted) && stop_.stop_requested()) {
+    return absl::CancelledError("Interrupted.");
+  }
   if (!absl::IsUnavailable(converted) && !absl::IsCancelled(converted) &&
       !absl::IsUnimplemented(converted)) {
     return converted;
   }
-  if (was_reached_) {
+  if (*was_reached_) {
     return absl::UnavailableError(
         absl::StrFormat("Lost the coordinator at %s. If it has ended, so have its queries, and "
                         "their output is incomplete.",

@@ -2,10 +2,12 @@
 
 #include <atomic>
 #include <memory>
+#include <stop_token>
 #include <string>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 
 #include "grpc/client.pb.h"
 #include "nes-rpc/network.h"
@@ -17,6 +19,10 @@ namespace nes {
 class Client {
  public:
   Client(Network& network, Address coordinator);
+
+  // Copies whose calls give up: as Cancelled once `stop` is requested, or after `limit`.
+  Client Until(std::stop_token stop) const;
+  Client Within(absl::Duration limit) const;
 
   absl::StatusOr<proto::Submission> Submit(const proto::Script& script) const;
   absl::StatusOr<proto::Explanation> Explain(const proto::Script& script, bool with_mlir) const;
@@ -37,7 +43,9 @@ class Client {
 
   Address coordinator_;
   std::shared_ptr<grpc::Channel> channel_;
-  mutable std::atomic<bool> was_reached_ = false;
+  std::shared_ptr<std::atomic<bool>> was_reached_ = std::make_shared<std::atomic<bool>>(false);
+  std::stop_token stop_;
+  absl::Duration limit_ = absl::InfiniteDuration();
 };
 
 }  // namespace nes

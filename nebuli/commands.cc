@@ -1,25 +1,22 @@
 #include "nebuli/commands.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <future>
-#include <thread>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 
+#include "nebuli/feedback/messages.h"
 #include "nebuli/interrupt_watch.h"
 #include "nebuli/output/reports.h"
 #include "nebuli/output/result_printer.h"
+#include "nebuli/submission.h"
 #include "nes-common/file/file_root.h"
 #include "nes-common/name.h"
 #include "nes-common/status.h"
-#include "nes-common/suggestion.h"
 #include "nes-connectors/file/locked_file.h"
 
 namespace nes {
@@ -28,46 +25,6 @@ namespace {
 using Submitted = proto::Submission::Query;
 
 constexpr std::chrono::seconds kAnswerTime(3);
-
-void Tell(absl::string_view line) { absl::FPrintF(stderr, "%s\n", line); }
-
-// Prints the warnings, and returns the error if the query has failed. A summary is only for someone
-// who watches, except that a stopped query always says so: its output is incomplete.
-absl::Status Conclude(const proto::QueryStatus& query, bool summarizes) {
-  for (const std::string& warning : query.warnings()) Tell("warning: " + warning);
-  if (query.state() == "failed") {
-    return absl::UnknownError(absl::StrCat(query.name(), " failed. ", query.error()));
-  }
-  if (summarizes || query.state() == "stopped") {
-    Tell(absl::StrCat(query.name(), " ", query.state(), ": ", CountOf(query.rows_in(), "row"),
-                      " in, ", query.rows_out(), " out."));
-  }
-  return absl::OkStatus();
-}
-
-void StopAll(const Client& client, const proto::Submission& submission) {
-  std::vector<std::jthread> calls;
-  for (const Submitted& query : submission.queries()) {
-    // Whoever waits for the query learns of any error.
-    calls.emplace_back([&] { client.Stop(query.name()).IgnoreError(); });
-  }
-}
-
-absl::Status SeeThrough(const Client& client, const proto::Submission& submission) {
-  std::vector<std::string> returning;
-  for (const Submitted& query : submission.queries()) {
-    if (query.returns_rows()) returning.push_back(query.name());
-  }
-  NES_RETURN_IF_ERROR(PrintResults(client, returning));
-  std::vector<std::string> failures;
-  for (const Submitted& query : submission.queries()) {
-    NES_ASSIGN_OR_RETURN(const proto::QueryStatus ended, client.Wait(query.name()));
-    const absl::Status outcome = Conclude(ended, /*summarizes=*/isatty(STDERR_FILENO) != 0);
-    if (!outcome.ok()) failures.emplace_back(outcome.message());
-  }
-  return failures.empty() ? absl::OkStatus()
-                          : absl::UnknownError(absl::StrJoin(failures, "\nerror: "));
-}
 
 // Submits the script, and calls `use` with Ctrl-C set to stop its queries.
 absl::Status WithSubmission(const Client& client, const proto::Script& script,
@@ -78,18 +35,26 @@ absl::Status WithSubmission(const Client& client, const proto::Script& script,
   // runs.
   const InterruptWatch watch([&] {
     if (answer.wait_for(kAnswerTime) != std::future_status::ready) return false;
-    StopAll(client, answer.get());
+    StopAll(client, NamesOfQueries(answer.get()));
     return true;
   });
   const absl::StatusOr<proto::Submission> submission = client.Submit(script);
   promise.set_value(submission.value_or(proto::Submission()));
-  return submission.ok() ? use(*submission) : submission.status();
+  NES_RETURN_IF_ERROR(submission.status());
+  TellNotes(submission->notes());
+  for (const proto::QueryStatus& query : submission->dropped()) ConcludeStop(query);
+  return use(*submission);
+}
+
+bool OnlyDefines(const proto::Submission& submission) {
+  return submission.queries().empty() && submission.answers().empty() &&
+         submission.dropped().empty();
 }
 
 absl::Status SubmitAndSeeThrough(const Client& client, const proto::Script& script) {
   return WithSubmission(client, script, [&](const proto::Submission& submission) {
-    if (submission.queries().empty()) Tell("warning: The script has no SELECT, so nothing ran.");
-    return SeeThrough(client, submission);
+    if (OnlyDefines(submission)) Tell("warning: The script has no SELECT, so nothing ran.");
+    return SeeThrough(client, ResultsOf(submission), NamesOfQueries(submission));
   });
 }
 
@@ -118,16 +83,17 @@ absl::Status RunScript(const Client& client, const proto::Script& script,
 absl::Status SubmitScript(const Client& client, const proto::Script& script, bool waits) {
   return WithSubmission(client, script, [&](const proto::Submission& submission) {
     if (waits || std::ranges::any_of(submission.queries(), &Submitted::returns_rows)) {
-      return SeeThrough(client, submission);
+      return SeeThrough(client, ResultsOf(submission), NamesOfQueries(submission));
     }
     for (const Submitted& query : submission.queries()) Tell(query.name() + " started.");
-    if (submission.queries().empty()) Tell("The definitions are stored. The script has no SELECT.");
-    return absl::OkStatus();
+    if (OnlyDefines(submission)) Tell("The definitions are stored. The script has no SELECT.");
+    return PrintResults(client, ResultsOf(submission));
   });
 }
 
 absl::Status ExplainScript(const Client& client, const proto::Script& script, bool with_mlir) {
   NES_ASSIGN_OR_RETURN(const proto::Explanation explanation, client.Explain(script, with_mlir));
+  TellNotes(explanation.notes());
   if (explanation.text().empty()) Tell("The script is valid. It has no SELECT to explain.");
   return WriteToStandardOutput(explanation.text());
 }
@@ -143,15 +109,13 @@ absl::Status ShowStatus(const Client& client, const std::string& name, bool as_j
 absl::Status StopQuery(const Client& client, const std::string& name) {
   NES_RETURN_IF_ERROR(CheckPlainName(name, "query"));
   NES_ASSIGN_OR_RETURN(const proto::QueryStatus ended, client.Stop(name));
-  // It has ended, which is what was asked for, even if it failed.
-  const absl::Status outcome = Conclude(ended, /*summarizes=*/true);
-  if (!outcome.ok()) Tell(outcome.message());
+  ConcludeStop(ended);
   return absl::OkStatus();
 }
 
 absl::Status TailQuery(const Client& client, const std::string& name) {
   NES_RETURN_IF_ERROR(CheckPlainName(name, "query"));
-  NES_RETURN_IF_ERROR(PrintResults(client, {name}));
+  NES_RETURN_IF_ERROR(PrintResults(client, {{.query = name}}));
   NES_ASSIGN_OR_RETURN(const proto::StatusReply status, client.GetStatus(name));
   if (status.queries().empty() || status.queries(0).state() == "running") return absl::OkStatus();
   return Conclude(status.queries(0), /*summarizes=*/true);

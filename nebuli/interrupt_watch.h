@@ -9,7 +9,7 @@ namespace nes {
 // action returns false.
 class InterruptWatch {
  public:
-  // Call once, right after InitializeProcess.
+  // Call once, after InitializeProcess.
   static void Install();
 
   // At most one exists at a time.

@@ -9,6 +9,7 @@
 #include "nebuli/embedded_cluster.h"
 #include "nebuli/interrupt_watch.h"
 #include "nebuli/script_reader.h"
+#include "nebuli/shell/shell.h"
 #include "nes-common/program/command_line.h"
 #include "nes-common/program/process.h"
 #include "nes-optimizer/placement/strategy.h"
@@ -30,7 +31,7 @@ struct Flags {
 
 CLI::App& AddScriptCommand(CLI::App& program, const char* name, const char* summary, Flags& flags) {
   CLI::App& command = *program.add_subcommand(name, summary);
-  command.add_option("FILE", flags.script.files, "Scripts, read in order; - is standard input")
+  command.add_option("FILE", flags.script.files, "SQL or YAML, read in order; - is standard input")
       ->type_name("");
   command.add_option("-e,--execute", flags.script.texts, "SQL to follow the files")
       ->type_name("SQL")
@@ -71,7 +72,7 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
   DeclareRun(program, flags);
   AddScriptCommand(program, "submit", "Start a script's queries on the cluster", flags)
       .add_flag("--wait", flags.waits, "Return when they have ended; Ctrl-C stops them");
-  AddScriptCommand(program, "explain", "Show each worker's plan; needs no cluster without -s",
+  AddScriptCommand(program, "explain", "Show each query's plans; needs no cluster without -s",
                    flags)
       .add_flag("--mlir", flags.with_mlir, "Also show the generated code");
   CLI::App& status = *program.add_subcommand("status", "Show all queries, or one in detail");
@@ -81,6 +82,8 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
   AddQueryCommand(program, "stop", "End a query once what it has read is delivered", flags);
   program.add_subcommand("topology", "Show the workers")
       ->add_flag("--json", flags.as_json, "As JSON");
+  // Last, or the commands would inherit it.
+  program.footer("Without a command it opens the shell: in this process, or with -s on a cluster.");
 }
 
 absl::Status ExecuteEmbedded(const std::string& command, Flags flags) {
@@ -113,9 +116,8 @@ absl::Status ExecuteRemotely(const std::string& command, const Flags& flags) {
 }
 
 absl::Status Execute(const CLI::App& program, const Flags& flags) {
-  if (program.get_subcommands().empty()) {
-    return InvalidInput("Give a command, as in `nebuli run FILE`.\n\n%s", program.help());
-  }
+  if (program.get_subcommands().empty()) return RunShell(flags.server);
+  InterruptWatch::Install();
   const std::string command = program.get_subcommands()[0]->get_name();
   const bool is_embedded = command == "run" || (command == "explain" && flags.server.empty());
   return is_embedded ? ExecuteEmbedded(command, flags) : ExecuteRemotely(command, flags);
@@ -126,7 +128,6 @@ absl::Status Execute(const CLI::App& program, const Flags& flags) {
 
 int main(int count, char** arguments) {
   nes::InitializeProcess(nes::Logging::kOff);
-  nes::InterruptWatch::Install();
   CLI::App program("Runs NebulaStream queries, in this process or on a cluster.", "nebuli");
   nes::Flags flags;
   nes::DeclareFlags(program, flags);

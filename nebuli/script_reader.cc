@@ -4,11 +4,16 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 
+#include "nes-common/conversion/utf8.h"
 #include "nes-common/file/file_root.h"
 #include "nes-common/status.h"
 #include "nes-sql/syntax/lexer.h"
@@ -36,9 +41,6 @@ absl::StatusOr<std::string> ReadAll(int descriptor, const std::string& name) {
 
 absl::StatusOr<std::string> ReadFile(const std::string& path) {
   if (path == "-") return ReadAll(STDIN_FILENO, path);
-  if (absl::EndsWithIgnoreCase(path, ".yaml") || absl::EndsWithIgnoreCase(path, ".yml")) {
-    return InvalidInput("'%s' is YAML, and this version reads only SQL scripts.", path);
-  }
   const absl::StatusOr<FileDescriptor> file = FileRoot().Open(path, O_RDONLY);
   if (!file.ok() && absl::StrContains(path, ' ') && absl::StartsWithIgnoreCase(path, "select")) {
     return InvalidInput("To give SQL on the command line, put -e before it.");
@@ -47,23 +49,49 @@ absl::StatusOr<std::string> ReadFile(const std::string& path) {
   return ReadAll(file->number(), path);
 }
 
-void AddPart(const std::string& origin, const std::string& sql, proto::Script& script) {
+// By the first line that is no comment in either language. No SQL begins like `query:` or `{`.
+bool LooksLikeYaml(absl::string_view text) {
+  for (absl::string_view line : absl::StrSplit(absl::StripPrefix(text, kByteOrderMark), '\n')) {
+    line = absl::StripAsciiWhitespace(line);
+    if (line.empty() || line[0] == '#' || absl::StartsWith(line, "--")) continue;
+    if (line[0] == '{' || line[0] == '%') return true;
+    const absl::string_view key =
+        absl::StripTrailingAsciiWhitespace(line.substr(0, line.find(':')));
+    return key.size() < line.size() && std::ranges::all_of(
+                                           key,
+                                           [](char character) {
+                                             return absl::ascii_isalnum(character) ||
+                                                    absl::StrContains("_\"'", character);
+                                           });
+  }
+  return false;
+}
+
+bool IsYaml(const std::string& path, absl::string_view text) {
+  if (absl::EndsWithIgnoreCase(path, ".sql")) return false;
+  return absl::EndsWithIgnoreCase(path, ".yaml") || absl::EndsWithIgnoreCase(path, ".yml") ||
+         LooksLikeYaml(text);
+}
+
+proto::Script::Part& AddPart(const std::string& origin, const std::string& text,
+                             proto::Script& script) {
   proto::Script::Part& part = *script.add_parts();
   part.set_origin(origin);
-  part.set_sql(sql);
+  part.set_sql(text);
+  return part;
 }
 
 }  // namespace
 
 absl::StatusOr<proto::Script> ReadScript(const ScriptArguments& arguments) {
   if (arguments.files.empty() && arguments.texts.empty()) {
-    return InvalidInput("Name a file of SQL, or give the SQL itself with -e.");
+    return InvalidInput("Name a file of SQL or YAML, or give the SQL itself with -e.");
   }
   proto::Script script;
   script.set_placement(arguments.placement);
   for (const std::string& path : arguments.files) {
-    NES_ASSIGN_OR_RETURN(const std::string sql, ReadFile(path));
-    AddPart(path == "-" ? "<stdin>" : path, sql, script);
+    NES_ASSIGN_OR_RETURN(const std::string text, ReadFile(path));
+    AddPart(path == "-" ? "<stdin>" : path, text, script).set_is_yaml(IsYaml(path, text));
   }
   for (const std::string& sql : arguments.texts) AddPart("<command line>", sql, script);
   return script;

@@ -15,6 +15,7 @@ struct ScriptArguments {
   std::string placement;
 };
 
+// A file is SQL or YAML by its ending or, if that is neither, by how it begins.
 absl::StatusOr<proto::Script> ReadScript(const ScriptArguments& arguments);
 
 }  // namespace nes

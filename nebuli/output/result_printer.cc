@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "nebuli/feedback/messages.h"
 #include "nebuli/output/spooled_output.h"
 #include "nebuli/output/table.h"
 #include "nes-common/conversion/print_value.h"
@@ -93,8 +94,8 @@ class ResultPrinter {
   absl::Status Print(const proto::Results& results) {
     if (layout_ == nullptr) NES_RETURN_IF_ERROR(Begin(results.schema()));
     if (results.missed_rows() > 0) {
-      absl::FPrintF(stderr, "warning: %s not shown, because they came too fast.\n",
-                    CountOf(results.missed_rows(), "row"));
+      Tell(absl::StrFormat("warning: %s not shown, because they came too fast.",
+                           CountOf(results.missed_rows(), "row")));
     }
     std::string text;
     NES_RETURN_IF_ERROR(DecodeBatches(schema_, results.batches(), arena_, [&](const Batch& batch) {
@@ -124,10 +125,12 @@ class ResultPrinter {
   Arena arena_;
 };
 
-absl::Status Print(const Client& client, const std::string& query, SpooledOutput& output) {
+absl::Status Print(const Client& client, const std::string& query, SpooledOutput& output,
+                   const std::stop_token& mute) {
   ResultPrinter printer(output);
-  NES_RETURN_IF_ERROR(
-      client.Tail(query, [&](const proto::Results& results) { return printer.Print(results); }));
+  NES_RETURN_IF_ERROR(client.Tail(query, [&](const proto::Results& results) {
+    return mute.stop_requested() ? absl::OkStatus() : printer.Print(results);
+  }));
   return printer.End();
 }
 
@@ -135,19 +138,22 @@ absl::Status Print(const Client& client, const std::string& query, SpooledOutput
 
 // All queries are read at once. One that waited for its turn would hold back its sources, and with
 // them perhaps the input of the query being printed.
-absl::Status PrintResults(const Client& client, const std::vector<std::string>& queries) {
-  std::vector<SpooledOutput> outputs(queries.size());
+absl::Status PrintResults(const Client& client, const std::vector<Result>& results,
+                          const std::stop_token& mute) {
+  std::vector<SpooledOutput> outputs(results.size());
   if (!outputs.empty()) NES_RETURN_IF_ERROR(outputs[0].TakeTurn());  // It never needs a file.
-  std::vector<std::future<absl::Status>> readers;
-  readers.reserve(queries.size());
-  for (size_t index = 0; index < queries.size(); ++index) {
-    readers.push_back(std::async(
-        std::launch::async, [&, index] { return Print(client, queries[index], outputs[index]); }));
+  std::vector<std::future<absl::Status>> readers(results.size());
+  for (size_t index = 0; index < results.size(); ++index) {
+    if (results[index].query.empty()) continue;
+    readers[index] = std::async(std::launch::async, [&, index] {
+      return Print(client, results[index].query, outputs[index], mute);
+    });
   }
   absl::Status status;
-  for (size_t index = 0; index < queries.size(); ++index) {
+  for (size_t index = 0; index < results.size(); ++index) {
     status.Update(outputs[index].TakeTurn());
-    status.Update(readers[index].get());
+    status.Update(readers[index].valid() ? readers[index].get()
+                                         : outputs[index].Write(results[index].text));
   }
   return absl::IsAborted(status) ? absl::OkStatus() : status;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -9,9 +10,16 @@
 
 namespace nes {
 
-// Prints the queries' rows to standard output until they end, one query after the other: a table on
-// a terminal, otherwise CSV with a header. A reader that closes the pipe early, as `head` does, is
-// no error.
-absl::Status PrintResults(const Client& client, const std::vector<std::string>& queries);
+// What one statement puts on standard output.
+struct Result {
+  std::string query;  // Whose rows it is. If empty, it is `text`.
+  std::string text;
+};
+
+// Prints the results one after the other, each query's until it ends: a table on a terminal,
+// otherwise CSV with a header. Rows that come after `mute` is requested are read but not printed. A
+// reader that closes the pipe early, as `head` does, is no error.
+absl::Status PrintResults(const Client& client, const std::vector<Result>& results,
+                          const std::stop_token& mute = {});
 
 }  // namespace nes

@@ -1,0 +1,14 @@
+// The terminal on standard error.
+#pragma once
+
+#include <cstddef>
+
+namespace nes {
+
+// Whether there is one, and it can erase a line.
+bool TerminalCanRedraw();
+
+// In characters.
+size_t TerminalWidth();
+
+}  // namespace nes
