@@ -1,6 +1,7 @@
 #include "tests/support/process.h"
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,9 +28,16 @@ void Redirect(int target, const std::filesystem::path& path, int flags) {
   dup2(open(path.c_str(), flags | O_CLOEXEC, 0600), target);
 }
 
+void Attach(int terminal) {
+  setsid();
+  ioctl(terminal, TIOCSCTTY, 0);
+  for (const int target : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(terminal, target);
+}
+
 }  // namespace
 
-Process::Process(const std::filesystem::path& working_folder, Arguments command) {
+Process::Process(const std::filesystem::path& working_folder, Arguments command,
+                 std::optional<int> terminal) {
   NES_CHECK(kProgramsAreOnPath);
   std::vector<char*> arguments;
   for (std::string& argument : command) arguments.push_back(argument.data());
@@ -41,6 +49,7 @@ Process::Process(const std::filesystem::path& working_folder, Arguments command)
   Redirect(STDIN_FILENO, "/dev/null", O_RDONLY);
   Redirect(STDOUT_FILENO, logs_.path() / "output", O_WRONLY | O_CREAT);
   Redirect(STDERR_FILENO, logs_.path() / "errors", O_WRONLY | O_CREAT);
+  if (terminal) Attach(*terminal);
   if (chdir(working_folder.c_str()) == 0) execvp(arguments[0], arguments.data());
   _exit(127);
 }
@@ -52,6 +61,12 @@ Process::~Process() {
 
 void Process::Signal(int number) const {
   if (!status_) kill(id_, number);
+}
+
+bool Process::has_ended() const {
+  siginfo_t ended{};
+  return status_ ||
+         (waitid(P_PID, id_, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid != 0);
 }
 
 Outcome Process::Wait() {

@@ -25,7 +25,9 @@ struct Outcome {
 // are on its PATH.
 class Process {
  public:
-  Process(const std::filesystem::path& working_folder, Arguments command);
+  // If `terminal` is given, that is its controlling terminal and all three standard streams.
+  Process(const std::filesystem::path& working_folder, Arguments command,
+          std::optional<int> terminal = std::nullopt);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
@@ -35,6 +37,7 @@ class Process {
   std::string errors() const { return logs_.Read("errors"); }
 
   void Signal(int number) const;
+  bool has_ended() const;
   Outcome Wait();
 
  private:
