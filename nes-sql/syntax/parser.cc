@@ -103,6 +103,9 @@ absl::StatusOr<Statement> ParseStatement(TokenCursor& cursor) {
   if (cursor.Accept("DROP")) return ParseDrop(cursor);
   if (cursor.Accept("EXPLAIN")) return ParseExplain(cursor);
   if (SeesQuery(cursor)) return ParseQuery(cursor);
+  if (cursor.Sees("DESCRIBE") || cursor.Sees("DESC")) {
+    return ErrorAt(cursor.Peek().location, "SHOW LOGICAL SOURCES and SHOW SINKS give the columns.");
+  }
   cursor.Accept("SELECT");  // Fails, and so makes it a candidate for the suggestion.
   return cursor.Unexpected("`SELECT`, `CREATE`, `SHOW`, `DROP` or `EXPLAIN`");
 }

@@ -22,6 +22,8 @@ constexpr size_t kLongestFile = size_t{1} << 20;
 constexpr size_t kDeepestNesting = 32;
 constexpr size_t kMostCopiedBytes = size_t{32} << 20;
 
+constexpr absl::string_view kNoBreakSpace = "\xC2\xA0";
+
 // yaml-cpp can only be stopped by an exception.
 struct Refusal {
   absl::Status status;
@@ -159,7 +161,17 @@ absl::Status CheckText(absl::string_view file) {
 }
 
 absl::Status Explain(const YAML::Exception& error, Location location, absl::string_view file) {
-  absl::string_view line = file.substr(file.substr(0, location.begin).rfind('\n') + 1);
+  if (const size_t space = file.find(kNoBreakSpace); space < location.begin) {
+    return ErrorAt({space, space + kNoBreakSpace.size()},
+                   "The file is not valid YAML. This no-break space should be a plain blank.");
+  }
+  if (absl::StartsWith(file.substr(location.begin), "```")) {
+    return ErrorAt(location, "This is Markdown, not YAML. Remove the lines with ```.");
+  }
+  if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
+    return ErrorAt(location, "The file ends inside quotes. Close the one that is still open.");
+  }
+  const absl::string_view line = file.substr(file.substr(0, location.begin).rfind('\n') + 1);
   const bool has_tab = absl::StrContains(line.substr(0, line.find_first_not_of(" \t")), '\t');
   return ErrorAt(location, "This is not valid YAML: %s. %s", Printable(error.msg),
                  has_tab ? "Indent with blanks, not tabs."
@@ -172,7 +184,8 @@ absl::Status Explain(const YAML::Exception& error, Location location, absl::stri
 absl::StatusOr<Node> ReadDocument(absl::string_view file) {
   NES_RETURN_IF_ERROR(CheckText(file));
   const size_t offset = absl::StartsWith(file, kByteOrderMark) ? kByteOrderMark.size() : 0;
-  std::istringstream input{std::string(file.substr(offset))};
+  // After a final line feed, yaml-cpp overlooks a quote that is never closed.
+  std::istringstream input{std::string(absl::StripTrailingAsciiWhitespace(file.substr(offset)))};
   TreeBuilder builder(file, offset);
   try {
     YAML::Parser parser(input);

@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
+#include "nes-sql/syntax/lexer.h"
 #include "nes-sql/syntax/parser.h"
 
 namespace nes::sql {
@@ -73,6 +74,43 @@ class ScalarWalk {
   char quote_ = '\0';
 };
 
+// Where `sql` has a comment that runs to the end of its line.
+std::vector<Location> FindLineComments(absl::string_view sql) {
+  std::vector<Location> comments;
+  size_t position = 0;
+  for (const Token& token : Tokenize(sql).value_or(std::vector<Token>())) {
+    const size_t next = token.kind == TokenKind::kEnd ? sql.size() : token.location.begin;
+    while (position < next) {
+      const size_t begin = position++;
+      if (absl::StartsWith(sql.substr(begin), "/*")) position = sql.find("*/", begin + 2) + 2;
+      if (!absl::StartsWith(sql.substr(begin), "--")) continue;
+      position = std::min(sql.find_first_of("\r\n", begin), sql.size());
+      comments.push_back({begin, position});
+    }
+    position = token.location.end;
+  }
+  return comments;
+}
+
+// Where YAML folds lines into one, a comment would silently take the rest of the query with it.
+absl::Status CheckComments(absl::string_view sql, absl::string_view file, size_t scalar) {
+  ScalarWalk walk(file, scalar);
+  size_t passed = 0;
+  for (const Location& comment : FindLineComments(sql)) {
+    walk.Pass(sql.substr(passed, comment.begin - passed));
+    walk.SkipBlanks();
+    const size_t begin = walk.position();
+    walk.Pass(sql.substr(comment.begin, comment.end - comment.begin));
+    passed = comment.end;
+    if (absl::StrContains(file.substr(begin, walk.position() - begin), '\n')) {
+      return ErrorAt({begin, walk.position()},
+                     "YAML joins this query's lines, so the comment would hide those after it. "
+                     "Put `|` before the query, or write /* ... */.");
+    }
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<Statement>> EmbeddedSql::Parse(absl::string_view sql, size_t scalar) {
@@ -80,6 +118,7 @@ absl::StatusOr<std::vector<Statement>> EmbeddedSql::Parse(absl::string_view sql,
   text_ += '\n';  // So that the end of one piece is not the beginning of the next.
   pieces_.push_back({.begin = text_.size(), .scalar = scalar});
   absl::StrAppend(&text_, sql);
+  NES_RETURN_IF_ERROR(CheckComments(sql, file_, scalar));
   return sql::Parse(text_, pieces_.back().begin);
 }
 

@@ -22,7 +22,7 @@ absl::Status CheckKey(const Node& key) {
 // In `{name:pump}`, the lack of a blank makes it all one key.
 const char* HintAtColon(const Node& node) {
   const bool lacks_blank = node.kind == Kind::kScalar && absl::StrContains(node.text, ':');
-  return lacks_blank ? " Put a blank after the colon." : "";
+  return lacks_blank ? " Put a plain blank after the colon." : "";
 }
 
 absl::Status NeedsOneValue(const std::string& key, const Node& value) {

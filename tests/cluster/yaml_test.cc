@@ -130,6 +130,9 @@ TEST(Yaml, ShowsWhereEachMistakeIs) {
       {absl::StrCat(kCurrent, "models: [{name: wear}]"), "q.yaml:24:10: This version cannot run"},
       {absl::StrCat(kCurrent, "---\nquery: x"), "q.yaml:25:1: A second document"},
       {"\xEF\xBB\xBF# é\nlogical: {name: a}", "q.yaml:2:10: `logical` takes a list"},
+      {"query: 'SHOW SINKS\n", "The file ends inside quotes"},
+      {With("- name: pump", "- name:\u00A0pump"),
+       "q.yaml:4:10: The file is not valid YAML. This no"},
       {"SELECT 1", "q.yaml:1:1: Expected a YAML script"},
   });
 }
@@ -146,6 +149,10 @@ TEST(Yaml, FindsAMistakeInSqlUnderEveryStyleOfQuoting) {
       {with_query(R"("SELECT \"id\",\n'\u00e9' AS e,\tbaz FROM pump")"),
        "q.yaml:2:38: Unknown col"},
       {with_query("SHOW SINKS\n  - SELECT id FROM"), "q.yaml:3:19: Expected"},
+      {with_query(">\n    SELECT id FROM pump -- all\n    WHERE id > 1"),
+       "q.yaml:3:25: YAML joins"},
+      {with_query("|\n    SELECT id, -- all\n    /* -- \n    */ baz FROM pump"),
+       "q.yaml:5:8: Unknown"},
       {with_query("SELECT 'open FROM pump"), "q.yaml:2:12: This quote is never closed"},
   });
 }
