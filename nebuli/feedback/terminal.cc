@@ -7,10 +7,17 @@
 
 #include "absl/strings/string_view.h"
 
+#include "nes-common/program/transient_line.h"
+
 namespace nes {
 
 bool TerminalCanRedraw() {
   return isatty(STDERR_FILENO) != 0 && absl::NullSafeStringView(std::getenv("TERM")) != "dumb";
+}
+
+void ClearTerminalLine() {
+  TransientLine::SetShown(TerminalCanRedraw());
+  TransientLine::Erase();
 }
 
 size_t TerminalWidth() {

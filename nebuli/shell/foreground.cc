@@ -1,7 +1,6 @@
 #include "nebuli/shell/foreground.h"
 
 #include <sys/eventfd.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <future>
@@ -12,19 +11,12 @@
 #include "absl/time/clock.h"
 
 #include "nebuli/feedback/terminal.h"
-#include "nes-common/program/transient_line.h"
 #include "nes-common/status.h"
 
 namespace nes {
 namespace {
 
 constexpr absl::Duration kPatienceCheck = absl::Milliseconds(50);
-
-// The terminal has echoed ^C, and what follows should not trail behind that.
-void EraseEcho() {
-  TransientLine::SetShown(TerminalCanRedraw());
-  TransientLine::Erase();
-}
 
 }  // namespace
 
@@ -49,7 +41,7 @@ absl::Status Foreground::Run(absl::FunctionRef<absl::Status(const Client&)> work
     if (deadline && absl::Now() >= *deadline) cancellation.request_stop();
     event = signals_.Await(done.number(), kPatienceCheck);
     if (event == Signals::Event::kSuspend) Signals::Suspend();
-    if (event == Signals::Event::kInterrupt) EraseEcho();
+    if (event == Signals::Event::kInterrupt) ClearTerminalLine();  // Of the echoed ^C.
     if (event == Signals::Event::kInterrupt || event == Signals::Event::kEnd) {
       if (was_interrupted_) deadline = absl::InfinitePast();
       was_interrupted_ = true;

@@ -9,6 +9,7 @@
 #include "nebuli/feedback/messages.h"
 #include "nebuli/feedback/progress.h"
 #include "nebuli/submission.h"
+#include "nes-common/name.h"
 #include "nes-common/status.h"
 
 namespace nes {
@@ -100,9 +101,16 @@ absl::Status Session::StopWatched(const std::vector<std::string>& queries) {
 
 absl::Status Session::Tail(const std::string& query) {
   const auto tail = [&](const Client& client) {
-    if (!background_.Has(query)) return TailQuery(client, query);
-    if (mode_.is_interactive) Tell("Following its rows from now on. Ctrl-C returns to the prompt.");
-    return PrintResults(client, {{.query = query}});
+    NES_RETURN_IF_ERROR(CheckPlainName(query, "query"));
+    NES_ASSIGN_OR_RETURN(const proto::StatusReply status, client.GetStatus(query));
+    if (mode_.is_interactive && !status.queries().empty()) {
+      Tell(status.queries(0).state() == "running"
+               ? "Following its rows from now on. Ctrl-C returns to the prompt."
+               : "It is not running, and `tail` shows only rows that are yet to come.");
+    }
+    // The end of a background query is reported anyway.
+    if (background_.Has(query)) return PrintResults(client, {{.query = query}});
+    return TailQuery(client, query);
   };
   const absl::Status outcome = foreground_.Run(tail, {});
   return absl::IsCancelled(outcome) ? absl::OkStatus() : outcome;

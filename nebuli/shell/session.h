@@ -35,6 +35,8 @@ class Session {
   void Report(const absl::Status& outcome);
   size_t failures() const { return failures_; }
 
+  std::vector<std::string> BackgroundQueries() const { return background_.Names(); }
+
   // Tells of the background queries that have ended.
   void ReportEnded();
 

@@ -1,7 +1,9 @@
 #include "nebuli/shell/shell.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <memory>
 #include <utility>
 
@@ -54,7 +56,10 @@ class Shell {
       }
       RememberTyped();
       const bool was_unfinished = !splitter_.TakeUnfinished().text.empty();
-      if (line.kind != Line::Kind::kEnd) continue;
+      if (line.kind == Line::Kind::kInterrupted) {
+        if (!was_unfinished && absl::StripAsciiWhitespace(line.text).empty()) HintAtStopping();
+        continue;
+      }
       if (was_unfinished) Tell("The unfinished statement was not run.");
       next = Afterwards::kLeave;
     }
@@ -136,6 +141,14 @@ class Shell {
                       "; or drop it with Ctrl-C."));
   }
 
+  // For a Ctrl-C that had nothing to stop or clear.
+  void HintAtStopping() const {
+    const std::vector<std::string> queries = session_.BackgroundQueries();
+    Tell(queries.empty()
+             ? "To leave, type `quit` or Ctrl-D."
+             : absl::StrCat("To end a background query, type `stop ", queries.back(), "`."));
+  }
+
   Signals& signals_;
   const bool is_interactive_;
   Session session_;
@@ -150,6 +163,7 @@ absl::Status RunShell(const std::string& server) {
   const Session::Mode mode{
       .is_embedded = server.empty(),
       .is_interactive = isatty(STDIN_FILENO) != 0 && isatty(STDERR_FILENO) != 0};
+  if (fcntl(STDIN_FILENO, F_GETFD) < 0) return SystemError(errno, "Cannot read standard input");
   NES_ASSIGN_OR_RETURN(Signals signals, Signals::Catch());
   if (mode.is_interactive) UseUtf8Locale();
   const auto run = [&](const Client& client, absl::string_view place) {

@@ -139,6 +139,7 @@ TEST_P(Shell, RunsAQueryWithASinkInTheBackground) {
     return testing::Value(terminal_->Screen(), Contains("  777"));
   }));
   Expect(kCtrlC, {kPrompt});
+  Expect(kCtrlC, {"type `stop copy`", kPrompt});
   Expect("status copy\n", {"running", kPrompt});
   Expect("stop copy\n", {"copy stopped", kPrompt});
   EXPECT_THAT(folder().Read("out.csv"), testing::StartsWith("speed\n777\n"));

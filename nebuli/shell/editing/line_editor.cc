@@ -137,7 +137,9 @@ class LineEditor final : public LineSource {
     return std::nullopt;
   }
 
+  // Output from another thread may have left a part of the prompt behind.
   void Redraw() {
+    ClearTerminalLine();
     TransientLine::SetShown(can_redraw_);
     el_set(editor_.get(), EL_REFRESH);
   }
