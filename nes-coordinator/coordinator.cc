@@ -91,7 +91,7 @@ absl::StatusOr<proto::Submission> Coordinator::Execute(PlannedScript planned) {
 absl::StatusOr<proto::Explanation> Coordinator::Explain(const proto::Script& script,
                                                         bool with_mlir) {
   proto::Explanation explanation;
-  NES_RETURN_IF_ERROR(WithPlan(script, /*needs_workers=*/with_mlir, [&](PlannedScript planned) {
+  NES_RETURN_IF_ERROR(WithPlan(script, with_mlir, [&](const PlannedScript& planned) {
     std::vector<std::string> texts;
     for (const PlannedQuery& plan : planned.queries) {
       NES_ASSIGN_OR_RETURN(texts.emplace_back(), Describe(plan, with_mlir));

@@ -1,9 +1,8 @@
 #include "nebuli/shell/shell.h"
 
-#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <memory>
 #include <utility>
 
@@ -24,6 +23,12 @@ namespace nes {
 namespace {
 
 using Line = LineSource::Line;
+
+// If it was closed, a library may have taken its number by now, for something that is no file.
+bool HasStandardInput() {
+  struct stat status{};
+  return fstat(STDIN_FILENO, &status) == 0 && (status.st_mode & S_IFMT) != 0;
+}
 
 class Shell {
  public:
@@ -163,7 +168,7 @@ absl::Status RunShell(const std::string& server) {
   const Session::Mode mode{
       .is_embedded = server.empty(),
       .is_interactive = isatty(STDIN_FILENO) != 0 && isatty(STDERR_FILENO) != 0};
-  if (fcntl(STDIN_FILENO, F_GETFD) < 0) return SystemError(errno, "Cannot read standard input");
+  if (!HasStandardInput()) return InvalidInput("Standard input is closed. Give a command.");
   NES_ASSIGN_OR_RETURN(Signals signals, Signals::Catch());
   if (mode.is_interactive) UseUtf8Locale();
   const auto run = [&](const Client& client, absl::string_view place) {

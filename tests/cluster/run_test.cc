@@ -229,6 +229,7 @@ TEST(Run, NamesMistakesOnTheCommandLine) {
   const Folder folder;
   folder.Write("query.sql", "");
   const std::vector<std::pair<Arguments, std::string>> cases = {
+      {{"sh", "-c", "nebuli <&-"}, "Standard input is closed"},
       {{"nebuli", "rnu", "query.sql"}, "Did you mean `run`?"},
       {{"nebuli", "run"}, "Name a file of SQL"},
       {{"nebuli", "run", "qeury.sql"}, "Did you mean `query.sql`?"},

@@ -220,6 +220,14 @@ TEST(EmbeddedShell, RetiresTheImplicitWorkerOnceOthersAreDeclared) {
       << outcome.errors;
 }
 
+TEST(EmbeddedShell, EndsWhenItsTerminalIsClosed) {
+  const Folder folder;
+  Terminal terminal(folder.path(), {"nebuli"});
+  ASSERT_TRUE(terminal.Shows(kPrompt));
+  terminal.HangUp();
+  EXPECT_EQ(terminal.Wait(), 0);
+}
+
 TEST(EmbeddedShell, RestoresTheTerminalAfterACrash) {
   const Folder folder;
   Terminal terminal(folder.path(), {"sh", "-c", "ulimit -c 0; exec nebuli"});

@@ -28,6 +28,7 @@ class Terminal {
   // Whether it echoes and edits lines as it did at first.
   bool HasOriginalSettings() const;
 
+  void HangUp() { outer_ = FileDescriptor(); }
   void Signal(int number) const { process_->Signal(number); }
   int Wait();
 
