@@ -34,7 +34,7 @@ class TreeBuilder final : public YAML::EventHandler {
   // The parser's marks count from byte `offset` of `file`.
   TreeBuilder(absl::string_view file, size_t offset) : file_(file), offset_(offset) {}
 
-  Node TakeRoot() { return std::move(root_); }
+  TreeNode TakeRoot() { return std::move(root_); }
 
   Location Locate(const YAML::Mark& mark, size_t length = 1) const {
     const size_t begin = std::min(offset_ + std::max(mark.pos, 0), file_.size());
@@ -46,7 +46,7 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     // The mark of a missing value is that of whatever follows, so its key is the better place.
-    const bool has_key = !open_.empty() && open_.back().node.kind == Node::Kind::kMap &&
+    const bool has_key = !open_.empty() && open_.back().node.kind == TreeNode::Kind::kMap &&
                          open_.back().node.children.size() % 2 == 1;
     Add({.location = has_key ? open_.back().node.children.back().location : Locate(mark)}, anchor);
   }
@@ -62,7 +62,7 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     const size_t quotes = tag == "!" ? 2 : 0;  // Only a plain scalar has the tag "?".
-    Add({.kind = Node::Kind::kScalar,
+    Add({.kind = TreeNode::Kind::kScalar,
          .text = value,
          .location = Locate(mark, value.size() + quotes)},
         anchor);
@@ -70,12 +70,12 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
-    Open(Node::Kind::kList, mark, anchor);
+    Open(TreeNode::Kind::kList, mark, anchor);
   }
 
   void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
-    Open(Node::Kind::kMap, mark, anchor);
+    Open(TreeNode::Kind::kMap, mark, anchor);
   }
 
   void OnSequenceEnd() override { Close(); }
@@ -83,7 +83,7 @@ class TreeBuilder final : public YAML::EventHandler {
 
  private:
   struct Collection {
-    Node node;
+    TreeNode node;
     YAML::anchor_t anchor;
   };
 
@@ -93,7 +93,7 @@ class TreeBuilder final : public YAML::EventHandler {
                           kDeepestNesting)};
   }
 
-  void Open(Node::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
+  void Open(TreeNode::Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
     CheckDepth(open_.size() + 1, Locate(mark));
     open_.push_back({.node = {.kind = kind, .location = Locate(mark)}, .anchor = anchor});
   }
@@ -104,13 +104,13 @@ class TreeBuilder final : public YAML::EventHandler {
     Add(std::move(closed.node), closed.anchor);
   }
 
-  void Add(Node node, YAML::anchor_t anchor) {
+  void Add(TreeNode node, YAML::anchor_t anchor) {
     if (anchor != YAML::NullAnchor) anchored_[anchor] = Copy(node, 0, node.location);
     if (!open_.empty()) {
       open_.back().node.children.push_back(std::move(node));
-    } else if (root_.kind == Node::Kind::kNull) {
+    } else if (root_.kind == TreeNode::Kind::kNull) {
       root_ = std::move(node);
-    } else if (node.kind != Node::Kind::kNull) {
+    } else if (node.kind != TreeNode::Kind::kNull) {
       throw Refusal{ErrorAt(node.location,
                             "A second document begins here. Check the indentation, or give it a "
                             "file of its own.")};
@@ -118,25 +118,26 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   // A few lines of aliases that name each other would otherwise fill any memory.
-  Node Copy(const Node& node, size_t depth, Location cause) {
+  TreeNode Copy(const TreeNode& node, size_t depth, Location cause) {
     CheckDepth(depth, cause);
-    copied_bytes_ += sizeof(Node) + node.text.size();
+    copied_bytes_ += sizeof(TreeNode) + node.text.size();
     if (copied_bytes_ > kMostCopiedBytes) {
       throw Refusal{ErrorAt(cause, "The file's aliases stand for more than %d MiB. Use fewer.",
                             kMostCopiedBytes >> 20)};
     }
-    Node copy{.kind = node.kind, .text = node.text, .location = node.location};
+    TreeNode copy{.kind = node.kind, .text = node.text, .location = node.location};
     copy.children.reserve(node.children.size());
-    for (const Node& child : node.children) copy.children.push_back(Copy(child, depth + 1, cause));
+    for (const TreeNode& child : node.children)
+      copy.children.push_back(Copy(child, depth + 1, cause));
     return copy;
   }
 
   absl::string_view file_;
   size_t offset_;
   std::vector<Collection> open_;
-  std::map<YAML::anchor_t, Node> anchored_;
+  std::map<YAML::anchor_t, TreeNode> anchored_;
   size_t copied_bytes_ = 0;
-  Node root_;
+  TreeNode root_;
 };
 
 // yaml-cpp would convert other encodings, which moves every mark, and takes some control characters
@@ -181,7 +182,7 @@ absl::Status Explain(const YAML::Exception& error, Location location, absl::stri
 
 }  // namespace
 
-absl::StatusOr<Node> ReadDocument(absl::string_view file) {
+absl::StatusOr<TreeNode> ReadDocument(absl::string_view file) {
   NES_RETURN_IF_ERROR(CheckText(file));
   const size_t offset = absl::StartsWith(file, kByteOrderMark) ? kByteOrderMark.size() : 0;
   // After a final line feed, yaml-cpp overlooks a quote that is never closed.

@@ -12,26 +12,26 @@
 namespace nes::sql::yaml {
 namespace {
 
-using Kind = Node::Kind;
+using Kind = TreeNode::Kind;
 
-absl::Status CheckKey(const Node& key) {
+absl::Status CheckKey(const TreeNode& key) {
   if (key.kind == Kind::kScalar) return absl::OkStatus();
   return ErrorAt(key.location, "Expected a word as the key, as in `name: pump`.");
 }
 
 // In `{name:pump}`, the lack of a blank makes it all one key.
-const char* HintAtColon(const Node& node) {
+const char* HintAtColon(const TreeNode& node) {
   const bool lacks_blank = node.kind == Kind::kScalar && absl::StrContains(node.text, ':');
   return lacks_blank ? " Put a plain blank after the colon." : "";
 }
 
-absl::Status NeedsOneValue(const std::string& key, const Node& value) {
+absl::Status NeedsOneValue(const std::string& key, const TreeNode& value) {
   return ErrorAt(value.location,
                  "`%s` takes a single value. If this is text, put quotes around it.",
                  Printable(key));
 }
 
-Setting MakeSetting(const Node& key, const Node& value) {
+Setting MakeSetting(const TreeNode& key, const TreeNode& value) {
   Setting setting{.key = {.name = {Printable(key.text)}, .location = key.location},
                   .value_location = value.location};
   if (value.kind == Kind::kScalar) setting.value = value.text;
@@ -40,7 +40,7 @@ Setting MakeSetting(const Node& key, const Node& value) {
 
 }  // namespace
 
-absl::StatusOr<Fields> Fields::Read(const Node& node, absl::string_view what,
+absl::StatusOr<Fields> Fields::Read(const TreeNode& node, absl::string_view what,
                                     absl::Span<const std::string> keys) {
   if (node.kind != Kind::kMap) {
     return ErrorAt(node.location, "Expected %s, with keys such as `%s:`.%s", what, keys[0],
@@ -50,7 +50,7 @@ absl::StatusOr<Fields> Fields::Read(const Node& node, absl::string_view what,
   fields.location_ = node.location;
   fields.what_ = std::string(what);
   for (size_t index = 0; index + 1 < node.children.size(); index += 2) {
-    const Node& key = node.children[index];
+    const TreeNode& key = node.children[index];
     NES_RETURN_IF_ERROR(CheckKey(key));
     const std::string name = absl::AsciiStrToLower(key.text);
     if (std::ranges::count(keys, name) == 0) {
@@ -65,7 +65,7 @@ absl::StatusOr<Fields> Fields::Read(const Node& node, absl::string_view what,
   return fields;
 }
 
-const Node* Fields::Find(const std::string& key) const {
+const TreeNode* Fields::Find(const std::string& key) const {
   const auto found = entries_.find(key);
   const bool is_absent = found == entries_.end() || found->second.value->kind == Kind::kNull;
   return is_absent ? nullptr : found->second.value;
@@ -76,7 +76,7 @@ absl::Status Fields::Missing(const std::string& key) const {
 }
 
 absl::StatusOr<Identifier> Fields::GetName(const std::string& key) const {
-  const Node* value = Find(key);
+  const TreeNode* value = Find(key);
   if (value == nullptr) return Missing(key);
   if (value->kind != Kind::kScalar) return NeedsOneValue(key, *value);
   const std::string& text = value->text;
@@ -92,34 +92,34 @@ absl::StatusOr<Identifier> Fields::GetName(const std::string& key) const {
 }
 
 absl::StatusOr<bool> Fields::GetFlag(const std::string& key) const {
-  const Node* value = Find(key);
+  const TreeNode* value = Find(key);
   bool flag = false;
   if (value == nullptr || absl::SimpleAtob(value->text, &flag)) return flag;
   return ErrorAt(value->location, "`%s` takes true or false.", key);
 }
 
-absl::StatusOr<absl::Span<const Node>> Fields::GetList(const std::string& key) const {
-  const Node* value = Find(key);
-  if (value == nullptr) return absl::Span<const Node>();
+absl::StatusOr<absl::Span<const TreeNode>> Fields::GetList(const std::string& key) const {
+  const TreeNode* value = Find(key);
+  if (value == nullptr) return absl::Span<const TreeNode>();
   if (value->kind == Kind::kList) return absl::MakeConstSpan(value->children);
   return ErrorAt(value->location, "`%s` takes a list. Begin each entry with `- `.", key);
 }
 
 absl::StatusOr<bool> Fields::HasMap(const std::string& key) const {
-  const Node* value = Find(key);
+  const TreeNode* value = Find(key);
   if (value == nullptr) return false;
   if (value->kind == Kind::kMap) return !value->children.empty();
   return ErrorAt(value->location, "`%s` takes lines of `option: value`.%s", key,
                  HintAtColon(*value));
 }
 
-absl::StatusOr<absl::Span<const Node>> Fields::GetScalars(const std::string& key) const {
-  const Node* value = Find(key);
-  if (value == nullptr) return absl::Span<const Node>();
-  const absl::Span<const Node> elements = value->kind == Kind::kList
-                                              ? absl::MakeConstSpan(value->children)
-                                              : absl::MakeConstSpan(value, 1);
-  for (const Node& element : elements) {
+absl::StatusOr<absl::Span<const TreeNode>> Fields::GetScalars(const std::string& key) const {
+  const TreeNode* value = Find(key);
+  if (value == nullptr) return absl::Span<const TreeNode>();
+  const absl::Span<const TreeNode> elements = value->kind == Kind::kList
+                                                  ? absl::MakeConstSpan(value->children)
+                                                  : absl::MakeConstSpan(value, 1);
+  for (const TreeNode& element : elements) {
     if (element.kind == Kind::kScalar) continue;
     return ErrorAt(element.location,
                    "`%s` takes text. Put quotes around it if it contains `: ` or brackets.", key);
@@ -128,8 +128,9 @@ absl::StatusOr<absl::Span<const Node>> Fields::GetScalars(const std::string& key
 }
 
 absl::Status Fields::AddSetting(const std::string& key, std::vector<Setting>& settings) const {
-  NES_ASSIGN_OR_RETURN(const absl::Span<const Node> values, GetScalars(key));
-  for (const Node& value : values) settings.push_back(MakeSetting(*entries_.at(key).key, value));
+  NES_ASSIGN_OR_RETURN(const absl::Span<const TreeNode> values, GetScalars(key));
+  for (const TreeNode& value : values)
+    settings.push_back(MakeSetting(*entries_.at(key).key, value));
   return absl::OkStatus();
 }
 
@@ -137,10 +138,10 @@ absl::Status Fields::AddGroup(const std::string& key, const std::string& group,
                               std::vector<Setting>& settings) const {
   NES_ASSIGN_OR_RETURN(const bool has_map, HasMap(key));
   if (!has_map) return absl::OkStatus();
-  const Node* map = Find(key);
+  const TreeNode* map = Find(key);
   for (size_t index = 0; index + 1 < map->children.size(); index += 2) {
-    const Node& option = map->children[index];
-    const Node& value = map->children[index + 1];
+    const TreeNode& option = map->children[index];
+    const TreeNode& value = map->children[index + 1];
     NES_RETURN_IF_ERROR(CheckKey(option));
     if (value.kind == Kind::kList || value.kind == Kind::kMap) {
       return NeedsOneValue(option.text, value);

@@ -19,24 +19,24 @@ namespace nes::sql::yaml {
 class Fields {
  public:
   // `what` names the map in errors, as in "a sink". `keys` are in lower case.
-  static absl::StatusOr<Fields> Read(const Node& node, absl::string_view what,
+  static absl::StatusOr<Fields> Read(const TreeNode& node, absl::string_view what,
                                      absl::Span<const std::string> keys);
 
   // Null if it is absent.
-  const Node* Find(const std::string& key) const;
+  const TreeNode* Find(const std::string& key) const;
 
   // The key must have a single value. Quotes within that make it a quoted name, as in SQL.
   absl::StatusOr<Identifier> GetName(const std::string& key) const;
 
   // The rest give nothing for an absent key.
   absl::StatusOr<bool> GetFlag(const std::string& key) const;
-  absl::StatusOr<absl::Span<const Node>> GetList(const std::string& key) const;
+  absl::StatusOr<absl::Span<const TreeNode>> GetList(const std::string& key) const;
 
   // Whether the key has a map that is not empty.
   absl::StatusOr<bool> HasMap(const std::string& key) const;
 
   // A list of single values, or just one.
-  absl::StatusOr<absl::Span<const Node>> GetScalars(const std::string& key) const;
+  absl::StatusOr<absl::Span<const TreeNode>> GetScalars(const std::string& key) const;
 
   // Appends each of the key's values as a setting called `key`.
   absl::Status AddSetting(const std::string& key, std::vector<Setting>& settings) const;
@@ -49,8 +49,8 @@ class Fields {
 
  private:
   struct Entry {
-    const Node* key;
-    const Node* value;
+    const TreeNode* key;
+    const TreeNode* value;
   };
 
   Location location_;

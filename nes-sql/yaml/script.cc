@@ -17,7 +17,7 @@ namespace {
 
 constexpr size_t kMostColumns = 2000;
 
-absl::StatusOr<Column> ReadColumn(const Node& node) {
+absl::StatusOr<Column> ReadColumn(const TreeNode& node) {
   NES_ASSIGN_OR_RETURN(const Fields fields,
                        Fields::Read(node, "a column", {"name", "type", "nullable"}));
   NES_ASSIGN_OR_RETURN(const Identifier name, fields.GetName("name"));
@@ -34,10 +34,10 @@ absl::StatusOr<Column> ReadColumn(const Node& node) {
 
 // Empty if there is none.
 absl::StatusOr<Schema> ReadSchema(const Fields& owner) {
-  NES_ASSIGN_OR_RETURN(const absl::Span<const Node> entries, owner.GetList("schema"));
+  NES_ASSIGN_OR_RETURN(const absl::Span<const TreeNode> entries, owner.GetList("schema"));
   Schema schema;
   std::set<std::string> seen;
-  for (const Node& entry : entries) {
+  for (const TreeNode& entry : entries) {
     if (schema.size() == kMostColumns) {
       return ErrorAt(entry.location, "Declare at most %d columns.", kMostColumns);
     }
@@ -66,7 +66,7 @@ void RemoveQualifiers(Schema& schema) {
   }
 }
 
-absl::StatusOr<Statement> ReadLogicalSource(const Node& node) {
+absl::StatusOr<Statement> ReadLogicalSource(const TreeNode& node) {
   NES_ASSIGN_OR_RETURN(const Fields fields,
                        Fields::Read(node, "a logical source", {"name", "schema"}));
   CreateLogicalSource create{.if_exists = IfExists::kFailIfDifferent};
@@ -76,7 +76,7 @@ absl::StatusOr<Statement> ReadLogicalSource(const Node& node) {
   return create;
 }
 
-absl::StatusOr<Statement> ReadPhysicalSource(const Node& node) {
+absl::StatusOr<Statement> ReadPhysicalSource(const TreeNode& node) {
   NES_ASSIGN_OR_RETURN(
       const Fields fields,
       Fields::Read(node, "a physical source",
@@ -92,7 +92,7 @@ absl::StatusOr<Statement> ReadPhysicalSource(const Node& node) {
   return create;
 }
 
-absl::StatusOr<Statement> ReadSink(const Node& node) {
+absl::StatusOr<Statement> ReadSink(const TreeNode& node) {
   NES_ASSIGN_OR_RETURN(
       const Fields fields,
       Fields::Read(node, "a sink", {"name", "type", "host", "schema", "config", "parser_config"}));
@@ -110,9 +110,9 @@ absl::StatusOr<Statement> ReadSink(const Node& node) {
 }
 
 absl::Status AddDefinitions(const Fields& root, const std::string& key,
-                            absl::StatusOr<Statement> (*read)(const Node&), Script& script) {
-  NES_ASSIGN_OR_RETURN(const absl::Span<const Node> entries, root.GetList(key));
-  for (const Node& entry : entries) {
+                            absl::StatusOr<Statement> (*read)(const TreeNode&), Script& script) {
+  NES_ASSIGN_OR_RETURN(const absl::Span<const TreeNode> entries, root.GetList(key));
+  for (const TreeNode& entry : entries) {
     NES_ASSIGN_OR_RETURN(Statement statement, read(entry));
     script.statements.push_back(std::move(statement));
   }
@@ -120,8 +120,8 @@ absl::Status AddDefinitions(const Fields& root, const std::string& key,
 }
 
 absl::Status AddQueries(const Fields& root, EmbeddedSql& embedded, Script& script) {
-  NES_ASSIGN_OR_RETURN(const absl::Span<const Node> queries, root.GetScalars("query"));
-  for (const Node& query : queries) {
+  NES_ASSIGN_OR_RETURN(const absl::Span<const TreeNode> queries, root.GetScalars("query"));
+  for (const TreeNode& query : queries) {
     NES_ASSIGN_OR_RETURN(std::vector<Statement> statements,
                          At(query.location, embedded.Parse(query.text, query.location.begin)));
     std::ranges::move(statements, std::back_inserter(script.statements));
@@ -132,18 +132,18 @@ absl::Status AddQueries(const Fields& root, EmbeddedSql& embedded, Script& scrip
 }  // namespace
 
 absl::StatusOr<Script> ReadScript(absl::string_view file, EmbeddedSql& embedded) {
-  NES_ASSIGN_OR_RETURN(const Node document, ReadDocument(file));
+  NES_ASSIGN_OR_RETURN(const TreeNode document, ReadDocument(file));
   Script script;
-  if (document.kind == Node::Kind::kNull) return script;
+  if (document.kind == TreeNode::Kind::kNull) return script;
   NES_ASSIGN_OR_RETURN(const Fields root, Fields::Read(document, "a YAML script",
                                                        {"query", "logical", "physical", "sinks",
                                                         "workers", "models", "optimizer"}));
-  NES_ASSIGN_OR_RETURN(const absl::Span<const Node> models, root.GetList("models"));
+  NES_ASSIGN_OR_RETURN(const absl::Span<const TreeNode> models, root.GetList("models"));
   if (!models.empty()) return RefuseModel(models[0].location);
   NES_ASSIGN_OR_RETURN(const bool is_tuned, root.HasMap("optimizer"));
   if (is_tuned) script.notes.emplace_back("`optimizer` is accepted, but changes nothing.");
 
-  NES_ASSIGN_OR_RETURN(const absl::Span<const Node> workers, root.GetList("workers"));
+  NES_ASSIGN_OR_RETURN(const absl::Span<const TreeNode> workers, root.GetList("workers"));
   NES_RETURN_IF_ERROR(AddWorkers(workers, script));
   NES_RETURN_IF_ERROR(AddDefinitions(root, "logical", ReadLogicalSource, script));
   NES_RETURN_IF_ERROR(AddDefinitions(root, "physical", ReadPhysicalSource, script));

@@ -10,7 +10,7 @@ namespace nes::sql::yaml {
 namespace {
 
 // Each worker's downstream workers, as they were written.
-using Links = std::map<std::string, absl::Span<const Node>>;
+using Links = std::map<std::string, absl::Span<const TreeNode>>;
 
 // A depth-first search with a stack of its own, since a chain of workers may be long.
 absl::Status CheckForCycles(const Links& links) {
@@ -19,7 +19,7 @@ absl::Status CheckForCycles(const Links& links) {
   for (const auto& start : links) {
     if (!visited.insert(start.first).second) continue;
     on_path.insert(start.first);
-    std::vector<std::pair<std::string, absl::Span<const Node>>> path = {start};
+    std::vector<std::pair<std::string, absl::Span<const TreeNode>>> path = {start};
     while (!path.empty()) {
       auto& [sender, remaining] = path.back();
       if (remaining.empty()) {
@@ -27,7 +27,7 @@ absl::Status CheckForCycles(const Links& links) {
         path.pop_back();
         continue;
       }
-      const Node& receiver = remaining.front();
+      const TreeNode& receiver = remaining.front();
       remaining.remove_prefix(1);
       if (on_path.contains(receiver.text)) {
         return ErrorAt(receiver.location,
@@ -45,10 +45,10 @@ absl::Status CheckForCycles(const Links& links) {
 
 }  // namespace
 
-absl::Status AddWorkers(absl::Span<const Node> entries, Script& script) {
+absl::Status AddWorkers(absl::Span<const TreeNode> entries, Script& script) {
   Links links;
   bool is_tuned = false;
-  for (const Node& entry : entries) {
+  for (const TreeNode& entry : entries) {
     NES_ASSIGN_OR_RETURN(const Fields fields, Fields::Read(entry, "a worker",
                                                            {"host", "data_address", "max_operators",
                                                             "downstream", "tier", "config"}));

@@ -9,6 +9,6 @@
 namespace nes::sql::yaml {
 
 // Adds the entries of `workers:` to the script. None may come twice, nor their links form a cycle.
-absl::Status AddWorkers(absl::Span<const Node> entries, Script& script);
+absl::Status AddWorkers(absl::Span<const TreeNode> entries, Script& script);
 
 }  // namespace nes::sql::yaml
