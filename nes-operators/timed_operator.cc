@@ -80,7 +80,7 @@ void TimedOperator::OnRetired(bool was_exclusive) {
 FeedState TimedOperator::Survey() const {
   const std::scoped_lock lock(mutex_);
   return {.time = input_.time,
-          .due = due_.value_or(window_.FirstOpenBound(input_.time, Bound::kEnd))};
+          .due = due_};
 }
 
 void TimedOperator::CountLate(uint64_t rows) {

@@ -41,7 +41,7 @@ class TimedOperator : public Operator {
     bool owes_rows = false;    // Whose time has passed.
     bool holds_rows = false;   // That more time would bring out. It cannot be idle then.
     bool runs_on = true;       // Its watermark follows the clock while the input is idle.
-    std::optional<Ticks> due;  // If that is not the end of the first open window.
+    Ticks due = kStartOfTime;  // See FeedState.
   };
 
   struct Work {
@@ -80,7 +80,7 @@ class TimedOperator : public Operator {
   mutable std::mutex mutex_;
   Input input_;
   Progress reported_;
-  std::optional<Ticks> due_;
+  Ticks due_ = kStartOfTime;
   bool is_busy_ = false;  // With exclusive work.
 };
 

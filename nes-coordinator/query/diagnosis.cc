@@ -89,8 +89,9 @@ std::string DescribeHolder(Holder holder) {
   return DescribeHoldingSource(*holder.tree, holder.milliseconds);
 }
 
-std::string DescribeNextClose(const OperatorTree& tree) {
-  const Ticks due = tree.report.due();
+std::string DescribeNextClose(const OperatorTree& tree, Ticks watermark) {
+  const Window& window = *tree.clock();
+  const Ticks due = window.is_instants() ? tree.report.due() : window.FirstOpenBound(watermark, Bound::kEnd);
   if (due != kStartOfTime && due != kEndOfTime) {
     return absl::StrCat(" The next window closes when it reaches ", tree.clock()->Print(due), ".");
   }
@@ -110,12 +111,12 @@ std::string DescribeWaiting(const OperatorTree& tree) {
   const std::string state = watermark == kStartOfTime
                                 ? "there is no watermark yet, so no window can close."
                                 : absl::StrCat("the watermark is ", tree.clock()->Print(watermark),
-                                               ".", DescribeNextClose(tree));
+                                               ".", DescribeNextClose(tree, watermark));
   return absl::StrCat(subject, ": ", state, " ", DescribeHolder(holder));
 }
 
 // Empty if nothing stands out.
-std::string DescribeSource(const OperatorTree& source, bool is_running) {
+std::string DescribeSource(const OperatorTree& source, bool is_running, bool is_paused) {
   const proto::Report::Operator& report = source.report;
   const std::string subject = "The source " + NameOfSource(source);
   if (source.rows_in > 0 && source.rows_out == 0)
@@ -124,7 +125,7 @@ std::string DescribeSource(const OperatorTree& source, bool is_running) {
     return source.rows_in == 0 ? subject + " has ended without a row." : "";
   const std::string connection =
       report.connection().empty() ? "" : " (" + report.connection() + ")";
-  if (report.is_paused()) return subject + " is paused until the sources behind it catch up.";
+  if (is_paused) return subject + " is paused until the sources behind it catch up.";
   if (source.rows_in == 0) {
     return absl::StrCat(subject, connection, " has delivered no row",
                         report.bytes_read() > 0
@@ -140,13 +141,15 @@ class Diagnosis {
  public:
   explicit Diagnosis(bool is_running) : is_running_(is_running) {}
 
-  void Examine(const OperatorTree& tree) {
-    for (const OperatorTree& input : tree.inputs) Examine(input);
+  // A paused channel holds back all that is before it.
+  void Examine(const OperatorTree& tree, bool is_paused) {
+    is_paused = is_paused || tree.report.is_paused();
+    for (const OperatorTree& input : tree.inputs) Examine(input, is_paused);
     const bool is_waiting =
         is_running_ && !tree.report.has_ended() && tree.report.time() != kEndOfTime;
     const bool loses_all = tree.rows_in > 0 && tree.rows_out == 0;
     if (IsSource(tree)) {
-      NoteOnSource(DescribeSource(tree, is_running_));
+      NoteOnSource(DescribeSource(tree, is_running_, is_paused));
     } else if (tree.plan.As<plan::Filter>() != nullptr && loses_all) {
       NoteOnSource(absl::StrFormat("%s on %s has dropped every row, %d so far.",
                                    DescribeOperator(tree.plan), tree.plan.worker(), tree.rows_in));
@@ -182,7 +185,7 @@ class Diagnosis {
 
 std::vector<std::string> Diagnose(const OperatorTree& query, bool is_running) {
   Diagnosis diagnosis(is_running);
-  diagnosis.Examine(query);
+  diagnosis.Examine(query, /*is_paused=*/false);
   return std::move(diagnosis).Conclude();
 }
 

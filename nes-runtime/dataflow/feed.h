@@ -19,7 +19,8 @@ namespace nes {
 struct FeedState {
   // A source's greatest time so far, or the time that an operator's input has reached.
   Ticks time = kStartOfTime;
-  Ticks due = kStartOfTime;  // The watermark that closes an operator's next window, if it knows.
+  // The watermark that closes an operator's next window, where that depends on its rows.
+Ticks due = kStartOfTime;
 
   // Only for sources.
   std::string name;

@@ -32,8 +32,6 @@ bool SeesSubquery(const TokenCursor& cursor) {
 }
 
 absl::StatusOr<Relation> ParseParenthesizedRelation(TokenCursor& cursor) {
-  const TokenCursor::Nesting nesting(cursor);
-  NES_RETURN_IF_ERROR(nesting.Check());
   const bool is_subquery = SeesSubquery(cursor);
   cursor.Take();
   Relation relation;
@@ -41,7 +39,9 @@ absl::StatusOr<Relation> ParseParenthesizedRelation(TokenCursor& cursor) {
     NES_ASSIGN_OR_RETURN(Block block, ParseBlock(cursor));
     relation.content = std::make_shared<const Block>(std::move(block));
   } else {
-    NES_ASSIGN_OR_RETURN(relation, ParseRelation(cursor));
+    const TokenCursor::Nesting nesting(cursor);
+NES_RETURN_IF_ERROR(nesting.Check());
+NES_ASSIGN_OR_RETURN(relation, ParseRelation(cursor));
   }
   NES_RETURN_IF_ERROR(cursor.Expect(")"));
   return relation;

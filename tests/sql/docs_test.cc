@@ -1,6 +1,6 @@
 // Runs the examples in docs/. A fenced block counts by its info string:
 //
-//   csv NAME, json NAME   a file, which later blocks of the page can read
+//   LANGUAGE NAME         a file, which later blocks of the page can read
 //   sql, yaml             a script. SQL follows the page's earlier blocks that only define things.
 //   output                what the script before it prints. A script without one is only explained.
 #include <algorithm>
@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "absl/strings/strip.h"
 #include "gtest/gtest.h"
 
 #include "tests/support/process.h"
@@ -73,9 +72,9 @@ TEST_P(DocsTest, HasExamplesThatHold) {
   std::vector<FencedBlock> blocks = ReadBlocks("docs/" + GetParam() + ".md");
   blocks.emplace_back();
   for (size_t index = 0; index + 1 < blocks.size(); ++index) {
-    absl::string_view name = blocks[index].info;
-    if (absl::ConsumePrefix(&name, "csv ") || absl::ConsumePrefix(&name, "json ")) {
-      folder.Write(std::string(name), blocks[index].text);
+    const std::string& info = blocks[index].info;
+    if (const size_t blank = info.find(' '); blank != std::string::npos) {
+      folder.Write(info.substr(blank + 1), blocks[index].text);
     } else if (IsScript(blocks[index])) {
       RunScript(blocks[index], blocks[index + 1]);
     }

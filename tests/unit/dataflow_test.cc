@@ -52,7 +52,7 @@ class Ticker final : public Feed {
 
     absl::StatusOr<Progress> Retire(absl::Status outcome) override {
       NES_RETURN_IF_ERROR(outcome);
-      return time + 1 == ticker.end_ ? Progress{kEndOfTime, true} : Progress{time};
+      return time + 1 == ticker.end_ ? Progress::OfNothing() : Progress{.watermark = time};
     }
 
     Ticker& ticker;

@@ -42,10 +42,9 @@ class OneGroup {
 
   template <typename Stored>
   Stored Result() {
-    const Schema states = aggregate_.StateSchema();
+    const Schema states = aggregate_.ClosedSchema();
     const Batch batch = AllocateBatch(states, 1, arena_);
-    batch.columns[0].As<int64_t>()[0] = 0;
-    batch.columns[1].As<Text>()[0] = State();
+    batch.columns.back().As<Text>()[0] = State();
     Rows rows = Rows::Of(batch, arena_);
     const auto lower = CompileTransform(states, {MapLower(aggregate_)}, cache_).value();
     return lower->Apply(rows, arena_).value().columns.back().As<Stored>()[0];
