@@ -47,6 +47,11 @@ void TimedOperator::Advance(const Progress& progress, uint64_t /*task*/) {
 // A task carries the progress of the work before it, which is known. An empty one follows the last.
 std::unique_ptr<Task> TimedOperator::Take() {
   const std::scoped_lock lock(mutex_);
+  if (reported_.ended) return nullptr;
+  if (is_dismissed_) {
+    reported_.ended = true;
+    return std::make_unique<WorkTask>(*this, std::nullopt, reported_);
+  }
   if (is_busy_) return nullptr;
   const Outlook outlook = Look(input_);
   due_ = outlook.due;
@@ -57,10 +62,17 @@ std::unique_ptr<Task> TimedOperator::Take() {
   return std::make_unique<WorkTask>(*this, std::move(work), progress);
 }
 
+void TimedOperator::Dismiss() {
+  const std::scoped_lock lock(mutex_);
+  is_dismissed_ = true;
+}
+
 Progress TimedOperator::ProgressFor(const Outlook& outlook) const {
   Progress progress = input_.progress;
   progress.watermark = outlook.watermark;
   progress.ended = progress.ended && !outlook.owes_rows;
+  if (outlook.runs_on)
+    progress.last_watermark = std::min(progress.last_watermark, progress.watermark);
   if (outlook.owes_rows || outlook.holds_rows) {
     progress.silence.reset();
   } else if (progress.silence && outlook.runs_on && outlook.watermark != kStartOfTime) {
@@ -79,17 +91,17 @@ void TimedOperator::OnRetired(bool was_exclusive) {
 
 FeedState TimedOperator::Survey() const {
   const std::scoped_lock lock(mutex_);
-  return {.time = input_.time,
-          .due = due_};
+  return {.time = input_.time, .due = due_};
 }
 
 void TimedOperator::CountLate(uint64_t rows) {
   if (rows == 0) return;
   statistics_.late_rows += rows;
-  statistics_.Warn("after idleness",
-                   absl::StrCat(CountOf(late_rows_ += rows, "row"),
-                                " came too late: time had moved on while their source was idle. "
-                                "Raise its idle_timeout or its max_delay to wait longer."));
+  statistics_.Warn(
+      "late at an operator",
+      absl::StrCat(CountOf(late_rows_ += rows, "row"),
+                   " came too late for a window that had closed without them. If their source "
+                   "was idle, raise its idle_timeout or its max_delay."));
 }
 
 void TimedOperator::CountTimeless(uint64_t rows) {

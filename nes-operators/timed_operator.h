@@ -27,6 +27,7 @@ class TimedOperator : public Operator {
   void Start(Wake wake) final { wake_ = std::move(wake); }
   void Advance(const Progress& progress, uint64_t task) final;
   std::unique_ptr<Task> Take() final;
+  void Dismiss() final;
   FeedState Survey() const final;
 
  protected:
@@ -81,6 +82,7 @@ class TimedOperator : public Operator {
   Input input_;
   Progress reported_;
   Ticks due_ = kStartOfTime;
+  bool is_dismissed_ = false;
   bool is_busy_ = false;  // With exclusive work.
 };
 

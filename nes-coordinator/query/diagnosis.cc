@@ -79,8 +79,19 @@ std::string DescribeHoldingSource(const OperatorTree& source, uint64_t holding) 
   return text + " To let time go on without it, set its idle_timeout.";
 }
 
+bool HasOlderWindowOpen(const OperatorTree& tree) {
+  const auto* aggregate = tree.plan.As<Aggregate>();
+  return aggregate != nullptr && aggregate->runs && aggregate->promises == Bound::kStart &&
+         tree.report.watermark() != kStartOfTime && tree.report.watermark() < tree.report.time();
+}
+
 std::string DescribeHolder(Holder holder) {
   while (holder.tree != nullptr && !IsSource(*holder.tree)) {
+    if (HasOlderWindowOpen(*holder.tree)) {
+      return absl::StrCat("It waits for a window that began then and is still open, in: ",
+                          DescribeOperator(holder.tree->plan),
+                          ". Go by `end` instead of `start`, and it need not.");
+    }
     const Holder earlier = FindHolder(*holder.tree);
     holder = {earlier.tree, earlier.milliseconds > 0 ? earlier.milliseconds : holder.milliseconds};
   }
@@ -91,7 +102,8 @@ std::string DescribeHolder(Holder holder) {
 
 std::string DescribeNextClose(const OperatorTree& tree, Ticks watermark) {
   const Window& window = *tree.clock();
-  const Ticks due = window.is_instants() ? tree.report.due() : window.FirstOpenBound(watermark, Bound::kEnd);
+  const Ticks due =
+      window.is_instants() ? tree.report.due() : window.FirstOpenBound(watermark, Bound::kEnd);
   if (due != kStartOfTime && due != kEndOfTime) {
     return absl::StrCat(" The next window closes when it reaches ", tree.clock()->Print(due), ".");
   }

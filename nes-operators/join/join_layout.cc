@@ -1,9 +1,11 @@
 #include "nes-operators/join/join_layout.h"
 
 #include <optional>
+#include <utility>
 
 #include "nes-plan/column_references.h"
 #include "nes-plan/conjunction.h"
+#include "nes-plan/fold_constants.h"
 
 namespace nes {
 namespace {
@@ -42,8 +44,12 @@ JoinLayout::JoinLayout(const Plan& plan) : join(*plan.As<plan::Join>()), output(
   for (size_t side = 0; side < sides.size(); ++side) {
     sides[side] = {.width = inputs[side].size(), .with_keys = plan::Project::Keeping(inputs[side])};
   }
+  bool is_guarded = false;
   for (const Expression& condition : SplitConjunction(join.condition)) {
-    std::optional<KeyPair> keys = FindKeys(condition, inputs[0], inputs[1]);
+    // Keys are computed for every row, also for those that an earlier condition rules out.
+    std::optional<KeyPair> keys;
+    if (!std::exchange(is_guarded, true) || !MayFail(condition))
+      keys = FindKeys(condition, inputs[0], inputs[1]);
     const bool is_exact = keys && (*keys)[0].type() == (*keys)[1].type();
     if (!is_exact) rest.push_back(condition);
     if (keys && !is_exact) keys = AsBits(*keys);

@@ -85,7 +85,8 @@ class OrderedStage final : public TimedOperator {
       std::ranges::push_heap(heap_, HeapOrder());
     }
     const std::optional<Ticks> due = logic_->Due();
-    return {.watermark = reached_ == kEndOfTime ? kEndOfTime : logic_->Promise(reached_),
+    return {.watermark = reached_ == kEndOfTime ? kEndOfTime
+                                                : logic_->Promise(reached_, input.progress.is_live),
             .owes_rows = reached_ < input.time,
             .holds_rows = !heap_.empty() || due,
             .due = due.value_or(kStartOfTime)};

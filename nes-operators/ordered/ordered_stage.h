@@ -36,7 +36,7 @@ class OrderedLogic {
   virtual absl::Status Finish(const Emitter& /*output*/) { return absl::OkStatus(); }
 
   // The watermark of its output, once it has all rows before `time`.
-  virtual Ticks Promise(Ticks time) const { return time; }
+  virtual Ticks Promise(Ticks time, bool /*is_live*/) const { return time; }
 
   // The time that would bring out a row by passing, if there is one.
   virtual std::optional<Ticks> Due() const { return std::nullopt; }

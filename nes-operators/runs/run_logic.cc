@@ -58,7 +58,10 @@ absl::Status RunLogic::Finish(const Emitter& output) {
   return Flush(output);
 }
 
-Ticks RunLogic::Promise(Ticks time) const {
+Ticks RunLogic::Promise(Ticks time, bool is_live) const {
+  // Only the end of the input can give a window an end that has passed. A live source must not be
+  // held up for that by one key that has fallen silent.
+  if (is_live && promises_ == Bound::kEnd) return time;
   const std::optional<Period> least = LeastBounds();
   return least ? std::min(time, BoundOf(*least, promises_)) : time;
 }

@@ -24,7 +24,7 @@ class RunLogic : public OrderedLogic {
   absl::Status Process(const Batch& rows, const Emitter& output) final;
   absl::Status Pass(Ticks time, const Emitter& output) final;
   absl::Status Finish(const Emitter& output) final;
-  Ticks Promise(Ticks time) const final;
+  Ticks Promise(Ticks time, bool is_live) const final;
 
  protected:
   struct Row {

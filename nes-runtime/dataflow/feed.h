@@ -20,7 +20,7 @@ struct FeedState {
   // A source's greatest time so far, or the time that an operator's input has reached.
   Ticks time = kStartOfTime;
   // The watermark that closes an operator's next window, where that depends on its rows.
-Ticks due = kStartOfTime;
+  Ticks due = kStartOfTime;
 
   // Only for sources.
   std::string name;
@@ -49,7 +49,8 @@ class Task {
   // taken, so it may wait for a step of an earlier task of its feed.
   virtual absl::Status Run(Thread& thread, Pipeline pipeline) = 0;
 
-  // Gets what Run returned. Returns the feed's progress after this task, or the query's error.
+  // Gets what Run returned, or OK if its rows are no longer wanted. Returns the feed's progress
+  // after this task, or the query's error.
   virtual absl::StatusOr<Progress> Retire(absl::Status outcome) = 0;
 };
 

@@ -28,6 +28,7 @@ Progress Merge(const Progress& one, const Progress& other) {
   } else if (SayOf(one) == SayOf(other)) {
     merged.watermark = std::min(one.watermark, other.watermark);
   }
+  merged.is_live = one.is_live || other.is_live;
   merged.ended = one.ended && other.ended;
   merged.last_watermark = std::max(one.last_watermark, other.last_watermark);
   return merged;

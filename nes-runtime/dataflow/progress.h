@@ -18,6 +18,7 @@ struct Progress {
   // Set while the stream is idle, to how long ago its last row came. It then holds no other stream
   // back, so after it resumes their merged watermark may be lower than before.
   std::optional<absl::Duration> silence;
+  bool is_live = false;  // Some source behind it has no end in sight.
 
   // That of no stream at all. Merging with it changes nothing.
   static Progress OfNothing() { return {.watermark = kEndOfTime, .ended = true}; }

@@ -87,7 +87,8 @@ class BlockTask final : public Task {
   Progress ProgressAfter() const {
     Progress progress{.watermark = verdict_.watermark,
                       .ended = block_.ending != Ending::kMore,
-                      .silence = stamp_.silence};
+                      .silence = stamp_.silence,
+                      .is_live = reading_.is_live};
     if (reading_.plan.KeepsArrivalTime()) progress.watermark = stamp_.arrival;
     if (block_.ending != Ending::kEnd) return progress;
     const SourceClock* clock = reading_.clock.get();

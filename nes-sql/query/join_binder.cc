@@ -12,6 +12,8 @@
 namespace nes::sql {
 namespace {
 
+constexpr size_t kDeepest = 100;
+
 using Sides = std::array<BoundRelation, 2>;
 using Times = std::array<Expression, 2>;
 
@@ -62,8 +64,11 @@ absl::StatusOr<size_t> PrepareSide(const Expression& time, const Window& window,
 }  // namespace
 
 absl::StatusOr<BoundRelation> BindJoin(const JoinClause& clause, const Relations& relations) {
-  NES_ASSIGN_OR_RETURN(BoundRelation left_relation, BindRelation(clause.left, relations));
-  NES_ASSIGN_OR_RETURN(BoundRelation right_relation, BindRelation(clause.right, relations));
+  Relations within = relations;
+  if (++within.join_depth > kDeepest)
+    return ErrorAt(clause.location, "Joins may be nested %d deep.", kDeepest);
+  NES_ASSIGN_OR_RETURN(BoundRelation left_relation, BindRelation(clause.left, within));
+  NES_ASSIGN_OR_RETURN(BoundRelation right_relation, BindRelation(clause.right, within));
   Sides sides = {std::move(left_relation), std::move(right_relation)};
   NES_ASSIGN_OR_RETURN(const Times times, BindTimes(clause.window, sides));
   NES_ASSIGN_OR_RETURN(const Window window, BindJoinWindow(clause.window, times));

@@ -15,18 +15,25 @@ plan::Limit LimitOf(const Ordering& ordering) {
           .end = ordering.limit ? ordering.offset + *ordering.limit : UINT64_MAX};
 }
 
-// A window's rows come in no fixed order, but which of them a LIMIT keeps must not vary.
-Plan InFixedOrder(const Plan& plan) {
+// The window of the rows, if it gives them in no fixed order. Filters do not matter.
+const Window* UnorderedWindow(const Plan& plan) {
+  if (plan.As<plan::Filter>() != nullptr) return UnorderedWindow(plan.input());
   const auto* aggregate = plan.As<Aggregate>();
-  if (plan.As<plan::Join>() != nullptr ||
-      (aggregate != nullptr && !aggregate->runs && !aggregate->keys.empty())) {
-    const Window& window = *plan.window();
-    return {plan::Sort{.window = window.is_whole() ? window : Window::Instants(window.time_type)},
+  const bool has_groups = aggregate != nullptr && !aggregate->runs && !aggregate->keys.empty();
+  return has_groups || plan.As<plan::Join>() != nullptr ? plan.window() : nullptr;
+}
+
+// Which rows a LIMIT keeps must not vary from run to run. It takes at most `count` of a window.
+Plan InFixedOrder(const Plan& plan, uint64_t count) {
+  if (const Window* window = UnorderedWindow(plan)) {
+    return {plan::Sort{.window = window->is_whole() ? *window : Window::Instants(window->time_type),
+                       .limit = {.end = count}},
             {plan}};
   }
   if (plan.window() != nullptr || plan.As<plan::Limit>() != nullptr) return plan;
+  if (plan.As<plan::Filter>() != nullptr) count = UINT64_MAX;
   std::vector<Plan> inputs = plan.inputs();
-  for (Plan& input : inputs) input = InFixedOrder(input);
+  for (Plan& input : inputs) input = InFixedOrder(input, count);
   return plan.WithInputs(std::move(inputs));
 }
 
@@ -96,7 +103,7 @@ absl::StatusOr<Plan> BindOrdering(const Ordering& ordering, const SelectList& li
     NES_ASSIGN_OR_RETURN(plan, Arrange(ordering, list, span, scope));
   }
   if (!ordering.keys.empty() || LimitOf(ordering) == plan::Limit()) return plan;
-  return Plan(LimitOf(ordering), {InFixedOrder(plan)});
+  return Plan(LimitOf(ordering), {InFixedOrder(plan, LimitOf(ordering).end)});
 }
 
 }  // namespace nes::sql

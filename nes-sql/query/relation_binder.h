@@ -26,6 +26,7 @@ struct Relations {
   const Catalog& catalog;
   const std::vector<std::string>& workers;
   std::vector<Named> with;  // A later one hides an earlier one, and any hides a source.
+  size_t join_depth = 0;    // How many joins this relation lies within.
 };
 
 struct BoundRelation {

@@ -11,6 +11,7 @@
 #include "nes-sql/scope/output_scope.h"
 #include "nes-sql/time/lookback_binder.h"
 #include "nes-sql/tree/term_parts.h"
+#include "nes-sql/unique_names.h"
 
 namespace nes::sql {
 namespace {
@@ -64,23 +65,30 @@ absl::StatusOr<plan::Project> BindItem(const SelectItem& item, const Schema& inp
   return one;
 }
 
-// A plain `*` comes first in the output, wherever it is written.
+// A plain `*` comes first in the output, wherever it is written. Different values that happen to
+// get one name, as in `a.id, b.id`, are numbered.
 absl::StatusOr<plan::Project> BindItems(std::vector<SelectItem> items, const Schema& input,
                                         SelectScope& scope) {
   const auto star = std::ranges::find_if(
       items, [](const SelectItem& item) { return !item.term && !item.qualifier; });
   if (star != items.end()) std::rotate(items.begin(), star, star + 1);
   plan::Project output;
-  std::set<std::string> names;
+  UniqueNames names;
+  std::set<std::string> chosen;  // With AS.
   for (const SelectItem& item : items) {
     NES_ASSIGN_OR_RETURN(const plan::Project columns, BindItem(item, input, scope));
     for (size_t index = 0; index < columns.schema.size(); ++index) {
-      const Name& name = columns.schema[index].name;
-      if (!names.insert(name.Folded()).second) {
+      const Name& wanted = columns.schema[index].name;
+      const Expression& value = columns.expressions[index];
+      const Name name = names.Claim(wanted);
+      const bool is_mistake = item.alias || chosen.contains(wanted.Folded()) ||
+                              std::ranges::count(output.expressions, value) > 0;
+      if (name != wanted && is_mistake) {
         return ErrorAt(item.location, "There is already a column `%s`. Rename this one with AS.",
-                       name.spelling);
+                       wanted.spelling);
       }
-      output.Add(name, columns.expressions[index]);
+      if (item.alias) chosen.insert(name.Folded());
+      output.Add(name, value);
     }
   }
   if (output.schema.empty())
@@ -98,13 +106,16 @@ absl::StatusOr<Plan> BindOutput(const Select& select, const Ordering& ordering, 
 }
 
 // `SELECT DISTINCT k ... WINDOW` means the same as GROUP BY k.
-std::vector<Term> KeysOf(const Select& select, const Terms& aggregates) {
-  std::vector<Term> keys = select.group_by;
-  if (!select.is_distinct || !keys.empty() || !aggregates.empty()) return keys;
+absl::Status AddItemsAsKeys(const Select& select, const RowScope& rows, GroupScope& groups) {
   for (const SelectItem& item : select.items) {
-    if (item.term && item.term->kind != Term::Kind::kBareLiteral) keys.push_back(*item.term);
+    if (!item.term) {
+      NES_ASSIGN_OR_RETURN(const plan::Project all, rows.Star(item.qualifier));
+      for (const Expression& column : all.expressions) groups.AddKey(column);
+    } else if (item.term->kind != Term::Kind::kBareLiteral) {
+      NES_RETURN_IF_ERROR(groups.AddKey(*item.term, select.items));
+    }
   }
-  return keys;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Plan> BindGrouped(const Select& select, const Ordering& ordering, Plan input,
@@ -115,8 +126,10 @@ absl::StatusOr<Plan> BindGrouped(const Select& select, const Ordering& ordering,
                                                      ? BindWindow(*select.window, input, rows)
                                                      : BoundWindow::Whole(input, select.location));
   GroupScope groups(rows, window);
-  for (const Term& key : KeysOf(select, aggregates))
-    NES_RETURN_IF_ERROR(groups.AddKey(key, select.items));
+  for (const Term& key : select.group_by) NES_RETURN_IF_ERROR(groups.AddKey(key, select.items));
+  if (select.is_distinct && select.group_by.empty() && aggregates.empty()) {
+    NES_RETURN_IF_ERROR(AddItemsAsKeys(select, rows, groups));
+  }
   for (const Term* aggregate : aggregates) NES_RETURN_IF_ERROR(groups.Resolve(*aggregate).status());
   NES_ASSIGN_OR_RETURN(Plan result, groups.Build());
   if (select.having) {

@@ -51,10 +51,14 @@ absl::Status GroupScope::AddKey(const Term& key, const std::vector<SelectItem>& 
   // Every window groups by its bounds anyway.
   if (!rows_.Knows(*term) && FindOwn(*term)) return absl::OkStatus();
   NES_ASSIGN_OR_RETURN(const Expression expression, BindTerm(*term, rows_));
-  if (FindKey(expression)) return absl::OkStatus();
-  keys_.Add(NameAfter(expression), expression);
-  aggregate_.keys = keys_.schema;
+  AddKey(expression);
   return absl::OkStatus();
+}
+
+void GroupScope::AddKey(const Expression& key) {
+  if (FindKey(key)) return;
+  keys_.Add(NameAfter(key), key);
+  aggregate_.keys.push_back(keys_.schema.back());
 }
 
 absl::StatusOr<Plan> GroupScope::Build() const {

@@ -21,6 +21,7 @@ class GroupScope final : public SelectScope {
   // Add all keys, then resolve every aggregate that is to be used, and then build.
   absl::Status AddKey(const Term& key, const std::vector<SelectItem>& items);
 
+  void AddKey(const Expression& key);
   absl::StatusOr<Plan> Build() const;
 
   // The columns that resolved expressions refer to.

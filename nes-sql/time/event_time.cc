@@ -1,6 +1,7 @@
 #include "nes-sql/time/event_time.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -41,6 +42,31 @@ bool IsInputsColumn(const Expression& time, const Plan& plan, size_t side, size_
   const std::optional<Expression> own =
       RestrictTo(time, plan.schema().size(), first, input.schema());
   return own && IsSameAs(*own, column, input);
+}
+
+// Which bound of an earlier window that column of `plan` is, if any.
+std::optional<Bound> FindBound(const Plan& plan, size_t column) {
+  if (plan.As<plan::Filter>() != nullptr) return FindBound(plan.input(), column);
+  if (const auto* project = plan.As<plan::Project>()) {
+    const Expression& value = project->expressions[column];
+    if (value.kind() != Expression::Kind::kColumn) return std::nullopt;
+    return FindBound(plan.input(), value.column());
+  }
+  if ((plan.As<Aggregate>() == nullptr && plan.As<plan::Join>() == nullptr) || column > 1)
+    return std::nullopt;
+  return column == 0 ? Bound::kStart : Bound::kEnd;
+}
+
+// DISTINCT after a window goes by that window's start, and may have its bounds among its keys.
+bool IsBoundAmongKeys(const Expression& time, const Plan& plan) {
+  const Aggregate& aggregate = *plan.As<Aggregate>();
+  if (!aggregate.window.is_instants() || aggregate.runs ||
+      FindBound(plan.input(), 0) != Bound::kStart)
+    return false;
+  for (size_t key = 0; key < aggregate.keys.size(); ++key) {
+    if (IsColumn(time, 2 + key)) return FindBound(plan.input(), 1 + key).has_value();
+  }
+  return false;
 }
 
 class Assigner {
@@ -89,31 +115,13 @@ class Assigner {
   }
 
   absl::StatusOr<Plan> AssignToAggregate(Aggregate aggregate, const Plan& plan,
-                                         const Expression& time) {
+                                         const Expression& time) const {
     if (IsColumn(time, 0) || IsColumn(time, 1)) {
       aggregate.promises = PromiseFor(time);
       return Plan(std::move(aggregate), plan.inputs());
     }
-    // DISTINCT after a window has that window's bounds among its keys.
-    for (size_t key = 0;
-         aggregate.window.is_instants() && !aggregate.runs && key < aggregate.keys.size(); ++key) {
-      const Expression column = Expression::ColumnOf(plan.input().schema(), 1 + key);
-      if (IsColumn(time, 2 + key) && aggregate.keys[key].type == aggregate.window.time_type &&
-          IsBound(plan.input(), column)) {
-        return plan;
-      }
-    }
+    if (IsBoundAmongKeys(time, plan)) return plan;
     return InvalidInput("A window over windows must take their `start` or `end` as its time.");
-  }
-
-  // Whether `time` is the start or end of an earlier window.
-  static bool IsBound(const Plan& plan, const Expression& time) {
-    if (plan.As<Aggregate>() != nullptr || plan.As<plan::Join>() != nullptr)
-      return IsColumn(time, 0) || IsColumn(time, 1);
-    if (plan.As<plan::Filter>() != nullptr) return IsBound(plan.input(), time);
-    const auto* project = plan.As<plan::Project>();
-    return project != nullptr && time.kind() == Expression::Kind::kColumn &&
-           IsBound(plan.input(), project->expressions[time.column()]);
   }
 
   // No row's time is before the start of its window, so a promise about that holds for it too.

@@ -16,7 +16,7 @@ struct Channel {
 };
 
 Progress ReadProgress(const proto::Frame& frame) {
-  Progress progress{.watermark = frame.watermark()};
+  Progress progress{.watermark = frame.watermark(), .is_live = frame.is_live()};
   if (frame.has_last_watermark()) progress.last_watermark = frame.last_watermark();
   if (frame.has_silent_microseconds()) {
     const uint64_t silence = std::min<uint64_t>(frame.silent_microseconds(), kLargestTime);
@@ -40,6 +40,7 @@ class FrameTask final : public Task {
   }
 
   absl::StatusOr<Progress> Retire(absl::Status outcome) override {
+    NES_RETURN_IF_ERROR(frame_.status());
     NES_RETURN_IF_ERROR(outcome);
     Progress& progress = channel_.progress;
     if (frame_->has_watermark()) progress = ReadProgress(*frame_);

@@ -13,6 +13,7 @@ constexpr size_t kLargestPayload = kLargestMessage - (1 << 20);
 void WriteProgress(const Progress& progress, proto::Frame& frame) {
   frame.set_watermark(progress.watermark);
   frame.set_last(progress.ended);
+  frame.set_is_live(progress.is_live);
   if (progress.last_watermark != kStartOfTime) frame.set_last_watermark(progress.last_watermark);
   if (progress.silence) frame.set_silent_microseconds(absl::ToInt64Microseconds(*progress.silence));
 }

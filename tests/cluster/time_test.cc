@@ -126,8 +126,7 @@ TEST_P(ClusterTime, AnIdleSourceKeepsItsRowsButHoldsNothingBackAndItsStragglersA
 
   Send(south, "800,8\n900,8\n3600001,16\n");
   ASSERT_TRUE(Counts("late_rows", 2));
-  EXPECT_THAT(Status(),
-              HasSubstr("2 rows came too late: time had moved on while their source was idle"));
+  EXPECT_THAT(Status(), HasSubstr("2 rows came too late for a window that had closed"));
   Send(north, "7200000,32\n");
   EXPECT_TRUE(Emits("0,5\n1,18\n"));
 }
@@ -147,6 +146,24 @@ TEST_P(ClusterTime, AnAlarmFiresOnASensorThatFallsSilent) {
   ASSERT_TRUE(Emits("1000,,9\n"));
   Send(north, "3600000,1\n");
   EXPECT_TRUE(Emits("1000,,9\n1000,3600000,9\n"));
+}
+
+TEST_P(ClusterTime, ARunThatStaysOpenHoldsBackOnlyAWindowOverItsStart) {
+  constexpr const char* kCounting = R"(
+      SELECT COUNT(*) FROM (SELECT * FROM $0 GROUP BY n % 2 WINDOW THRESHOLD(ts, n > 5))
+      WINDOW TUMBLING($1, SIZE 1 SEC))";
+  const std::string rows = "0,6\n100,7\n200,1\n5000,1\n";
+  const std::string by_start =
+      absl::Substitute(kCounting, "File(file_path = 'south', SCHEMA(ts INT64, n INT64))", "start");
+  ASSERT_EQ(cluster.Nebuli({"submit", "-e", by_start + " INTO Void() SET(name = 'held')"}).status,
+            0);
+  Start(kPrompt, "", absl::Substitute(kCounting, "live", "end"));
+  Send(north, rows);
+  Send(south, rows);
+  EXPECT_TRUE(Emits("1\n"));
+  EXPECT_TRUE(Eventually([&] {
+    return absl::StrContains(cluster.Nebuli({"status", "held"}).output, "Go by `end` instead");
+  }));
 }
 
 TEST_P(ClusterTime, OneTimeFromTheFarFutureMovesNoWatermark) {

@@ -141,7 +141,10 @@ class RandomQueries : public testing::TestWithParam<Mode> {
       QuerySample sample = SampleQuery(random);
       const bool needs_end =
           !absl::StrContains(sample.ours, "WINDOW") && !absl::StrContains(sample.ours, "OVER");
-      if (!GetParam().is_live || !needs_end) return sample;
+      // A run that the end of a live source cuts off may be too late for a window over the ends.
+      const bool may_be_late =
+          absl::StrContains(sample.ours, "THRESHOLD") && absl::StrContains(sample.ours, "(end,");
+      if (!GetParam().is_live || (!needs_end && !may_be_late)) return sample;
     }
   }
 
