@@ -112,10 +112,11 @@ std::vector<OptionDeclaration> CommonOptions(Direction direction) {
                      .kind = OptionKind::kDuration,
                      .summary = "After this long without a row, a live source stops holding back "
                                 "windows. Default: never."});
-  options.push_back({.name = "max_clock_skew",
-                     .kind = OptionKind::kDuration,
-                     .summary = "A row whose time is further ahead of its worker's clock is left "
-                                "out, and moves no watermark. Default: no limit."});
+  options.push_back(
+      {.name = "max_clock_skew",
+       .kind = OptionKind::kDuration,
+       .summary = "A row whose time for a window is further ahead of its worker's clock is left "
+                  "out, and moves no watermark. Default: no limit."});
   options.push_back(HintOption("max_inflight_buffers", OptionKind::kCount));
   return options;
 }

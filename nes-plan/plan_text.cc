@@ -1,5 +1,6 @@
 #include "nes-plan/plan_text.h"
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -94,12 +95,22 @@ std::string Describe(const Aggregate& aggregate) {
       aggregate.runs ? std::visit(describe_runs, *aggregate.runs) : Describe(aggregate.window));
 }
 
+// With the side before each name that both have.
+Schema NameApart(Schema left, Schema right) {
+  for (Column& column : left) {
+    const auto namesake = std::ranges::find(right, column.name, &Column::name);
+    if (namesake == right.end()) continue;
+    column.name.spelling.insert(0, "left.");
+    namesake->name.spelling.insert(0, "right.");
+  }
+  return plan::Join::PairSchema(left, right);
+}
+
 std::string Describe(const plan::Join& join, const Schema& left, const Schema& right) {
   constexpr std::array kKinds = {"Join", "Left join", "Right join", "Full join"};
   const auto [keeps_left, keeps_right] = join.keeps_unmatched;
   return absl::StrCat(kKinds[(keeps_left ? 1 : 0) + (keeps_right ? 2 : 0)], " on ",
-                      join.condition.ToString(plan::Join::PairSchema(left, right)), " ",
-                      Describe(join.window));
+                      join.condition.ToString(NameApart(left, right)), " ", Describe(join.window));
 }
 
 std::string Describe(const plan::Lookback& lookback, const Schema& input) {

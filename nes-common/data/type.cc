@@ -50,6 +50,8 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"VARCHAR", Type::kText},
     {"TEXT", Type::kText},
     {"BLOB", Type::kText},
+    {"STRING", Type::kText},
+    {"REAL", Type::kFloat32},
 });
 
 }  // namespace

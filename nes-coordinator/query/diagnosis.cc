@@ -124,7 +124,11 @@ std::string DescribeWaiting(const OperatorTree& tree) {
                                 ? "there is no watermark yet, so no window can close."
                                 : absl::StrCat("the watermark is ", tree.clock()->Print(watermark),
                                                ".", DescribeNextClose(tree, watermark));
-  return absl::StrCat(subject, ": ", state, " ", DescribeHolder(holder));
+  const bool finds_no_pair =
+      tree.plan.As<plan::Join>() != nullptr && tree.rows_in > 0 && tree.rows_out == 0;
+  return absl::StrCat(subject, ": ",
+                      finds_no_pair ? "no closed window has had a matching pair, and " : "", state,
+                      " ", DescribeHolder(holder));
 }
 
 // Empty if nothing stands out.

@@ -77,7 +77,10 @@ absl::Span<const Ticks> BlockReader::KeepTimed(const Batch& times, const Window&
     }
     Faults& faults = has_time(index) ? faults_.in_future : faults_.without_time;
     Note(faults, records_->OffsetOf(selection.rows[index]), [&]() -> std::string {
-      if (column.IsNull(index)) return "Its time is NULL.";
+      if (column.IsNull(index)) {
+        return absl::StrCat("Its time, `", source_.event_time->time.ToString(source_.Output()),
+                            "`, is NULL or missing.");
+      }
       if (!has_time(index)) return "Its time lies before the first window, or is too large.";
       return absl::StrCat("Its time, ", window.Print(values[index]),
                           ", is further ahead of the clock than max_clock_skew allows.");

@@ -9,6 +9,11 @@
 #include "nes-common/time/duration.h"
 
 namespace nes {
+namespace {
+
+constexpr absl::Duration kImplausibleDelay = absl::Hours(24);
+
+}  // namespace
 
 FaultLog::FaultLog(std::string source_name, const Connector& connector, Statistics& statistics)
     : source_name_(std::move(source_name)), statistics_(statistics) {
@@ -31,11 +36,15 @@ void FaultLog::Record(const BlockFaults& faults, const SourceClock::Verdict& ver
 
   late_rows_ += verdict.late_rows;
   needed_delay_ = std::max(needed_delay_, verdict.needed_delay);
-  statistics_.Warn(absl::StrCat(source_name_, " late"),
-                   absl::StrFormat("%s: %s came too late to count in a window. Set max_delay = "
-                                   "'%s' on the source to wait long enough.",
-                                   source_name_, CountOf(late_rows_, "row"),
-                                   DescribeDuration(absl::Ceil(needed_delay_, absl::Seconds(1)))));
+  statistics_.Warn(
+      absl::StrCat(source_name_, " late"),
+      absl::StrFormat("%s: %s came too late to count in a window. Set max_delay = "
+                      "'%s' on the source to wait long enough.%s",
+                      source_name_, CountOf(late_rows_, "row"),
+                      DescribeDuration(absl::Ceil(needed_delay_, absl::Seconds(1))),
+                      needed_delay_ > kImplausibleDelay
+                          ? " If an earlier time lay in the future, set max_clock_skew instead."
+                          : ""));
 }
 
 absl::Status FaultLog::FailOn(const Faults& bad_records) const {

@@ -35,7 +35,8 @@ absl::Status CheckIsCallable(const Identifier& function) {
     if (candidate->notation == Notation::kFunction) names.push_back(candidate->name);
     names.insert(names.end(), candidate->aliases.begin(), candidate->aliases.end());
   }
-  return ErrorAt(function.location, "Unknown function `%s`.%s", name, Suggest(name, names));
+  return ErrorAt(function.location, "Unknown function `%s`.%s", name,
+                 ClosestMatch(name, names) ? Suggest(name, names) : " SHOW FUNCTIONS lists them.");
 }
 
 // Lets `ts > '2026-03-01'` compare timestamps, and `reading = 0.1` hold for a FLOAT32.

@@ -51,6 +51,22 @@ absl::StatusOr<Window> BindJoinWindow(const WindowClause& clause, const Times& t
   return BindFixedWindow(clause, times[0].type());
 }
 
+struct Timing {
+  Times times;
+  Window window;
+  Location location;
+};
+
+absl::StatusOr<Timing> BindTiming(const JoinClause& clause, Sides& sides) {
+  if (!clause.window) {
+    const BoundWindow whole = BoundWindow::Whole(sides[0].plan, clause.location);
+    return Timing{{whole.time, whole.time}, whole.window, whole.location};
+  }
+  NES_ASSIGN_OR_RETURN(const Times times, BindTimes(*clause.window, sides));
+  NES_ASSIGN_OR_RETURN(const Window window, BindJoinWindow(*clause.window, times));
+  return Timing{times, window, clause.window->location};
+}
+
 // Gives `side` a watermark for `time` and a column that holds it. Returns that column.
 absl::StatusOr<size_t> PrepareSide(const Expression& time, const Window& window, Plan& side) {
   NES_ASSIGN_OR_RETURN(side, AssignEventTime(side, time, window));
@@ -70,13 +86,12 @@ absl::StatusOr<BoundRelation> BindJoin(const JoinClause& clause, const Relations
   NES_ASSIGN_OR_RETURN(BoundRelation left_relation, BindRelation(clause.left, within));
   NES_ASSIGN_OR_RETURN(BoundRelation right_relation, BindRelation(clause.right, within));
   Sides sides = {std::move(left_relation), std::move(right_relation)};
-  NES_ASSIGN_OR_RETURN(const Times times, BindTimes(clause.window, sides));
-  NES_ASSIGN_OR_RETURN(const Window window, BindJoinWindow(clause.window, times));
+  NES_ASSIGN_OR_RETURN(const Timing timing, BindTiming(clause, sides));
   std::array<size_t, 2> time_columns{};
   for (size_t side = 0; side < sides.size(); ++side) {
     NES_ASSIGN_OR_RETURN(
         time_columns[side],
-        At(clause.window.location, PrepareSide(times[side], window, sides[side].plan)));
+        At(timing.location, PrepareSide(timing.times[side], timing.window, sides[side].plan)));
   }
 
   const auto& [left, right] = sides;
@@ -84,15 +99,17 @@ absl::StatusOr<BoundRelation> BindJoin(const JoinClause& clause, const Relations
   RowScope pair = RowScope::OfJoin(plan::Join::PairSchema(left.plan.schema(), right.plan.schema()),
                                    left.scope, 0, right.scope, left_width);
   NES_ASSIGN_OR_RETURN(Expression condition, BindCondition(clause.condition, pair, "ON"));
-  const Plan joined(plan::Join{.window = window,
+  const Plan joined(plan::Join{.window = timing.window,
                                .time_columns = time_columns,
                                .keeps_unmatched = clause.keeps_unmatched,
                                .condition = std::move(condition)},
                     {left.plan, right.plan});
   NES_RETURN_IF_ERROR(At(clause.location, CheckPlanLimits(joined)));
   constexpr size_t kFirst = plan::Join::kBoundColumns;
-  return BoundRelation{joined, RowScope::OfJoin(joined.schema(), left.scope, kFirst, right.scope,
-                                                kFirst + left_width)};
+  RowScope scope =
+      RowScope::OfJoin(joined.schema(), left.scope, kFirst, right.scope, kFirst + left_width);
+  if (clause.window) scope.ShowBounds();
+  return BoundRelation{joined, std::move(scope)};
 }
 
 }  // namespace nes::sql

@@ -37,24 +37,6 @@ Plan InFixedOrder(const Plan& plan, uint64_t count) {
   return plan.WithInputs(std::move(inputs));
 }
 
-// The window within which rows are compared.
-absl::StatusOr<BoundWindow> Span(const SelectList& list, Location location) {
-  if (list.windows == SelectList::Windows::kPerKey) {
-    return ErrorAt(
-        location,
-        "Each of these windows has one key, and so one row. To compare them, use this query "
-        "as a subquery, with WINDOW TUMBLING(end, ...) after it if it is live.");
-  }
-  BoundWindow span = BoundWindow::Whole(list.input, location);
-  if (list.windows == SelectList::Windows::kShared) {
-    span.time = Expression::ColumnOf(list.input.schema(), 0);
-    span.window = Window::Instants(span.time.type());
-  }
-  NES_ASSIGN_OR_RETURN(span.input,
-                       At(location, AssignEventTime(span.input, span.time, span.window)));
-  return span;
-}
-
 // As in other SQL, a key may be a select item's number.
 absl::StatusOr<Expression> BindKey(const Term& term, const plan::Project& output, Scope& scope) {
   if (term.kind != Term::Kind::kBareLiteral) return BindTerm(term, scope);
@@ -64,16 +46,61 @@ absl::StatusOr<Expression> BindKey(const Term& term, const plan::Project& output
   return ErrorAt(term.location, "ORDER BY takes columns, or the numbers of select items.");
 }
 
+bool IsBound(const Expression& key) {
+  return key.kind() == Expression::Kind::kColumn && key.column() < 2;
+}
+
+// Whether sorting each window by itself does what the keys ask for. Windows come in time order
+// anyway.
+bool SortsWithinWindows(const Ordering& ordering, const std::vector<Expression>& keys,
+                        SelectList::Windows windows) {
+  using enum SelectList::Windows;
+  if (windows == kNone || windows == kPerKey) return false;
+  if (keys.empty()) return true;
+  if (LimitOf(ordering) != plan::Limit())
+    return windows == kOfManyRows && !std::ranges::all_of(keys, IsBound);
+  if (IsBound(keys[0])) return !ordering.keys[0].descends;
+  return windows == kOfManyRows && std::ranges::none_of(keys, IsBound);
+}
+
+// The window within which rows are compared.
+absl::StatusOr<BoundWindow> ChooseSpan(const Ordering& ordering,
+                                       const std::vector<Expression>& keys,
+                                       const SelectList& list) {
+  const Location location = list.distinct.value_or(ordering.location);
+  BoundWindow span = BoundWindow::Whole(list.input, location);
+  if (SortsWithinWindows(ordering, keys, list.windows)) {
+    span.time = Expression::ColumnOf(list.input.schema(), 0);
+    span.window = Window::Instants(span.time.type());
+  } else if (list.windows != SelectList::Windows::kNone &&
+             (list.distinct || LimitOf(ordering) != plan::Limit())) {
+    return ErrorAt(
+        location,
+        "After a window, DISTINCT and ORDER BY ... LIMIT compare the rows within each window, "
+        "but this compares windows with each other. Write SELECT * FROM (this query) and put it "
+        "there, after WINDOW TUMBLING(end, ...) if the input is live.");
+  }
+  const absl::StatusOr<Plan> timed = AssignEventTime(span.input, span.time, span.window);
+  if (!timed.ok() && span.window.is_whole() && list.windows != SelectList::Windows::kNone) {
+    return ErrorAt(location,
+                   "This sorts the windows themselves, and a live source has no last one. They "
+                   "come out in time order without it.");
+  }
+  NES_ASSIGN_OR_RETURN(span.input, At(location, timed));
+  return span;
+}
+
 // The operators for rows that hold the window's start, the output, and any further keys.
-absl::StatusOr<Plan> Arrange(const Ordering& ordering, const SelectList& list,
-                             const BoundWindow& span, Scope& scope) {
+absl::StatusOr<Plan> Arrange(const Ordering& ordering, const std::vector<Expression>& keys,
+                             const SelectList& list) {
+  NES_ASSIGN_OR_RETURN(const BoundWindow span, ChooseSpan(ordering, keys, list));
   // DISTINCT puts the window's end after its start.
   const size_t shift = list.distinct ? 1 : 0;
   plan::Project rows = list.output;
   plan::Sort sort{.window = span.window, .limit = LimitOf(ordering)};
-  for (const OrderKey& key : ordering.keys) {
-    NES_ASSIGN_OR_RETURN(const Expression value, BindKey(key.term, list.output, scope));
-    const size_t column = rows.Provide(value, list.input.schema());
+  for (size_t index = 0; index < keys.size(); ++index) {
+    const OrderKey& key = ordering.keys[index];
+    const size_t column = rows.Provide(keys[index], list.input.schema());
     if (list.distinct && column >= list.output.schema.size()) {
       return ErrorAt(key.term.location, "With DISTINCT, ORDER BY takes only what is selected.");
     }
@@ -96,11 +123,14 @@ absl::StatusOr<Plan> Arrange(const Ordering& ordering, const SelectList& list,
 }  // namespace
 
 absl::StatusOr<Plan> BindOrdering(const Ordering& ordering, const SelectList& list, Scope& scope) {
+  std::vector<Expression> keys;
+  for (const OrderKey& key : ordering.keys) {
+    NES_ASSIGN_OR_RETURN(Expression value, BindKey(key.term, list.output, scope));
+    keys.push_back(std::move(value));
+  }
   Plan plan(list.output, {list.input});
-  if (list.distinct || !ordering.keys.empty()) {
-    NES_ASSIGN_OR_RETURN(const BoundWindow span,
-                         Span(list, list.distinct.value_or(ordering.location)));
-    NES_ASSIGN_OR_RETURN(plan, Arrange(ordering, list, span, scope));
+  if (list.distinct || !keys.empty()) {
+    NES_ASSIGN_OR_RETURN(plan, Arrange(ordering, keys, list));
   }
   if (!ordering.keys.empty() || LimitOf(ordering) == plan::Limit()) return plan;
   return Plan(LimitOf(ordering), {InFixedOrder(plan, LimitOf(ordering).end)});

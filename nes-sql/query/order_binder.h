@@ -12,7 +12,7 @@ namespace nes::sql {
 // A select list with the rows that it is over.
 struct SelectList {
   // How those rows fall into windows. The first column is the start of any that they are in.
-  enum class Windows : uint8_t { kNone, kShared, kPerKey };
+  enum class Windows : uint8_t { kNone, kOfOneRow, kOfManyRows, kPerKey };
 
   Plan input;
   plan::Project output;

@@ -138,16 +138,30 @@ absl::StatusOr<Plan> BindGrouped(const Select& select, const Ordering& ordering,
                          BindCondition(*select.having, having_scope, "HAVING"));
     result = Plan(plan::Filter{std::move(condition)}, {result});
   }
+  using enum SelectList::Windows;
   SelectList list{.input = result};
-  if (select.window)
-    list.windows = window.runs ? SelectList::Windows::kPerKey : SelectList::Windows::kShared;
+  if (select.window) list.windows = groups.has_keys() ? kOfManyRows : kOfOneRow;
+  if (window.runs) list.windows = kPerKey;
   return BindOutput(select, ordering, std::move(list), groups);
+}
+
+absl::Status RefuseAliases(const Term& condition, const Select& select, const RowScope& rows) {
+  if (FindAliased(condition, select.items) != nullptr && !rows.Knows(condition)) {
+    return ErrorAt(
+        condition.location,
+        "WHERE comes before the select list, and does not see its names. Repeat the expression, "
+        "or use HAVING for an aggregate.");
+  }
+  for (const Term& part : condition.arguments)
+    NES_RETURN_IF_ERROR(RefuseAliases(part, select, rows));
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Plan> BindRows(const Select& select, const Ordering& ordering,
                               BoundRelation& relation) {
   Plan input = relation.plan;
   if (select.where) {
+    NES_RETURN_IF_ERROR(RefuseAliases(*select.where, select, relation.scope));
     NES_ASSIGN_OR_RETURN(Expression condition,
                          BindCondition(*select.where, relation.scope, "WHERE"));
     input = Plan(plan::Filter{std::move(condition)}, {input});
@@ -160,7 +174,8 @@ absl::StatusOr<Plan> BindRows(const Select& select, const Ordering& ordering,
                    "HAVING filters the results of aggregates. Without any, use WHERE.");
   }
   SelectList list{.input = input};
-  if (relation.plan.As<plan::Join>() != nullptr) list.windows = SelectList::Windows::kShared;
+  const auto* join = relation.plan.As<plan::Join>();
+  if (join != nullptr && !join->window.is_whole()) list.windows = SelectList::Windows::kOfManyRows;
   return BindOutput(select, ordering, std::move(list), relation.scope);
 }
 

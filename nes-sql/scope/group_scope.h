@@ -24,6 +24,8 @@ class GroupScope final : public SelectScope {
   void AddKey(const Expression& key);
   absl::StatusOr<Plan> Build() const;
 
+  bool has_keys() const { return !aggregate_.keys.empty(); }
+
   // The columns that resolved expressions refer to.
   Schema schema() const { return aggregate_.ResultSchema(); }
 

@@ -22,11 +22,14 @@ RowScope RowScope::OfJoin(Schema schema, const RowScope& left, size_t left_first
                           const RowScope& right, size_t right_first) {
   RowScope scope({}, {});
   scope.schema_ = std::move(schema);
-  for (size_t column = 0; column < left_first; ++column)
-    scope.entries_.push_back({.column = column, .is_bound = true});
   scope.Adopt(left, left_first);
   scope.Adopt(right, right_first);
   return scope;
+}
+
+void RowScope::ShowBounds() {
+  entries_.insert(entries_.begin(),
+                  {{.column = 0, .is_bound = true}, {.column = 1, .is_bound = true}});
 }
 
 void RowScope::Adopt(const RowScope& side, size_t first) {

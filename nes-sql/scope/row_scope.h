@@ -15,10 +15,12 @@ class RowScope final : public SelectScope {
   // Any of `qualifiers` may stand before a column's name.
   RowScope(Schema schema, const std::vector<Name>& qualifiers);
 
-  // The columns of both sides within `schema`, where those of the left one begin at `left_first`.
-  // If that is not 0, the join's own `start` and `end` come before them.
+  // The columns of both sides, which begin at those positions of `schema`.
   static RowScope OfJoin(Schema schema, const RowScope& left, size_t left_first,
                          const RowScope& right, size_t right_first);
+
+  // Adds a join's own `start` and `end`, the first two columns.
+  void ShowBounds();
 
   // Replaces all qualifiers.
   void Rename(const Name& alias);

@@ -39,6 +39,11 @@ class Lexer {
     }
     if (Peek() == '\'') return ReadQuoted(TokenKind::kString);
     if (Peek() == '"' || Peek() == '`') return ReadQuoted(TokenKind::kQuotedName);
+    if (Peek() == '[' || absl::StartsWith(rest(), "->")) {
+      return ErrorAt({position_, position_ + 1},
+                     "This version has no arrays and no JSON type. To read a nested field, declare "
+                     "a column such as \"motor.rpm\".");
+    }
     for (const absl::string_view symbol : kSymbols) {
       if (Skip(symbol)) return MakeToken(TokenKind::kSymbol);
     }

@@ -34,8 +34,9 @@ std::optional<Type> BareType(const TokenCursor& cursor) {
 // The type that `type(...)` or `TIMESTAMP '...'` names, if one of them comes next.
 std::optional<Type> WrittenType(const TokenCursor& cursor) {
   if (cursor.Peek().kind != TokenKind::kWord) return std::nullopt;
-  const bool prefixed = cursor.Sees("TIMESTAMP") && cursor.Peek(1).kind == TokenKind::kString;
-  return prefixed || cursor.Sees("(", 1) ? FindType(cursor.Peek().text) : std::nullopt;
+  const bool is_time = cursor.Sees("TIMESTAMP") || cursor.Sees("DATE");
+  if (is_time && cursor.Peek(1).kind == TokenKind::kString) return Type::kTimestamp;
+  return cursor.Sees("(", 1) ? FindType(cursor.Peek().text) : std::nullopt;
 }
 
 absl::StatusOr<Constant> ParseTyped(TokenCursor& cursor, Type type) {

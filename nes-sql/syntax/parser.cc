@@ -103,6 +103,9 @@ absl::StatusOr<Statement> ParseStatement(TokenCursor& cursor) {
   if (cursor.Accept("DROP")) return ParseDrop(cursor);
   if (cursor.Accept("EXPLAIN")) return ParseExplain(cursor);
   if (SeesQuery(cursor)) return ParseQuery(cursor);
+  if (cursor.Sees("INSERT")) {
+    return ErrorAt(cursor.Peek().location, "The sink comes last: SELECT ... FROM ... INTO sink.");
+  }
   if (cursor.Sees("DESCRIBE") || cursor.Sees("DESC")) {
     return ErrorAt(cursor.Peek().location, "SHOW LOGICAL SOURCES and SHOW SINKS give the columns.");
   }

@@ -40,8 +40,8 @@ absl::StatusOr<Relation> ParseParenthesizedRelation(TokenCursor& cursor) {
     relation.content = std::make_shared<const Block>(std::move(block));
   } else {
     const TokenCursor::Nesting nesting(cursor);
-NES_RETURN_IF_ERROR(nesting.Check());
-NES_ASSIGN_OR_RETURN(relation, ParseRelation(cursor));
+    NES_RETURN_IF_ERROR(nesting.Check());
+    NES_ASSIGN_OR_RETURN(relation, ParseRelation(cursor));
   }
   NES_RETURN_IF_ERROR(cursor.Expect(")"));
   return relation;
@@ -93,11 +93,9 @@ absl::Status ParseJoinTail(TokenCursor& cursor, JoinClause& join) {
   if (!cursor.Accept("ON"))
     return cursor.Unexpected("`ON` and a condition, such as `ON a.id = b.id`");
   NES_ASSIGN_OR_RETURN(join.condition, ParseTerm(cursor));
-  if (!cursor.Accept("WINDOW")) {
-    return cursor.Unexpected(
-        "the join's window, such as `WINDOW TUMBLING(a.ts, b.ts, SIZE 1 MIN)`");
+  if (cursor.Accept("WINDOW")) {
+    NES_ASSIGN_OR_RETURN(join.window, ParseWindow(cursor));
   }
-  NES_ASSIGN_OR_RETURN(join.window, ParseWindow(cursor));
   return absl::OkStatus();
 }
 

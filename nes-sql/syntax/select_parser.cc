@@ -63,6 +63,10 @@ absl::StatusOr<Select> ParseSelect(TokenCursor& cursor) {
   Select select{.location = cursor.Peek().location};
   NES_RETURN_IF_ERROR(cursor.Expect("SELECT"));
   select.is_distinct = cursor.Accept("DISTINCT");
+  if (select.is_distinct && cursor.Sees("ON") && cursor.Sees("(", 1)) {
+    return ErrorAt(cursor.Peek().location,
+                   "There is no DISTINCT ON. Use GROUP BY, with FIRST(x) or LAST(x).");
+  }
   NES_ASSIGN_OR_RETURN(select.items, ParseList(cursor, ParseItem));
   if (!cursor.Accept("FROM")) return cursor.Unexpected("`,` or `FROM`");
   NES_ASSIGN_OR_RETURN(select.from, ParseRelation(cursor));
@@ -97,6 +101,13 @@ absl::StatusOr<NamedBlock> ParseNamedBlock(TokenCursor& cursor) {
   NES_RETURN_IF_ERROR(cursor.Expect("AS"));
   NES_ASSIGN_OR_RETURN(named.block, ParseSubquery(cursor));
   return named;
+}
+
+absl::Status ParseUnionKind(TokenCursor& cursor) {
+  if (cursor.Accept("ALL") || !cursor.Sees("DISTINCT")) return absl::OkStatus();
+  return ErrorAt(
+      cursor.Peek().location,
+      "UNION keeps duplicates. To remove them, write SELECT DISTINCT * FROM (... UNION ...).");
 }
 
 absl::StatusOr<OrderKey> ParseOrderKey(TokenCursor& cursor) {
@@ -143,7 +154,7 @@ absl::StatusOr<Block> ParseBlock(TokenCursor& cursor) {
     NES_ASSIGN_OR_RETURN(block.with, ParseList(cursor, ParseNamedBlock));
   }
   do {
-    if (!block.branches.empty()) cursor.Accept("ALL");  // UNION keeps duplicates either way.
+    if (!block.branches.empty()) NES_RETURN_IF_ERROR(ParseUnionKind(cursor));
     if (cursor.Sees("(")) {
       NES_ASSIGN_OR_RETURN(block.branches.emplace_back(), ParseSubquery(cursor));
     } else {

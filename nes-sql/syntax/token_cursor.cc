@@ -134,6 +134,11 @@ std::optional<absl::Status> TokenCursor::MisspelledKeyword() const {
 
 absl::Status TokenCursor::Unexpected(absl::string_view expected) const {
   const Token& token = Peek();
+  if (Sees("SELECT") && position_ > 0 && IsOneOf(tokens_[position_ - 1], {"("})) {
+    return ErrorAt(
+        token.location,
+        "A subquery can stand only after FROM or JOIN, or in WITH. Join with it instead.");
+  }
   if (Sees("WATERMARK")) {
     return ErrorAt(token.location,
                    "A watermark belongs to its source. Set max_delay = '2 SEC' there instead.");

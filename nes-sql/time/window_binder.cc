@@ -117,11 +117,14 @@ absl::StatusOr<Expression> BindTime(const Term& term, Scope& scope) {
   if (time.type() == Type::kTimestamp) return time;
   if (IsInteger(time.type()))
     return At(term.location, Expression::Cast(time, WidestOfKind(time.type())));
-  return ErrorAt(term.location,
-                 "A window's time is a TIMESTAMP or an integer in milliseconds, but this is %s. "
-                 "Declare the column as one of those%s.",
-                 NameOf(time.type()),
-                 IsFloat(time.type()) ? ", or convert it with CAST(x AS INT64)" : "");
+  return ErrorAt(
+      term.location,
+      "A window's time is a TIMESTAMP or an integer in milliseconds, but this is %s. "
+      "Declare the column as one of those%s.",
+      NameOf(time.type()),
+      IsFloat(time.type())
+          ? ", or convert seconds with TO_TIMESTAMP(x) and milliseconds with CAST(x AS INT64)"
+          : "");
 }
 
 absl::StatusOr<Window> BindFixedWindow(const WindowClause& clause, Type time_type) {

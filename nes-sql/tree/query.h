@@ -62,7 +62,7 @@ struct JoinClause {
   Relation right;
   std::array<bool, 2> keeps_unmatched{};
   Term condition;
-  WindowClause window;
+  std::optional<WindowClause> window;
 };
 
 struct Select {

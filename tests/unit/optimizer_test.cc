@@ -90,14 +90,14 @@ TEST(Optimizer, PushesConditionsThroughAJoinAndShipsOnlyWhatIsRead) {
       Source)"));
   EXPECT_THAT(PlanOn("a", query, "nes"), HasSubstr("Filter ts > 5"));
   EXPECT_THAT(PlanOn("cloud", query, "nes"),
-              HasSubstr("Project n\n    Join on (n = n) AND (ts < ts) in"));
+              HasSubstr("Project n\n    Join on (left.n = right.n) AND (left.ts < right.ts) in"));
 }
 
 TEST(Optimizer, KeepsAFilterAboveAJoinIfItSeesPaddingOrCanFail) {
   EXPECT_THAT(PlanOn("cloud", absl::Substitute(kJoin, "LEFT", "y.n IS NULL"), "nes"),
-              HasSubstr("Filter ISNULL(n)\n      Left join on n = n in"));
+              HasSubstr("Filter ISNULL(n)\n      Left join on left.n = right.n in"));
   EXPECT_THAT(PlanOn("cloud", absl::Substitute(kJoin, "", "10 / x.n > 1"), "nes"),
-              HasSubstr("Filter (10 / n) > 1\n      Join on n = n in"));
+              HasSubstr("Filter (10 / n) > 1\n      Join on left.n = right.n in"));
 }
 
 TEST(Optimizer, LeavesOutAggregatesThatNothingReads) {
