@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "nes-plan/conjunction.h"
+#include "nes-plan/analysis/conjunction.h"
 
 namespace nes {
 namespace {

@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "nes-plan/column_references.h"
+#include "nes-plan/analysis/column_references.h"
 
 namespace nes {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "nes-common/overloaded.h"
-#include "nes-plan/column_references.h"
+#include "nes-plan/analysis/column_references.h"
 
 namespace nes {
 

@@ -4,8 +4,8 @@
 
 #include "nes-compiler/codegen/expression_code.h"
 #include "nes-compiler/codegen/memory_access.h"
-#include "nes-compiler/codegen/state_text.h"
-#include "nes-compiler/codegen/text_code.h"
+#include "nes-compiler/codegen/text/state_text.h"
+#include "nes-compiler/codegen/text/text_code.h"
 
 namespace nes {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "nes-common/status.h"
-#include "nes-compiler/codegen/text_code.h"
+#include "nes-compiler/codegen/text/text_code.h"
 #include "nes-functions/type_rules.h"
 
 namespace nes {

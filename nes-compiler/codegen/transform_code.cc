@@ -5,8 +5,8 @@
 #include "absl/strings/str_cat.h"
 
 #include "nes-compiler/codegen/memory_access.h"
-#include "nes-plan/column_references.h"
-#include "nes-plan/conjunction.h"
+#include "nes-plan/analysis/column_references.h"
+#include "nes-plan/analysis/conjunction.h"
 
 namespace nes {
 namespace {

@@ -3,9 +3,9 @@
 #include <optional>
 #include <utility>
 
-#include "nes-plan/column_references.h"
-#include "nes-plan/conjunction.h"
-#include "nes-plan/fold_constants.h"
+#include "nes-plan/analysis/column_references.h"
+#include "nes-plan/analysis/conjunction.h"
+#include "nes-plan/analysis/fold_constants.h"
 
 namespace nes {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "nes-optimizer/rule.h"
 #include "nes-optimizer/rules/inlining.h"
-#include "nes-plan/conjunction.h"
+#include "nes-plan/analysis/conjunction.h"
 
 namespace nes {
 namespace {

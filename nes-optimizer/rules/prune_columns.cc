@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "nes-optimizer/rule.h"
-#include "nes-plan/column_references.h"
+#include "nes-plan/analysis/column_references.h"
 
 namespace nes {
 namespace {

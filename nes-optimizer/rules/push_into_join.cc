@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "nes-optimizer/rule.h"
-#include "nes-plan/column_references.h"
-#include "nes-plan/conjunction.h"
-#include "nes-plan/fold_constants.h"
+#include "nes-plan/analysis/column_references.h"
+#include "nes-plan/analysis/conjunction.h"
+#include "nes-plan/analysis/fold_constants.h"
 
 namespace nes {
 namespace {

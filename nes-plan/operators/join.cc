@@ -1,6 +1,6 @@
 #include "nes-plan/operators/join.h"
 
-#include "nes-plan/column_references.h"
+#include "nes-plan/analysis/column_references.h"
 
 namespace nes::plan {
 

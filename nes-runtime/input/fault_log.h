@@ -10,7 +10,7 @@
 
 #include "nes-plan/connector.h"
 #include "nes-runtime/input/block_reader.h"
-#include "nes-runtime/input/source_clock.h"
+#include "nes-runtime/input/time/source_clock.h"
 #include "nes-runtime/statistics.h"
 
 namespace nes {

@@ -11,10 +11,10 @@
 #include "nes-runtime/input/block_reader.h"
 #include "nes-runtime/input/fault_log.h"
 #include "nes-runtime/input/input_format.h"
-#include "nes-runtime/input/pulse.h"
 #include "nes-runtime/input/record_cutter.h"
 #include "nes-runtime/input/source.h"
-#include "nes-runtime/input/source_clock.h"
+#include "nes-runtime/input/time/pulse.h"
+#include "nes-runtime/input/time/source_clock.h"
 #include "nes-runtime/metronome.h"
 
 namespace nes {

@@ -7,7 +7,7 @@
 #include "nes-sql/binder/drop.h"
 #include "nes-sql/binder/lookup.h"
 #include "nes-sql/binder/setting_binder.h"
-#include "nes-sql/syntax/literal_parser.h"
+#include "nes-sql/syntax/terms/literal_parser.h"
 
 namespace nes::sql {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "nes-functions/aggregate_function.h"
 #include "nes-functions/type_rules.h"
-#include "nes-sql/syntax/literal_parser.h"
+#include "nes-sql/syntax/terms/literal_parser.h"
 
 namespace nes::sql {
 namespace {

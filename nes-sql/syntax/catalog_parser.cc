@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "nes-sql/syntax/literal_parser.h"
+#include "nes-sql/syntax/terms/literal_parser.h"
 
 namespace nes::sql {
 namespace {

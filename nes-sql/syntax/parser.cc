@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "nes-sql/syntax/catalog_parser.h"
-#include "nes-sql/syntax/select_parser.h"
+#include "nes-sql/syntax/queries/select_parser.h"
 #include "nes-sql/syntax/setting_parser.h"
 #include "nes-sql/syntax/token_cursor.h"
 

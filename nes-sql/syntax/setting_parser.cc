@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "nes-sql/syntax/literal_parser.h"
-#include "nes-sql/syntax/term_parser.h"
+#include "nes-sql/syntax/terms/literal_parser.h"
+#include "nes-sql/syntax/terms/term_parser.h"
 #include "nes-sql/unique_names.h"
 
 namespace nes::sql {

@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 
-#include "nes-plan/column_references.h"
+#include "nes-plan/analysis/column_references.h"
 
 namespace nes::sql {
 namespace {

@@ -1,4 +1,4 @@
-#include "nes-sql/syntax/window_parser.h"
+#include "nes-sql/syntax/queries/window_parser.h"
 
 #include <utility>
 
@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 
 #include "nes-common/time/duration.h"
-#include "nes-sql/syntax/term_parser.h"
+#include "nes-sql/syntax/terms/term_parser.h"
 
 namespace nes::sql {
 namespace {

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "nes-compiler/backend/ir_builder.h"
-#include "nes-compiler/codegen/text_code.h"
+#include "nes-compiler/codegen/text/text_code.h"
 
 namespace nes {
 

@@ -1,4 +1,4 @@
-#include "nes-plan/conjunction.h"
+#include "nes-plan/analysis/conjunction.h"
 
 #include <algorithm>
 #include <iterator>

@@ -1,4 +1,4 @@
-#include "nes-sql/syntax/literal_parser.h"
+#include "nes-sql/syntax/terms/literal_parser.h"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "nes-sql/syntax/term_parser.h"
+#include "nes-sql/syntax/terms/term_parser.h"
 
 #include <array>
 #include <utility>
@@ -7,8 +7,8 @@
 
 #include "nes-common/suggestion.h"
 #include "nes-plan/expression.h"
-#include "nes-sql/syntax/call_parser.h"
-#include "nes-sql/syntax/literal_parser.h"
+#include "nes-sql/syntax/terms/call_parser.h"
+#include "nes-sql/syntax/terms/literal_parser.h"
 #include "nes-sql/tree/make_term.h"
 
 namespace nes::sql {

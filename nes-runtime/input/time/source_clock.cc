@@ -1,4 +1,4 @@
-#include "nes-runtime/input/source_clock.h"
+#include "nes-runtime/input/time/source_clock.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "nes-compiler/codegen/state_text.h"
+#include "nes-compiler/codegen/text/state_text.h"
 
 #include <algorithm>
 #include <cstdint>

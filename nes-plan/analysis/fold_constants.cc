@@ -1,4 +1,4 @@
-#include "nes-plan/fold_constants.h"
+#include "nes-plan/analysis/fold_constants.h"
 
 #include <optional>
 #include <utility>

@@ -1,14 +1,14 @@
-#include "nes-sql/syntax/select_parser.h"
+#include "nes-sql/syntax/queries/select_parser.h"
 
 #include <memory>
 #include <utility>
 
 #include "absl/strings/numbers.h"
 
-#include "nes-sql/syntax/relation_parser.h"
+#include "nes-sql/syntax/queries/relation_parser.h"
+#include "nes-sql/syntax/queries/window_parser.h"
 #include "nes-sql/syntax/setting_parser.h"
-#include "nes-sql/syntax/term_parser.h"
-#include "nes-sql/syntax/window_parser.h"
+#include "nes-sql/syntax/terms/term_parser.h"
 
 namespace nes::sql {
 namespace {

@@ -1,4 +1,4 @@
-#include "nes-runtime/input/pulse.h"
+#include "nes-runtime/input/time/pulse.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "nes-plan/column_references.h"
+#include "nes-plan/analysis/column_references.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "nes-compiler/codegen/text_code.h"
+#include "nes-compiler/codegen/text/text_code.h"
 
 #include <cstdint>
 

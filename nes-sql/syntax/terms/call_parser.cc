@@ -1,4 +1,4 @@
-#include "nes-sql/syntax/call_parser.h"
+#include "nes-sql/syntax/terms/call_parser.h"
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,7 @@
 
 #include "absl/strings/ascii.h"
 
-#include "nes-sql/syntax/term_parser.h"
+#include "nes-sql/syntax/terms/term_parser.h"
 #include "nes-sql/tree/make_term.h"
 
 namespace nes::sql {
