@@ -8,6 +8,13 @@
 #include "nes-common/suggestion.h"
 
 namespace nes {
+namespace {
+
+// A source's time rises at most once for each block, so this bounds the rows that pile up before an
+// operator that is slower than its input.
+constexpr size_t kMostStepsOwed = 8;
+
+}  // namespace
 
 class TimedOperator::WorkTask final : public Task {
  public:
@@ -39,6 +46,7 @@ void TimedOperator::Advance(const Progress& progress, uint64_t /*task*/) {
   Seal(input);
   {
     const std::scoped_lock lock(mutex_);
+    if (input.time > input_.time) ++steps_owed_;
     input_ = input;
   }
   wake_();
@@ -55,6 +63,7 @@ std::unique_ptr<Task> TimedOperator::Take() {
   if (is_busy_) return nullptr;
   const Outlook outlook = Look(input_);
   due_ = outlook.due;
+  if (!outlook.owes_rows) steps_owed_ = 0;
   const Progress progress = ProgressFor(outlook);
   std::optional<Work> work = outlook.owes_rows ? NextWork(input_) : std::nullopt;
   if (std::exchange(reported_, progress) == progress && !work) return nullptr;
@@ -92,6 +101,11 @@ void TimedOperator::OnRetired(bool was_exclusive) {
 FeedState TimedOperator::Survey() const {
   const std::scoped_lock lock(mutex_);
   return {.time = input_.time, .due = due_};
+}
+
+bool TimedOperator::is_backlogged() const {
+  const std::scoped_lock lock(mutex_);
+  return steps_owed_ > kMostStepsOwed;
 }
 
 void TimedOperator::CountLate(uint64_t rows) {

@@ -29,6 +29,7 @@ class TimedOperator : public Operator {
   std::unique_ptr<Task> Take() final;
   void Dismiss() final;
   FeedState Survey() const final;
+  bool is_backlogged() const final;
 
  protected:
   struct Input {
@@ -82,6 +83,7 @@ class TimedOperator : public Operator {
   Input input_;
   Progress reported_;
   Ticks due_ = kStartOfTime;
+  size_t steps_owed_ = 0;  // How often time has risen since it last owed no rows.
   bool is_dismissed_ = false;
   bool is_busy_ = false;  // With exclusive work.
 };

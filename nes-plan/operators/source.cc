@@ -24,8 +24,7 @@ bool Source::KeepsArrivalTime() const {
 absl::Status WouldWaitForEver(absl::string_view source_name) {
   return InvalidInput(
       "Without a window, aggregates, joins, GROUP BY, DISTINCT and ORDER BY wait for the end of "
-      "their "
-      "input, and %s is live. Add a window, such as WINDOW TUMBLING(ts, SIZE 1 MIN).",
+      "their input, and %s is live. Add a window, such as WINDOW TUMBLING(ts, SIZE 1 MIN).",
       source_name);
 }
 

@@ -173,6 +173,8 @@ void Dataflow::ReassessLanes() {
     }
     const bool leads = lane.pipeline.is_paced && lane.into->IsFarAhead(lane.input_number);
     lane.is_ahead = !is_draining_ && !is_unwanted && (leads || (next != nullptr && next->is_ahead));
+    lane.is_held =
+        !is_unwanted && next != nullptr && (next->is_held || lane.pipeline.target->is_backlogged());
   }
 }
 
@@ -180,7 +182,7 @@ Dataflow::Lane* Dataflow::Admit() {
   ReassessLanes();
   if (!HasRoom()) return nullptr;
   const auto rank = [&](const Lane& lane) {
-    const bool must_wait = lane.is_input && (lane.is_ahead || !cuts_.empty());
+    const bool must_wait = lane.is_input && (lane.is_ahead || lane.is_held || !cuts_.empty());
     const bool eligible = lane.may_have_work && !must_wait && !lane.progress().ended;
     return std::tuple(!eligible, lane.is_input, lane.progress().watermark, lane.last_turn);
   };
@@ -195,6 +197,7 @@ Dataflow::Lane* Dataflow::Admit() {
       return &lane;
     }
     lane.may_have_work = false;
+    if (!lane.is_input) ReassessLanes();  // An operator without work has caught up.
   }
 }
 

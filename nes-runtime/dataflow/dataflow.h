@@ -42,7 +42,7 @@ struct PipelineState {
 //
 // Admission is bounded, and so are the rows in flight. Operators' output goes before new input, and
 // among inputs the one furthest behind in event time goes first. One that is far ahead of another
-// is paused until that catches up.
+// is paused until that catches up, and so is the input of an operator that cannot keep up.
 class Dataflow : public std::enable_shared_from_this<Dataflow> {
  public:
   // Every outlet gets every row. `queue` must outlive the dataflow's run.
@@ -89,6 +89,7 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
     bool is_input = true;     // Otherwise its feed is an operator.
     bool may_have_work = true;
     bool is_ahead = false;      // It, or a lane that it leads to.
+    bool is_held = false;       // An operator that it leads to is backlogged.
     bool is_dismissed = false;  // Nobody wants its rows any more, nor its errors.
     uint64_t last_turn = 0;
     uint64_t rows_fed = 0;

@@ -28,6 +28,10 @@ class Operator : public Feed {
 
   // Whether further input would change nothing. Called under the dataflow's lock.
   virtual bool is_satisfied() const { return false; }
+
+  // Whether its work has fallen so far behind its input that the input should wait. It must be able
+  // to catch up with no further input. Called under that lock too.
+  virtual bool is_backlogged() const { return false; }
 };
 
 }  // namespace nes

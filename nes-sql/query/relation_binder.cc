@@ -1,6 +1,8 @@
 #include "nes-sql/query/relation_binder.h"
 
 #include <algorithm>
+#include <iterator>
+#include <ranges>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -46,13 +48,13 @@ absl::StatusOr<Plan> ReadLogicalSource(const LogicalSource& source) {
 }
 
 absl::StatusOr<BoundBlock> BindName(const Identifier& name, const Relations& relations) {
-  for (auto named = relations.with.rbegin(); named != relations.with.rend(); ++named) {
-    if (!MatchName(name.name, {named->name}).empty()) return BoundBlock{named->plan, {named->name}};
+  for (const Relations::Named& named : std::views::reverse(relations.with)) {
+    if (!MatchName(name.name, {named.name}).empty()) return BoundBlock{named.plan, {named.name}};
   }
-  std::vector<Name> names;
-  for (const LogicalSource& source : relations.catalog.sources) names.push_back(source.name);
-  for (const Relations::Named& named : relations.with)
-    names.push_back(named.name);  // To be suggested.
+  std::vector<Name> names;  // Those after WITH only to be suggested.
+  std::ranges::transform(relations.catalog.sources, std::back_inserter(names),
+                         &LogicalSource::name);
+  std::ranges::transform(relations.with, std::back_inserter(names), &Relations::Named::name);
   NES_ASSIGN_OR_RETURN(const size_t index, LookUp(name, names, "source"));
   NES_ASSIGN_OR_RETURN(Plan plan,
                        At(name.location, ReadLogicalSource(relations.catalog.sources[index])));

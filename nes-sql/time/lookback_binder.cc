@@ -84,7 +84,7 @@ absl::StatusOr<BoundCall> BindCall(const Term& term, const Schema& input, Scope&
 // there is such a row.
 absl::StatusOr<Expression> WithFallback(const BoundCall& bound, const Schema& output,
                                         size_t column) {
-  const Expression value = Expression::ColumnOf(output, column);
+  Expression value = Expression::ColumnOf(output, column);
   if (!bound.fallback) return value;
   NES_ASSIGN_OR_RETURN(const Expression is_missing,
                        Expression::Call("ISNULL", {Expression::ColumnOf(output, column + 1)}));

@@ -113,7 +113,7 @@ absl::StatusOr<BoundWindow> BindWindow(const WindowClause& clause, Plan input, S
 }
 
 absl::StatusOr<Expression> BindTime(const Term& term, Scope& scope) {
-  NES_ASSIGN_OR_RETURN(const Expression time, BindTerm(term, scope));
+  NES_ASSIGN_OR_RETURN(Expression time, BindTerm(term, scope));
   if (time.type() == Type::kTimestamp) return time;
   if (IsInteger(time.type()))
     return At(term.location, Expression::Cast(time, WidestOfKind(time.type())));

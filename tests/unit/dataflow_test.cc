@@ -101,6 +101,36 @@ class Recorder final : public Outlet {
   Record& record_;
 };
 
+// An operator whose first piece of work lasts until the test lets it end.
+class Straggler final : public TimedOperator {
+ public:
+  Straggler(const OperatorContext& context, std::shared_future<void> release)
+      : TimedOperator(Counting().window, context), release_(std::move(release)) {}
+
+  absl::Status Consume(const Batch& /*batch*/, Origin /*origin*/, Thread& /*thread*/) override {
+    return absl::OkStatus();
+  }
+
+ private:
+  void Seal(const Input& /*input*/) override {}
+
+  Outlook Look(const Input& input) override {
+    return {.watermark = done_, .owes_rows = done_ < input.time};
+  }
+
+  std::optional<Work> NextWork(const Input& input) override {
+    done_ = input.time;
+    const auto wait = [this](Thread& /*thread*/, Task::Pipeline /*pipeline*/) {
+      release_.wait();
+      return absl::OkStatus();
+    };
+    return Work{.run = wait, .is_exclusive = true};
+  }
+
+  std::shared_future<void> release_;
+  Ticks done_ = kStartOfTime;
+};
+
 class DataflowTest : public testing::Test {
  protected:
   Pipeline Passing(std::unique_ptr<Feed> feed, const Schema& schema, Operator* target = nullptr) {
@@ -188,6 +218,27 @@ TEST_F(DataflowTest, AdmitsNothingWhileAnOutletIsFull) {
   record.wake();
   ASSERT_OK(ended.get());
   EXPECT_EQ(record.rows, Repeated(50, 1));
+}
+
+TEST_F(DataflowTest, HoldsBackTheInputOfAnOperatorThatCannotKeepUp) {
+  TaskQueue queue(2);
+  std::promise<void> release;
+  auto straggler = std::make_unique<Straggler>(OperatorContext{queue.thread_count(), statistics},
+                                               release.get_future().share());
+  const Operator& observed = *straggler;
+  Build(queue, std::make_unique<Ticker>(next, 1000), std::move(straggler));
+  std::future<absl::Status> ended = Start();
+  EXPECT_TRUE(Eventually([&] { return observed.is_backlogged(); }));
+  // The queue is first in, first out, so the dataflow has a turn before each of these.
+  for (int turn = 0; turn < 100; ++turn) {
+    std::promise<void> had_turn;
+    queue.Post([&](Thread& /*thread*/) { had_turn.set_value(); });
+    had_turn.get_future().wait();
+  }
+  EXPECT_LT(next, 30);
+  release.set_value();
+  ASSERT_OK(ended.get());
+  EXPECT_EQ(next, 1000);
 }
 
 TEST_F(DataflowTest, ACutHoldsAllThatASecondRunNeedsUnderOtherThreads) {
