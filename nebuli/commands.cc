@@ -15,9 +15,9 @@
 #include "nebuli/output/result_printer.h"
 #include "nebuli/submission.h"
 #include "nes-common/file/file_root.h"
+#include "nes-common/file/locked_file.h"
 #include "nes-common/name.h"
 #include "nes-common/status.h"
-#include "nes-connectors/file/locked_file.h"
 
 namespace nes {
 namespace {

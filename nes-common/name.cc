@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
@@ -20,7 +21,31 @@ std::vector<size_t> MatchName(const Name& wanted, absl::Span<const Name> candida
     loose.push_back(index);
     if (candidates[index].Folded() == wanted.Folded()) exact.push_back(index);
   }
-  return exact.empty() ? loose : exact;
+  if (!loose.empty()) return exact.empty() ? loose : exact;
+  const std::string essence = EssenceOf(wanted.spelling);
+  for (size_t index = 0; index < candidates.size() && !essence.empty(); ++index) {
+    const std::string& spelling = candidates[index].spelling;
+    const bool is_spaced = spelling.find_first_of(" -") != std::string::npos;
+    if (is_spaced && candidates[index].quoted && EssenceOf(spelling) == essence)
+      loose.push_back(index);
+  }
+  return loose;
+}
+
+std::string EssenceOf(absl::string_view name) {
+  std::string essence = absl::AsciiStrToLower(name);
+  std::erase_if(essence, [](char byte) {
+    return absl::ascii_isspace(byte) || absl::StrContains("_-.#", byte);
+  });
+  return essence;
+}
+
+Name UniqueNames::Claim(const Name& wanted) {
+  Name name = wanted;
+  for (int number = 1; !taken_.insert(name.Folded()).second; ++number) {
+    name.spelling = absl::StrCat(wanted.spelling, "_", number);
+  }
+  return name;
 }
 
 std::vector<std::string> Spellings(absl::Span<const Name> names) {

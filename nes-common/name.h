@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,8 +23,20 @@ struct Name {
 };
 
 // The positions of the candidates that `wanted` may mean: those that fold alike or, if there are
-// none, those that differ only in case.
+// none, those that differ only in case. Failing that, `sensor_id` may mean "Sensor ID".
 std::vector<size_t> MatchName(const Name& wanted, absl::Span<const Name> candidates);
+
+// A name in lower case and without its spacing: what "Sensor ID" and sensorId have in common.
+std::string EssenceOf(absl::string_view name);
+
+// Tells apart the columns of one row that have the same name: ts, ts_1, ts_2.
+class UniqueNames {
+ public:
+  Name Claim(const Name& wanted);
+
+ private:
+  std::set<std::string> taken_;
+};
 
 std::vector<std::string> Spellings(absl::Span<const Name> names);
 

@@ -1,6 +1,7 @@
 #include "nes-common/options.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -8,6 +9,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
@@ -39,6 +41,27 @@ absl::StatusOr<std::string> CheckNumber(const OptionDeclaration& option, absl::s
   }
   return InvalidInput("`%s` takes a number that is not negative, not %s.", option.name,
                       Excerpt(value));
+}
+
+absl::StatusOr<std::string> CheckBytes(const OptionDeclaration& option, absl::string_view value) {
+  constexpr auto kUnits = std::to_array<std::pair<absl::string_view, double>>({{"", 1},
+                                                                               {"B", 1},
+                                                                               {"KB", 1e3},
+                                                                               {"MB", 1e6},
+                                                                               {"GB", 1e9},
+                                                                               {"KIB", 0x1p10},
+                                                                               {"MIB", 0x1p20},
+                                                                               {"GIB", 0x1p30}});
+  const std::string upper_case = absl::AsciiStrToUpper(absl::StripAsciiWhitespace(value));
+  for (const auto& [unit, factor] : kUnits) {
+    absl::string_view digits = upper_case;
+    double number = 0;
+    if (!absl::ConsumeSuffix(&digits, unit) || !absl::SimpleAtod(digits, &number)) continue;
+    const double bytes = number * factor;
+    if (bytes >= 1 && bytes <= 0x1p60) return absl::StrCat(static_cast<uint64_t>(bytes));
+  }
+  return InvalidInput("`%s` takes a number of bytes, or a size such as '10 MB' or '1 GiB', not %s.",
+                      option.name, Excerpt(value));
 }
 
 // What is not a valid escape, such as a lone backslash, stands for itself.
@@ -81,6 +104,8 @@ absl::StatusOr<std::string> CheckKind(const OptionDeclaration& option, absl::str
       return CheckInteger(option, value);
     case OptionKind::kNumber:
       return CheckNumber(option, value);
+    case OptionKind::kBytes:
+      return CheckBytes(option, value);
     case OptionKind::kBoolean:
       if (bool flag = false; absl::SimpleAtob(value, &flag)) return flag ? "true" : "false";
       return InvalidInput("`%s` takes TRUE or FALSE, not %s.", option.name, Excerpt(value));

@@ -19,6 +19,7 @@ enum class OptionKind : uint8_t {
   kCount,
   kInteger,  // Within the declared bounds.
   kNumber,   // Finite and not negative, with a fraction if need be.
+  kBytes,    // A size above 0, such as 65536 or 10 MB.
   kBoolean,
   kDuration,
   kChoice,
@@ -57,7 +58,7 @@ class Options {
 
   // REQUIRES: Has(name), and the option is of that kind. Any option can be read as text.
   const std::string& GetText(const std::string& name) const;
-  uint64_t GetCount(const std::string& name) const;
+  uint64_t GetCount(const std::string& name) const;  // Also of kBytes.
   int64_t GetInteger(const std::string& name) const;
   double GetNumber(const std::string& name) const;
   bool GetBoolean(const std::string& name) const;

@@ -3,7 +3,9 @@
 #include <array>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 
 #include "nes-common/registry.h"
 
@@ -20,18 +22,6 @@ template <typename Entry>
 std::vector<const Declaration*> AllOf() {
   const std::vector<const Entry*> entries = Registry<Entry>::All();
   return {entries.begin(), entries.end()};
-}
-
-// A file's ending means the same in both directions, even if the format serves only one.
-std::string FormatForEnding(absl::string_view path) {
-  for (const Direction direction : {Direction::kSource, Direction::kSink}) {
-    for (const Declaration* format : DeclaredFormats(direction)) {
-      for (const std::string& ending : format->file_endings) {
-        if (absl::EndsWithIgnoreCase(path, ending)) return format->name;
-      }
-    }
-  }
-  return "CSV";
 }
 
 absl::Status AddFixedOptions(const Declaration& connector, Options::Values& given) {
@@ -75,10 +65,24 @@ absl::StatusOr<const Declaration*> GetConnector(Direction direction, absl::strin
   return Registry<SinkType>::Get(name, "type of sink");
 }
 
+// A file's ending means the same in both directions, even if the format serves only one.
+std::optional<std::string> FormatForEnding(absl::string_view path) {
+  const std::string lower_case = absl::AsciiStrToLower(path);
+  const absl::string_view unpacked = absl::StripSuffix(lower_case, ".gz");
+  for (const Direction direction : {Direction::kSource, Direction::kSink}) {
+    for (const Declaration* format : DeclaredFormats(direction)) {
+      for (const std::string& ending : format->file_endings) {
+        if (absl::EndsWith(unpacked, ending)) return format->name;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 absl::StatusOr<const Declaration*> ChooseFormat(Direction direction,
                                                 const std::optional<std::string>& name,
                                                 absl::string_view path) {
-  const std::string chosen = name ? *name : FormatForEnding(path);
+  const std::string chosen = name ? *name : FormatForEnding(path).value_or("CSV");
   if (direction == Direction::kSource)
     return Registry<InputFormatType>::Get(chosen, "input format");
   return Registry<OutputFormatType>::Get(chosen, "output format");
@@ -144,6 +148,12 @@ absl::StatusOr<Connector> Connector::Make(Direction direction, absl::string_view
     if (part->check_options != nullptr) NES_RETURN_IF_ERROR(part->check_options(options));
   }
   return Connector{.type = connector->name, .options = std::move(options)};
+}
+
+bool Connector::HasParts() const {
+  const Declaration* declaration = Registry<SourceType>::Find(type);
+  return declaration != nullptr && declaration->has_parts != nullptr &&
+         declaration->has_parts(options);
 }
 
 absl::Status Connector::CheckColumns(const Schema& schema) const {

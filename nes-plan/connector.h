@@ -26,6 +26,8 @@ struct Declaration {
   bool is_always_live = false;  // For a source: whatever its options, it has no end in sight.
   // For a connector: common options and format options that can have only this value with it.
   Options::Values fixed_options;
+  // For a source: whether it may have several parts, which only its worker can list.
+  bool (*has_parts)(const Options& options) = nullptr;
   // Whether the options, each of which is valid, go together.
   absl::Status (*check_options)(const Options& options) = nullptr;
   // For a source or an input format: whether it can fill these columns.
@@ -40,6 +42,9 @@ std::vector<const Declaration*> DeclaredFormats(Direction direction);
 
 // The error suggests another name.
 absl::StatusOr<const Declaration*> GetConnector(Direction direction, absl::string_view name);
+
+// The format that the ending of `path` stands for, before a `.gz` if it has one.
+std::optional<std::string> FormatForEnding(absl::string_view path);
 
 // The format called `name`. Without one, the format that the ending of `path` suggests, else CSV.
 absl::StatusOr<const Declaration*> ChooseFormat(Direction direction,
@@ -63,6 +68,9 @@ struct Connector {
 
   static absl::StatusOr<Connector> Make(Direction direction, absl::string_view type,
                                         Options::Values given);
+
+  // See Declaration::has_parts.
+  bool HasParts() const;
 
   // Whether a source can fill the columns of `schema`.
   absl::Status CheckColumns(const Schema& schema) const;

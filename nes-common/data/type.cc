@@ -57,7 +57,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
 }  // namespace
 
 size_t WidthOf(Type type) {
-  switch (type) {
+  switch (IsArray(type) ? Type::kArray : type) {
     case Type::kNull:
     case Type::kBoolean:
     case Type::kChar:
@@ -78,6 +78,8 @@ size_t WidthOf(Type type) {
     case Type::kInterval:
       return 8;
     case Type::kText:
+    case Type::kJson:
+    case Type::kArray:
       return sizeof(Text);
   }
   NES_UNREACHABLE();

@@ -16,7 +16,7 @@ static_assert(std::endian::native == std::endian::little,
 // Returns `function.template operator()<Stored>()`, where columns of `type` are arrays of Stored.
 template <typename Function>
 decltype(auto) DispatchOnStorage(Type type, Function&& function) {
-  switch (type) {
+  switch (IsArray(type) ? Type::kArray : type) {
     case Type::kNull:
     case Type::kBoolean:
     case Type::kChar:
@@ -43,6 +43,8 @@ decltype(auto) DispatchOnStorage(Type type, Function&& function) {
     case Type::kFloat64:
       return function.template operator()<double>();
     case Type::kText:
+    case Type::kJson:
+    case Type::kArray:
       return function.template operator()<Text>();
   }
   NES_UNREACHABLE();

@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 
-#include "nes-connectors/file/locked_file.h"
+#include "nes-common/file/locked_file.h"
 #include "nes-connectors/text/delimiters.h"
 
 namespace nes {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "nes-connectors/file/locked_file.h"
+#include "nes-common/file/locked_file.h"
 #include "nes-connectors/file/paced_file.h"
 #include "nes-connectors/live/descriptor_input.h"
 #include "nes-connectors/text/delimiters.h"
@@ -34,8 +34,9 @@ class FileSource final : public Source {
     const uint64_t offset = std::exchange(offset_, offset_ + size);
     return Block{.size = size,
                  .ending = offset_ == size_ ? Ending::kEnd : Ending::kMore,
-                 .read = [this, offset, size](char* destination) {
-                   return file_.Read(offset, size, destination);
+                 .read = [this, offset, size](char* destination) -> absl::StatusOr<size_t> {
+                   NES_RETURN_IF_ERROR(file_.Read(offset, size, destination));
+                   return size;
                  }};
   }
 

@@ -10,8 +10,8 @@
 #include "absl/strings/strip.h"
 
 #include "nes-common/conversion/utf8.h"
+#include "nes-common/file/locked_file.h"
 #include "nes-common/status.h"
-#include "nes-connectors/file/locked_file.h"
 #include "nes-connectors/generator/value_generator.h"
 
 namespace nes {

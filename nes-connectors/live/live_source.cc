@@ -29,6 +29,7 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
     const std::scoped_lock lock(mutex_);
     if (gathered_.empty()) {
       if (ending_ == Ending::kMore) return std::nullopt;
+      if (error_.ok()) return Block{.ending = ending_};
       return Block{.ending = ending_, .read = [error = error_](char*) {
                      return error;
                    }};
@@ -37,7 +38,7 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
     Block block{.size = gathered_.size(), .ending = error_.ok() ? ending_ : Ending::kMore};
     block.read = [bytes = std::exchange(gathered_, {})](char* destination) {
       std::ranges::copy(bytes, destination);
-      return absl::OkStatus();
+      return bytes.size();
     };
     if (std::exchange(is_paused_, false)) boost::asio::post(io_.context(), Pumping());
     return block;

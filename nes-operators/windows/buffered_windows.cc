@@ -155,6 +155,7 @@ class BufferedWindows final : public TimedOperator {
   void Prepare(Round& round, Arena& arena) const {
     for (ClosedWindow& closed : round.windows) {
       std::vector<std::shared_ptr<const RowBuffer>> rows;
+      rows.reserve(closed.pieces.size());
       for (Pieces& pieces : closed.pieces) {
         rows.push_back(Concatenate(std::exchange(pieces, {}), logic_->sides()[rows.size()].schema));
       }

@@ -44,6 +44,8 @@ struct Source {
   std::set<size_t> unread_columns;
   // The query gives nothing before this source has ended, so a live one is refused.
   bool must_end = false;
+  // The schema was guessed from the start of the data, so a value that does not fit it is an error.
+  bool is_inferred = false;
 
   Schema Output() const;
   bool KeepsArrivalTime() const;

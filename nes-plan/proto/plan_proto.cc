@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "nes-plan/proto/expression_proto.h"
+#include "nes-plan/proto/source_proto.h"
 #include "nes-plan/proto/stateful_proto.h"
 
 namespace nes {
@@ -11,15 +12,9 @@ namespace {
 
 using Node = proto::Plan::Node;
 
-void Write(const Connector& connector, proto::Connector& message) {
-  message.set_type(connector.type);
-  message.mutable_options()->insert(connector.options.values().begin(),
-                                    connector.options.values().end());
-}
-
 void Write(const plan::Source& source, Node& node) {
   proto::Source& message = *node.mutable_source();
-  Write(source.connector, *message.mutable_connector());
+  *message.mutable_connector() = ToProto(source.connector);
   *message.mutable_schema() = ToProto(source.schema);
   message.mutable_unread_columns()->Add(source.unread_columns.begin(), source.unread_columns.end());
   if (source.event_time) {
@@ -32,6 +27,7 @@ void Write(const plan::Source& source, Node& node) {
     added.set_ordinal(provenance.ordinal);
   }
   message.set_must_end(source.must_end);
+  message.set_is_inferred(source.is_inferred);
 }
 
 void Write(const plan::Filter& filter, Node& node) {
@@ -58,7 +54,7 @@ void Write(const plan::Sort& sort, Node& node) { *node.mutable_sort() = ToProto(
 void Write(const plan::Limit& limit, Node& node) { *node.mutable_limit() = ToProto(limit); }
 
 void Write(const plan::Sink& sink, Node& node) {
-  Write(sink.connector, *node.mutable_sink()->mutable_connector());
+  *node.mutable_sink()->mutable_connector() = ToProto(sink.connector);
 }
 
 void Write(const plan::Send& send, Node& node) {
@@ -80,19 +76,14 @@ void Append(const Plan& plan, proto::Plan& message) {
   std::visit([&](const auto& operation) { Write(operation, node); }, plan.operation());
 }
 
-absl::StatusOr<Connector> Read(Direction direction, const proto::Connector& message) {
-  return Connector::Make(direction, message.type(),
-                         {message.options().begin(), message.options().end()});
-}
-
 absl::StatusOr<PlanOperator> Read(const proto::Source& message) {
   using enum plan::Provenance::Kind;
-  plan::Source source{.must_end = message.must_end()};
+  plan::Source source{.must_end = message.must_end(), .is_inferred = message.is_inferred()};
   for (const proto::Source::Provenance& provenance : message.provenance()) {
     source.provenance.push_back({.kind = provenance.is_position() ? kPosition : kArrival,
                                  .ordinal = static_cast<uint16_t>(provenance.ordinal())});
   }
-  NES_ASSIGN_OR_RETURN(source.connector, Read(Direction::kSource, message.connector()));
+  NES_ASSIGN_OR_RETURN(source.connector, FromProto(Direction::kSource, message.connector()));
   NES_ASSIGN_OR_RETURN(source.schema, FromProto(message.schema()));
   source.unread_columns = {message.unread_columns().begin(), message.unread_columns().end()};
   if (message.has_event_time()) {
@@ -138,7 +129,8 @@ absl::StatusOr<PlanOperator> Read(const Node& node, const std::vector<Plan>& inp
     case Node::kLimit:
       return FromProto(node.limit());
     case Node::kSink: {
-      NES_ASSIGN_OR_RETURN(Connector connector, Read(Direction::kSink, node.sink().connector()));
+      NES_ASSIGN_OR_RETURN(Connector connector,
+                           FromProto(Direction::kSink, node.sink().connector()));
       return plan::Sink{std::move(connector)};
     }
     case Node::kSend:

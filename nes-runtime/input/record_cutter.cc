@@ -20,12 +20,13 @@ constexpr size_t kLongestLiveWait = size_t{64} << 10;
 absl::StatusOr<RecordCutter::Cut> RecordCutter::ReadAndCut(uint64_t number, Block& block,
                                                            Arena& arena) {
   char* bytes = arena.Allocate<char>(kHeadroom + block.size) + kHeadroom;
-  const absl::Status read = block.read ? block.read(bytes) : absl::OkStatus();
+  const absl::StatusOr<size_t> read = block.read ? block.read(bytes) : size_t{0};
+  block.size = read.value_or(0);
 
   std::unique_lock lock(mutex_);
   turn_changed_.wait(lock, [&] { return turn_ == number; });
   absl::StatusOr<Cut> cut = Cut();
-  if (!has_failed_) cut = read.ok() ? CutInTurn(bytes, block, arena) : read;
+  if (!has_failed_) cut = read.ok() ? CutInTurn(bytes, block, arena) : read.status();
   has_failed_ = has_failed_ || !cut.ok();
   ++turn_;
   turn_changed_.notify_all();

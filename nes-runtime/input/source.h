@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/functional/any_invocable.h"
 #include "absl/status/statusor.h"
@@ -26,10 +27,11 @@ enum class Ending : uint8_t {
 
 // The next bytes of a source, cut anywhere.
 struct Block {
-  size_t size = 0;
+  size_t size = 0;  // At most.
   Ending ending = Ending::kMore;
-  // Copies the bytes to `destination`. Runs within a task, in parallel with other blocks' reads.
-  absl::AnyInvocable<absl::Status(char* destination)> read;
+  // Copies the bytes to `destination`, and returns their number. Runs within a task, in parallel
+  // with other blocks' reads. Null for a block without bytes.
+  absl::AnyInvocable<absl::StatusOr<size_t>(char* destination)> read;
 };
 
 // How a source stands with whatever it reads from.
@@ -46,7 +48,7 @@ class Source {
   virtual std::string name() const = 0;
 
   // A live source has no end in sight and cannot be read ahead. Any other delivers blocks of
-  // exactly the context's block size, except the last.
+  // exactly the context's block size, until its bytes run out.
   virtual bool is_live() const = 0;
 
   // In bytes, if it is known from the start.
@@ -61,18 +63,28 @@ class Source {
   virtual void Drain() = 0;
 };
 
+// One of the streams that a source's options stand for, such as one file of a glob.
+struct SourcePart {
+  Options::Values options;  // In place of the source's own.
+  bool is_live = false;
+};
+
 struct SourceConnector {
   std::string name;
   // Checks what it can, so that a missing file is reported before the query starts. Reads nothing.
   absl::StatusOr<std::unique_ptr<Source>> (*open)(const Options& options,
                                                   const ConnectorContext& context) = nullptr;
+  // Lists at least one part, in order, and opens none. Null if the source is always one live part.
+  absl::StatusOr<std::vector<SourcePart>> (*list)(const Options& options,
+                                                  const ConnectorContext& context) = nullptr;
 };
 
 // Makes a source known to the binder and to workers. Define one as a constant at namespace scope.
 struct SourceRegistration {
-  SourceRegistration(const Declaration& declaration, decltype(SourceConnector::open) open) {
+  SourceRegistration(const Declaration& declaration, decltype(SourceConnector::open) open,
+                     decltype(SourceConnector::list) list = nullptr) {
     DeclareConnector(Direction::kSource, declaration);
-    Registry<SourceConnector>::Add({.name = declaration.name, .open = open});
+    Registry<SourceConnector>::Add({.name = declaration.name, .open = open, .list = list});
   }
 };
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 #include "nes-common/suggestion.h"
@@ -118,6 +119,28 @@ absl::StatusOr<Connector> BindConnector(Direction direction, const ConnectorClau
     NES_RETURN_IF_ERROR(CheckWorkerIsKnown(values["host"], host->value_location, workers));
   }
   return At(clause.type.location, Connector::Make(direction, connector->name, std::move(values)));
+}
+
+bool NamesFormat(const ConnectorClause& clause) {
+  const Setting* path = FindSetting(clause.settings, {{.name = "file_path"}}, "file_path");
+  return FindSetting(clause.settings, CommonOptions(Direction::kSource), "format") != nullptr ||
+         (path != nullptr && FormatForEnding(path->value.value_or("")));
+}
+
+absl::StatusOr<std::optional<Schema>> TakeSchema(ConnectorClause& clause) {
+  const auto is_schema = [](const Setting& setting) {
+    return absl::EqualsIgnoreCase(setting.key.name.spelling, "schema");
+  };
+  std::optional<Schema> schema;
+  for (const Setting& setting : clause.settings) {
+    if (!is_schema(setting)) continue;
+    if (schema || !setting.schema) {
+      return ErrorAt(setting.value_location, "Give the columns once, as SCHEMA(name TYPE, ...).");
+    }
+    schema = setting.schema;
+  }
+  std::erase_if(clause.settings, is_schema);
+  return schema;
 }
 
 }  // namespace nes::sql

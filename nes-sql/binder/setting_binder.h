@@ -30,4 +30,10 @@ absl::Status CheckWorkerIsKnown(const std::string& name, Location location,
 absl::StatusOr<Connector> BindConnector(Direction direction, const ConnectorClause& clause,
                                         absl::Span<const std::string> workers);
 
+// Whether a source's options, or the ending of its file, say which format it has.
+bool NamesFormat(const ConnectorClause& clause);
+
+// Takes the SCHEMA(...) out of an inline source's or sink's settings, if it has one.
+absl::StatusOr<std::optional<Schema>> TakeSchema(ConnectorClause& clause);
+
 }  // namespace nes::sql

@@ -77,9 +77,8 @@ std::vector<OptionDeclaration> QueryOptions(std::vector<std::string> placements)
 
 absl::StatusOr<BoundQuery> BindQuery(const Query& query, const Catalog& catalog,
                                      const Environment& environment) {
-  NES_ASSIGN_OR_RETURN(
-      const BoundBlock rows,
-      BindBlock(query.block, {.catalog = catalog, .workers = environment.workers}));
+  NES_ASSIGN_OR_RETURN(const BoundBlock rows,
+                       BindBlock(query.block, {.catalog = catalog, .environment = environment}));
   NES_ASSIGN_OR_RETURN(Plan plan, BindInto(query, rows.plan, catalog, environment));
   const std::vector<OptionDeclaration> declared = QueryOptions(environment.placements);
   NES_ASSIGN_OR_RETURN(Options::Values options, BindSettings(query.settings, declared, {"QUERY"}));

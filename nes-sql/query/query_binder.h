@@ -9,6 +9,7 @@
 #include "nes-common/options.h"
 #include "nes-plan/plan.h"
 #include "nes-sql/catalog.h"
+#include "nes-sql/environment.h"
 #include "nes-sql/tree/query.h"
 
 namespace nes::sql {
@@ -18,12 +19,6 @@ struct BoundQuery {
   std::string name;       // Empty if the query gives none.
   std::string placement;  // Likewise.
   Location location;
-};
-
-// What the binder needs to know of the cluster.
-struct Environment {
-  std::vector<std::string> workers;
-  std::vector<std::string> placements;
 };
 
 // What may follow a query in SET(...).

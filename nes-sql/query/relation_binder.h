@@ -1,10 +1,10 @@
 // From what follows FROM to a plan, and to the names that its columns go by.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "nes-sql/catalog.h"
+#include "nes-sql/environment.h"
 #include "nes-sql/scope/row_scope.h"
 #include "nes-sql/tree/query.h"
 
@@ -24,7 +24,7 @@ struct Relations {
   };
 
   const Catalog& catalog;
-  const std::vector<std::string>& workers;
+  const Environment& environment;
   std::vector<Named> with;  // A later one hides an earlier one, and any hides a source.
   size_t join_depth = 0;    // How many joins this relation lies within.
 };
@@ -35,8 +35,5 @@ struct BoundRelation {
 };
 
 absl::StatusOr<BoundRelation> BindRelation(const Relation& relation, const Relations& relations);
-
-// Takes the SCHEMA(...) out of an inline source's or sink's settings, if it has one.
-absl::StatusOr<std::optional<Schema>> TakeSchema(ConnectorClause& clause);
 
 }  // namespace nes::sql

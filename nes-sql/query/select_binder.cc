@@ -6,12 +6,12 @@
 #include <utility>
 #include <vector>
 
+#include "nes-common/name.h"
 #include "nes-sql/query/order_binder.h"
 #include "nes-sql/scope/group_scope.h"
 #include "nes-sql/scope/output_scope.h"
 #include "nes-sql/time/lookback_binder.h"
 #include "nes-sql/tree/term_parts.h"
-#include "nes-sql/unique_names.h"
 
 namespace nes::sql {
 namespace {

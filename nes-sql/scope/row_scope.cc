@@ -7,8 +7,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 
+#include "nes-common/name.h"
 #include "nes-sql/binder/lookup.h"
-#include "nes-sql/unique_names.h"
 
 namespace nes::sql {
 

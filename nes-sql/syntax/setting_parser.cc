@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "nes-common/name.h"
 #include "nes-sql/syntax/terms/literal_parser.h"
 #include "nes-sql/syntax/terms/term_parser.h"
-#include "nes-sql/unique_names.h"
 
 namespace nes::sql {
 namespace {

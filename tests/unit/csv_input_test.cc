@@ -42,8 +42,7 @@ std::pair<std::string, uint64_t> Rewrite(const std::string& bytes, size_t block_
     Block block{.size = piece.size(),
                 .ending = offset + block_size < bytes.size() ? Ending::kMore : Ending::kEnd,
                 .read = [&](char* destination) {
-                  piece.copy(destination, piece.size());
-                  return absl::OkStatus();
+                  return piece.copy(destination, piece.size());
                 }};
     const Text records = cutter.ReadAndCut(offset / block_size, block, arena).value().records;
     BlockReader reader(*format, source, records, arena, faults);

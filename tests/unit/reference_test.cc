@@ -37,6 +37,8 @@ std::string ValuesOf(const OptionDeclaration& option) {
       return "whole number";
     case OptionKind::kNumber:
       return "number";
+    case OptionKind::kBytes:
+      return "size";
     case OptionKind::kBoolean:
       return "TRUE, FALSE";
     case OptionKind::kDuration:

@@ -73,7 +73,8 @@ TEST_F(TcpSourceTest, HoldsTheSenderBackAndLosesNothing) {
     if (!block) continue;
     ASSERT_LE(block->size, kBlockSize);
     received.resize(received.size() + block->size);
-    ASSERT_OK(block->read(received.data() + received.size() - block->size));
+    if (block->read)
+      ASSERT_OK(block->read(received.data() + received.size() - block->size).status());
     ending = block->ending;
   }
   EXPECT_TRUE(received == sent);

@@ -8,6 +8,7 @@
 #include "nes-sql/syntax/queries/select_parser.h"
 #include "nes-sql/syntax/queries/window_parser.h"
 #include "nes-sql/syntax/setting_parser.h"
+#include "nes-sql/syntax/terms/literal_parser.h"
 #include "nes-sql/syntax/terms/term_parser.h"
 
 namespace nes::sql {
@@ -47,12 +48,18 @@ absl::StatusOr<Relation> ParseParenthesizedRelation(TokenCursor& cursor) {
   return relation;
 }
 
+// 'path' is short for File(file_path = 'path').
+absl::StatusOr<Relation> ParsePath(TokenCursor& cursor) {
+  NES_ASSIGN_OR_RETURN(const Term path, ParseLiteral(cursor));
+  const Setting setting{.key = {{"file_path"}, path.location},
+                        .value = path.value.text,
+                        .value_location = path.location};
+  return Relation{.content =
+                      ConnectorClause{.type = {{"File"}, path.location}, .settings = {setting}}};
+}
+
 absl::StatusOr<Relation> ParseNamedRelation(TokenCursor& cursor) {
-  if (cursor.Peek().kind == TokenKind::kString) {
-    return ErrorAt(cursor.Peek().location,
-                   "This version needs a file's columns. Write File(file_path = '...', schema = "
-                   "SCHEMA(name TYPE, ...)), or declare a source and name it here.");
-  }
+  if (cursor.Peek().kind == TokenKind::kString) return ParsePath(cursor);
   if (cursor.SeesUnsupported() && cursor.Sees("(", 1)) return cursor.Unexpected("a source");
   NES_ASSIGN_OR_RETURN(const Identifier name, cursor.ExpectName("a source"));
   if (!cursor.Sees("(")) return Relation{.content = name};

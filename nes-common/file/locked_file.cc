@@ -1,4 +1,4 @@
-#include "nes-connectors/file/locked_file.h"
+#include "nes-common/file/locked_file.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

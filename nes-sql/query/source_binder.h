@@ -1,0 +1,19 @@
+// From a source to the plan that reads it. Each physical source, and each file of a glob, is an
+// input of its own, and so has its own watermark.
+#pragma once
+
+#include "absl/status/statusor.h"
+
+#include "nes-plan/plan.h"
+#include "nes-sql/catalog.h"
+#include "nes-sql/environment.h"
+#include "nes-sql/tree/setting.h"
+
+namespace nes::sql {
+
+absl::StatusOr<Plan> ReadLogicalSource(const LogicalSource& source, const Environment& environment);
+
+// Infers the columns, unless the clause has a SCHEMA(...).
+absl::StatusOr<Plan> ReadInlineSource(ConnectorClause clause, const Environment& environment);
+
+}  // namespace nes::sql
