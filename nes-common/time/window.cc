@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 
 #include "nes-common/conversion/print_value.h"
+#include "nes-common/time/overlap.h"
 
 namespace nes {
 namespace {
@@ -52,6 +53,7 @@ bool Window::IsValid() const {
   const Ticks second = absl::Seconds(1) / tick();
   const bool suits_zone = advance == size && size % second == 0 && offset % second == 0;
   return size > 0 && size <= kLongest && advance <= kLongest && offset >= 0 && offset < advance &&
+         WindowsPerRow(size, advance) <= kMostWindowsPerRow &&
          time_type == BoundTypeOf(time_type) && (!zone || suits_zone);
 }
 

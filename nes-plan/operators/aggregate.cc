@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 
 #include "nes-common/overloaded.h"
+#include "nes-common/time/overlap.h"
 #include "nes-plan/operators/source.h"
 
 namespace nes {
@@ -30,7 +31,10 @@ bool AreValid(const Runs& runs) {
   return std::visit(
       Overloaded{
           [&](const Sessions& sessions) { return sessions.gap > 0 && is_length(sessions.gap); },
-          [](const RowWindows& windows) { return windows.size > 0 && windows.advance > 0; },
+          [](const RowWindows& windows) {
+            return windows.size > 0 && windows.advance > 0 &&
+                   WindowsPerRow(windows.size, windows.advance) <= kMostWindowsPerRow;
+          },
           [&](const Thresholds& thresholds) { return is_length(thresholds.least_duration); },
       },
       runs);

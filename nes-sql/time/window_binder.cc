@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "nes-common/time/duration.h"
+#include "nes-common/time/overlap.h"
 #include "nes-common/time/zone.h"
 #include "nes-functions/type_rules.h"
 #include "nes-sql/time/provenance.h"
@@ -28,6 +29,15 @@ absl::StatusOr<uint64_t> ToRows(const Length& length) {
   if (length.rows.value_or(0) > 0) return *length.rows;
   return ErrorAt(length.location,
                  "Give both the size and the advance as 1 ROWS or more, or both as times.");
+}
+
+absl::Status CheckOverlap(uint64_t size, uint64_t advance, const WindowClause& clause) {
+  const uint64_t windows = WindowsPerRow(size, advance);
+  if (windows <= kMostWindowsPerRow) return absl::OkStatus();
+  return ErrorAt(clause.advance.value_or(*clause.size).location,
+                 "Each row would lie in %d windows and make as many results, but the limit is %d. "
+                 "Advance by more, or make the window smaller.",
+                 windows, kMostWindowsPerRow);
 }
 
 absl::Status PutInZone(const Identifier& name, const WindowClause& clause, Window& window) {
@@ -56,6 +66,7 @@ absl::StatusOr<Runs> BindRowWindows(const WindowClause& clause) {
   RowWindows windows;
   NES_ASSIGN_OR_RETURN(windows.size, ToRows(*clause.size));
   NES_ASSIGN_OR_RETURN(windows.advance, ToRows(clause.advance.value_or(*clause.size)));
+  NES_RETURN_IF_ERROR(CheckOverlap(windows.size, windows.advance, clause));
   return windows;
 }
 
@@ -132,6 +143,7 @@ absl::StatusOr<Window> BindFixedWindow(const WindowClause& clause, Type time_typ
   NES_ASSIGN_OR_RETURN(window.size, ToTicks(*clause.size, window, "size"));
   NES_ASSIGN_OR_RETURN(window.advance,
                        ToTicks(clause.advance.value_or(*clause.size), window, "advance"));
+  NES_RETURN_IF_ERROR(CheckOverlap(window.size, window.advance, clause));
   if (clause.offset) {
     NES_ASSIGN_OR_RETURN(window.offset, ToTicks(*clause.offset, window, "offset", 0));
     window.offset %= window.advance;
