@@ -1,12 +1,16 @@
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 
+#include "nes-common/conversion/utf8.h"
 #include "nes-connectors/text/delimiters.h"
 #include "nes-connectors/text/output_style.h"
 #include "nes-runtime/output/output_format.h"
@@ -16,16 +20,37 @@ namespace {
 
 enum class Quoting : uint8_t { kNever, kIfNeeded, kAlways };
 
+// OWASP's list, with the full-width signs that some locales accept too.
+constexpr auto kFormulaStarts = std::to_array<absl::string_view>(
+    {"=", "+", "-", "@", "\t", "\r", "\n", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"});
+
+// A spreadsheet may be set to trim spaces first.
+bool LooksLikeFormula(absl::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return std::ranges::any_of(
+      kFormulaStarts, [&](absl::string_view start) { return absl::StartsWith(text, start); });
+}
+
+bool IsText(Type type) { return IsStoredAsText(type) || type == Type::kChar; }
+
 class CsvOutput final : public OutputFormat {
  public:
   CsvOutput(const Options& options, const Schema& schema)
       : schema_(schema),
         delimiter_(options.GetText("field_delimiter")[0]),
         terminator_(TerminatorOf(options)),
-        is_upstream_(IsUpstreamStyle(options)) {
+        is_upstream_(IsUpstreamStyle(options)),
+        escapes_formulas_(options.GetBoolean("escape_formulas")) {
+    fields_.reserve(schema.size());
     for (const Column& column : schema) {
-      fields_.push_back({.print = PrinterFor(column.type, options),
-                         .quoting = QuotingFor(column.type, options.GetBoolean("quote_strings"))});
+      Field field{.print = PrinterFor(column.type, options),
+                  .quoting = QuotingFor(column.type, options.GetBoolean("quote_strings")),
+                  .escapes_formulas = escapes_formulas_ && IsText(column.type),
+                  .is_first = fields_.empty(),
+                  .quotes_blanks = schema.size() == 1 || column.type == Type::kChar};
+      if (field.is_first)
+        field.heading = std::string(absl::StripAsciiWhitespace(column.name.spelling));
+      fields_.push_back(std::move(field));
     }
   }
 
@@ -38,8 +63,12 @@ class CsvOutput final : public OutputFormat {
                         column.nullable ? "IS_NULLABLE" : "NOT_NULLABLE");
       } else {
         header += column.name.spelling;
-        QuoteFrom(start, Quoting::kIfNeeded, header);
       }
+      const Field name{.quoting = QuotingFor(Type::kText, /*quote_strings=*/false),
+                       .escapes_formulas = escapes_formulas_,
+                       .is_first = start == 0,
+                       .quotes_blanks = true};
+      if (name.quoting != Quoting::kNever) QuoteFrom(start, name, header);
       header += delimiter_;
     }
     header.pop_back();
@@ -59,49 +88,66 @@ class CsvOutput final : public OutputFormat {
 
  private:
   struct Field {
-    ValuePrinter print;
-    Quoting quoting;
+    ValuePrinter print = nullptr;
+    Quoting quoting = Quoting::kNever;
+    bool escapes_formulas = false;
+    bool is_first = false;
+    bool quotes_blanks = false;  // A reader would take them for padding, or for an empty line.
+    std::string heading;         // The first column's name, which would make a row a header.
   };
 
   Quoting QuotingFor(Type type, bool quote_strings) const {
-    if (type == Type::kText && quote_strings) return Quoting::kAlways;
+    if (IsStoredAsText(type) && quote_strings) return Quoting::kAlways;
+    // A spreadsheet that splits at another delimiter could find a formula within unquoted text.
+    if (IsText(type) && escapes_formulas_) return Quoting::kAlways;
     if (is_upstream_) return Quoting::kNever;
-    const bool is_text = type == Type::kText || type == Type::kChar;
     // An unusual delimiter might occur in a number or a timestamp.
     const auto is_usual = [](char delimiter) {
       return absl::StrContains(",;|\t\r\n", delimiter);
     };
-    const bool is_safe = !is_text && is_usual(delimiter_) && is_usual(terminator_.front());
+    const bool is_safe = !IsText(type) && is_usual(delimiter_) && is_usual(terminator_.front());
     return is_safe ? Quoting::kNever : Quoting::kIfNeeded;
   }
 
-  void AppendField(Field field, const ColumnData& column, size_t row, std::string& output) const {
+  void AppendField(const Field& field, const ColumnData& column, size_t row,
+                   std::string& output) const {
     if (column.IsNull(row)) {
       if (is_upstream_) output += "NULL";
       return;
     }
     const size_t start = output.size();
     field.print(column, row, output);
-    if (field.quoting != Quoting::kNever) QuoteFrom(start, field.quoting, output);
+    if (field.quoting != Quoting::kNever) QuoteFrom(start, field, output);
+  }
+
+  void QuoteFrom(size_t start, const Field& field, std::string& output) const {
+    const absl::string_view value = absl::string_view(output).substr(start);
+    if (field.quoting == Quoting::kIfNeeded && !NeedsQuotes(value, field)) return;
+    const char* opening = field.escapes_formulas && LooksLikeFormula(value) ? "\"'" : "\"";
+    output.replace(start, value.size(),
+                   absl::StrCat(opening, absl::StrReplaceAll(value, {{"\"", "\"\""}}), "\""));
   }
 
   // The empty text needs quotes too, to differ from NULL.
-  void QuoteFrom(size_t start, Quoting quoting, std::string& output) const {
-    const absl::string_view value = absl::string_view(output).substr(start);
+  bool NeedsQuotes(absl::string_view value, const Field& field) const {
     const auto is_special = [&, terminator = terminator_.front()](char byte) {
       return byte == delimiter_ || byte == terminator || byte == '"' || byte == '\n' ||
              byte == '\r';
     };
-    if (quoting == Quoting::kAlways || value.empty() || std::ranges::any_of(value, is_special)) {
-      output.replace(start, value.size(),
-                     absl::StrCat("\"", absl::StrReplaceAll(value, {{"\"", "\"\""}}), "\""));
-    }
+    if (value.empty() || std::ranges::any_of(value, is_special)) return true;
+    if (!field.is_first && !field.quotes_blanks) return false;
+    const absl::string_view trimmed = absl::StripAsciiWhitespace(value);
+    if (trimmed.empty()) return field.quotes_blanks;
+    // These would be read as a comment, as the mark of an encoding, or as a header.
+    return field.is_first && (trimmed.front() == '#' || absl::StartsWith(value, kByteOrderMark) ||
+                              absl::EqualsIgnoreCase(trimmed, field.heading));
   }
 
   Schema schema_;
   char delimiter_;
   std::string terminator_;
   bool is_upstream_;
+  bool escapes_formulas_;
   std::vector<Field> fields_;
 };
 
@@ -115,6 +161,11 @@ const OutputFormatRegistration kCsvOutput(
                      .kind = OptionKind::kBoolean,
                      .default_value = "false",
                      .summary = "Quote all text, not only where it is needed."},
+                    {.name = "escape_formulas",
+                     .kind = OptionKind::kBoolean,
+                     .default_value = "false",
+                     .summary = "For spreadsheets: quote all text, and put `'` before any that "
+                                "would be read as a formula."},
                     StyleOption()},
         .file_endings = {".csv"},
         .check_options = CheckDelimitersDiffer,
