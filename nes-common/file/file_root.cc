@@ -84,6 +84,12 @@ absl::StatusOr<FileDescriptor> FileRoot::Open(const std::string& path, int flags
   const int error = errno;
   if (number >= 0) return FileDescriptor(number);
   if (error == ENOENT) return MissingFile(path, resolved);
+  if (error == EMFILE) {
+    return absl::FailedPreconditionError(absl::StrFormat(
+        "Cannot open '%s': this process has as many files open as it may. Read fewer at once, or "
+        "raise its hard limit (`ulimit -Hn`, or LimitNOFILE for a service).",
+        path));
+  }
   if (std::error_code ignored; error == ENXIO && filesystem::is_fifo(resolved, ignored)) {
     return InvalidInput("'%s' is a pipe that nothing reads. Start its reader first.", path);
   }

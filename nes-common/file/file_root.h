@@ -25,6 +25,8 @@ class FileRoot {
   // The path to hand to the operating system.
   absl::StatusOr<std::string> Resolve(const std::string& path) const;
 
+  bool is_confined() const { return !folder_.empty(); }
+
  private:
   explicit FileRoot(std::string folder) : folder_(std::move(folder)) {}
 
