@@ -27,7 +27,7 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
 
   std::optional<Block> Claim() {
     const std::scoped_lock lock(mutex_);
-    if (gathered_.empty()) {
+    if (gathered_.empty() && !is_restarting_) {
       if (ending_ == Ending::kMore) return std::nullopt;
       if (error_.ok()) return Block{.ending = ending_};
       return Block{.ending = ending_, .read = [error = error_](char*) {
@@ -36,6 +36,7 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
     }
     // An error has a block of its own, so that the records before it count.
     Block block{.size = gathered_.size(), .ending = error_.ok() ? ending_ : Ending::kMore};
+    if (std::exchange(is_restarting_, false)) block.ending = Ending::kRestart;
     block.read = [bytes = std::exchange(gathered_, {})](char* destination) {
       std::ranges::copy(bytes, destination);
       return bytes.size();
@@ -72,7 +73,8 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
 
     const std::scoped_lock lock(mutex_);
     gathered_ = gathered_.empty() ? std::move(bytes) : std::move(gathered_) + bytes;
-    if (ending.value_or(Ending::kEnd) != Ending::kMore) {
+    is_restarting_ = ending.ok() && *ending == Ending::kRestart;
+    if (ending.value_or(Ending::kEnd) != Ending::kMore && !is_restarting_) {
       input_.reset();
       error_ = ending.status();
       End(Ending::kEnd);
@@ -80,9 +82,9 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
     }
     Connection connection = input_->connection();
     const bool was_up = std::exchange(connection_, std::move(connection)).is_up;
-    is_paused_ = gathered_.size() >= block_size_;
+    is_paused_ = is_restarting_ || gathered_.size() >= block_size_;
     if (!is_paused_) input_->Await(Pumping());
-    return has_bytes || was_up != connection_.is_up;
+    return has_bytes || is_restarting_ || was_up != connection_.is_up;
   }
 
   size_t Room() const {
@@ -108,6 +110,7 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
   std::string gathered_;
   Ending ending_ = Ending::kMore;
   absl::Status error_;
+  bool is_restarting_ = false;  // The gathered bytes end a stream, so no others may join them.
   bool is_paused_ = false;
 };
 

@@ -23,7 +23,8 @@ class LiveInput {
   virtual void Await(std::function<void()> on_ready) = 0;
 
   // Appends what there is to the empty `bytes`, and stops soon after they have `room` bytes. These
-  // are delivered even if it then fails. First called after an Await.
+  // are delivered even if it then fails. First called after an Await. After kRestart, reading goes
+  // on once these bytes have been claimed.
   virtual absl::StatusOr<Ending> Read(size_t room, std::string& bytes) = 0;
 
   // Asked at the start, and after each Read.

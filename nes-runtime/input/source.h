@@ -23,6 +23,9 @@ enum class Ending : uint8_t {
   kMore,
   kEnd,      // The input has run out.
   kDrained,  // The source was asked to end, perhaps in the middle of a record.
+  // Only of a live source: these bytes end one stream, and what follows begins another, from line
+  // 1. So it may have a header and a byte-order mark of its own.
+  kRestart,
 };
 
 // The next bytes of a source, cut anywhere.
@@ -71,7 +74,8 @@ struct SourcePart {
 
 struct SourceConnector {
   std::string name;
-  // Checks what it can, so that a missing file is reported before the query starts. Reads nothing.
+  // Checks what it can, so that a missing file is reported before the query starts. Uses up no
+  // input.
   absl::StatusOr<std::unique_ptr<Source>> (*open)(const Options& options,
                                                   const ConnectorContext& context) = nullptr;
   // Lists at least one part, in order, and opens none. Null if the source is always one live part.
