@@ -8,6 +8,7 @@ find_package(hwy CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_library(RE2_LIBRARY re2 REQUIRED)  # Debian 12 has no CMake package for it.
 find_package(PkgConfig REQUIRED)
 find_package(Protobuf REQUIRED)

@@ -1,10 +1,18 @@
+// The File source's options, and the choice among its ways to read.
 #include <fcntl.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
+#include "nes-common/file/glob.h"
 #include "nes-common/file/locked_file.h"
+#include "nes-connectors/file/input/followed_path.h"
+#include "nes-connectors/file/input/gzip_file.h"
+#include "nes-connectors/file/input/plain_file.h"
+#include "nes-connectors/file/input/standard_input.h"
 #include "nes-connectors/file/paced_file.h"
+#include "nes-connectors/file/packing/unpacking_input.h"
 #include "nes-connectors/live/descriptor_input.h"
 #include "nes-connectors/text/delimiters.h"
 #include "nes-runtime/input/source.h"
@@ -12,66 +20,117 @@
 namespace nes {
 namespace {
 
-// A regular file, as long as it was when the query began. Each task reads its own block, so the
-// I/O pool has no part in it.
-class FileSource final : public Source {
- public:
-  FileSource(std::string path, LockedFile file, size_t block_size)
-      : path_(std::move(path)),
-        file_(std::move(file)),
-        size_(*file_.size),
-        block_size_(block_size) {}
+namespace filesystem = std::filesystem;
 
-  std::string name() const override { return path_; }
-  bool is_live() const override { return false; }
-  std::optional<uint64_t> size() const override { return size_; }
-  void Start(Wake /*wake*/) override {}
-  void Drain() override { is_draining_ = true; }
+using Opened = absl::StatusOr<std::unique_ptr<Source>>;
 
-  std::optional<Block> Claim() override {
-    if (is_draining_) return Block{.ending = Ending::kDrained};
-    const size_t size = std::min<uint64_t>(block_size_, size_ - offset_);
-    const uint64_t offset = std::exchange(offset_, offset_ + size);
-    return Block{.size = size,
-                 .ending = offset_ == size_ ? Ending::kEnd : Ending::kMore,
-                 .read = [this, offset, size](char* destination) -> absl::StatusOr<size_t> {
-                   NES_RETURN_IF_ERROR(file_.Read(offset, size, destination));
-                   return size;
-                 }};
+constexpr absl::string_view kStandardInput = "-";
+
+std::string SourceName(const Options& options) {
+  const std::string& path = options.GetText("file_path");
+  return path == kStandardInput ? "<stdin>" : path;
+}
+
+Compression CompressionOf(const Options& options) {
+  const std::string& choice = options.GetText("compression");
+  if (choice == "auto") return Compression::kAuto;
+  return choice == "gzip" ? Compression::kGzip : Compression::kNone;
+}
+
+absl::StatusOr<bool> HoldsGzip(const FileExtent& extent, const Options& options) {
+  std::string beginning(std::min<uint64_t>(kLongestSignature, extent.size()), '\0');
+  NES_RETURN_IF_ERROR(extent.file.Read(extent.offset, beginning.size(), beginning.data()));
+  return IsGzip(beginning, CompressionOf(options));
+}
+
+// `plain_file` is null for any other kind of input.
+Opened OpenPaced(FileExtent* plain_file, const Options& options, const ConnectorContext& context) {
+  if (plain_file == nullptr) {
+    return InvalidInput(
+        "'%s' is not a regular file of plain text, so it cannot be paced. Leave out "
+        "rows_per_second.",
+        SourceName(options));
   }
+  return MakeLiveSource(
+      SourceName(options),
+      PaceFile(std::move(plain_file->file.descriptor), TerminatorOf(options).back(),
+               options.GetNumber("rows_per_second"), context.io),
+      context);
+}
 
- private:
-  std::string path_;
-  LockedFile file_;
-  uint64_t size_;
-  size_t block_size_;
-  uint64_t offset_ = 0;
-  bool is_draining_ = false;
-};
+Opened OpenFinite(FileExtent extent, const Options& options, const ConnectorContext& context) {
+  const absl::StatusOr<bool> is_gzip = HoldsGzip(extent, options);
+  NES_RETURN_IF_ERROR(WithContext(is_gzip.status(), SourceName(options)));
+  if (options.Has("rows_per_second"))
+    return OpenPaced(*is_gzip ? nullptr : &extent, options, context);
+  if (*is_gzip) return ReadGzipFile(SourceName(options), std::move(extent), context.block_size);
+  return ReadPlainFile(SourceName(options), std::move(extent), context.block_size);
+}
 
-absl::StatusOr<std::unique_ptr<Source>> Open(const Options& options,
+Opened OpenLive(absl::StatusOr<std::unique_ptr<LiveInput>> input, const Options& options,
+                const ConnectorContext& context) {
+  NES_RETURN_IF_ERROR(input.status());
+  if (options.Has("rows_per_second")) return OpenPaced(nullptr, options, context);
+  return MakeLiveSource(SourceName(options),
+                        Unpack(*std::move(input), CompressionOf(options), context.io), context);
+}
+
+Opened OpenStandardInput(const Options& options, const ConnectorContext& context) {
+  NES_ASSIGN_OR_RETURN(const bool is_live, IsStandardInputLive(context.files));
+  if (is_live) return OpenLive(WatchStandardInput(context.io), options, context);
+  NES_ASSIGN_OR_RETURN(FileExtent extent, OpenRedirectedFile());
+  return OpenFinite(std::move(extent), options, context);
+}
+
+Opened Open(const Options& options, const ConnectorContext& context) {
+  const std::string& path = options.GetText("file_path");
+  if (path == kStandardInput) return OpenStandardInput(options, context);
+  if (options.GetBoolean("follow")) {
+    return OpenLive(FollowPath(path, TerminatorOf(options).back(), context), options, context);
+  }
+  NES_ASSIGN_OR_RETURN(LockedFile file, LockedFile::Open(context.files, path, O_RDONLY));
+  if (file.size) return OpenFinite({.file = std::move(file)}, options, context);
+  return OpenLive(WatchDescriptor(std::move(file.descriptor), context.io), options, context);
+}
+
+bool HasParts(const Options& options) { return LooksLikePattern(options.GetText("file_path")); }
+
+SourcePart PartFor(const std::string& path, bool is_stream, const Options& options) {
+  return {.options = {{"file_path", path}},
+          .is_live = is_stream || options.GetBoolean("follow") || options.Has("rows_per_second")};
+}
+
+absl::StatusOr<std::vector<SourcePart>> ListMatches(const Options& options, const FileRoot& files) {
+  NES_ASSIGN_OR_RETURN(const std::vector<std::string> paths,
+                       ExpandPattern(files, options.GetText("file_path")));
+  std::vector<SourcePart> parts;
+  parts.reserve(paths.size());
+  for (const std::string& path : paths) {
+    parts.push_back(PartFor(path == kStandardInput ? "./-" : path, /*is_stream=*/false, options));
+  }
+  return parts;
+}
+
+absl::StatusOr<std::vector<SourcePart>> List(const Options& options,
                                              const ConnectorContext& context) {
   const std::string& path = options.GetText("file_path");
-  NES_ASSIGN_OR_RETURN(LockedFile file, LockedFile::Open(context.files, path, O_RDONLY));
-  if (options.Has("rows_per_second")) {
-    if (!file.size) {
-      return InvalidInput(
-          "'%s' is not a regular file, so its writer sets the pace. Leave out rows_per_second.",
-          path);
-    }
-    return MakeLiveSource(path,
-                          PaceFile(std::move(file.descriptor), TerminatorOf(options).back(),
-                                   options.GetNumber("rows_per_second"), context.io),
-                          context);
+  if (path == kStandardInput) {
+    NES_ASSIGN_OR_RETURN(const bool is_live, IsStandardInputLive(context.files));
+    return std::vector{PartFor(path, is_live, options)};
   }
-  if (!file.size) {
-    NES_ASSIGN_OR_RETURN(auto input, WatchDescriptor(std::move(file.descriptor), context.io));
-    return MakeLiveSource(path, std::move(input), context);
-  }
-  return std::make_unique<FileSource>(path, std::move(file), context.block_size);
+  NES_ASSIGN_OR_RETURN(const std::string resolved, context.files.Resolve(path));
+  std::error_code ignored;  // Opening it reports any error.
+  const filesystem::file_status found = filesystem::status(resolved, ignored);
+  const bool is_file = filesystem::exists(found) && !filesystem::is_directory(found);
+  if (!is_file && HasParts(options)) return ListMatches(options, context.files);
+  return std::vector{PartFor(path, filesystem::is_other(found), options)};
 }
 
 absl::Status CheckOptions(const Options& options) {
+  if (options.GetBoolean("follow") && options.GetText("file_path") == kStandardInput) {
+    return InvalidInput(
+        "Standard input has no name to follow. Name the file, or leave out `follow`.");
+  }
   if (!options.Has("rows_per_second") || options.GetNumber("rows_per_second") > 0) {
     return absl::OkStatus();
   }
@@ -81,17 +140,30 @@ absl::Status CheckOptions(const Options& options) {
 const SourceRegistration kFileSource(
     {
         .name = "File",
-        .summary = "Reads a file to its end. A named pipe or /dev/stdin is a live source, which "
+        .summary = "Reads files to their end, plain or gzipped. A pipe is a live source, which "
                    "ends when its last writer closes it.",
         .options =
-            {{.name = "file_path", .required = true, .summary = "The file to read."},
+            {{.name = "file_path",
+              .required = true,
+              .summary = "The file to read, a pattern such as `logs/**/*.csv`, or `-` for standard "
+                         "input."},
+             {.name = "compression",
+              .kind = OptionKind::kChoice,
+              .choices = {"auto", "gzip", "none"},
+              .default_value = "auto",
+              .summary = "auto goes by the first bytes."},
+             {.name = "follow",
+              .kind = OptionKind::kBoolean,
+              .default_value = "false",
+              .summary = "Go on reading as the file grows or is rotated, as a live source."},
              {.name = "rows_per_second",
               .kind = OptionKind::kNumber,
               .summary =
                   "Replay this many lines a second, as a live source. Default: all at once."}},
+        .has_parts = HasParts,
         .check_options = CheckOptions,
     },
-    Open);
+    Open, List);
 
 }  // namespace
 }  // namespace nes
