@@ -34,7 +34,8 @@ class ChecksumSink final : public Sink {
   absl::Status Finish(const std::stop_token& stop) override {
     constexpr absl::string_view kHeader =
         "COUNT:UINT64:NOT_NULLABLE,CHECKSUM:UINT64:NOT_NULLABLE\n";
-    return file_->Write(absl::StrCat(kHeader, lines_, ",", sum_, "\n"), stop);
+    NES_RETURN_IF_ERROR(file_->Write(absl::StrCat(kHeader, lines_, ",", sum_, "\n"), stop));
+    return file_->Finish(stop);
   }
 
  private:

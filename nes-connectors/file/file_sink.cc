@@ -1,86 +1,98 @@
 #include "nes-connectors/file/file_sink.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <filesystem>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/match.h"
 
-#include "nes-common/file/locked_file.h"
+#include "nes-common/status.h"
+#include "nes-connectors/file/output/rolling_sink.h"
+#include "nes-connectors/file/packing/gzip_sink.h"
+#include "nes-connectors/file/packing/signature.h"
 #include "nes-connectors/text/delimiters.h"
 
 namespace nes {
 namespace {
 
-class FileSink final : public Sink {
- public:
-  // `created_path` is set if the file did not exist before.
-  FileSink(FileSinkSettings settings, LockedFile file, std::string created_path)
-      : name_(absl::StrCat("'", settings.path, "'")),
-        settings_(std::move(settings)),
-        file_(std::move(file)),
-        to_remove_(std::move(created_path)) {}
+using Opened = absl::StatusOr<std::unique_ptr<Sink>>;
 
-  ~FileSink() override {
-    if (!to_remove_.empty()) unlink(to_remove_.c_str());
-  }
+constexpr absl::string_view kStandardOutput = "-";
+
+class StandardOutput final : public Sink {
+ public:
+  explicit StandardOutput(bool has_header) : has_header_(has_header) {}
 
   absl::Status Start(absl::string_view header, const std::stop_token& stop) override {
-    to_remove_.clear();
-    if (settings_.appends && file_.size.value_or(0) > 0) return Continue(header, stop);
-    NES_RETURN_IF_ERROR(file_.Empty(name_));
-    return settings_.has_header ? Write(header, stop) : absl::OkStatus();
+    return has_header_ ? Write(header, stop) : absl::OkStatus();
   }
 
   absl::Status Write(absl::string_view bytes, const std::stop_token& stop) override {
-    return WriteAll(file_.descriptor.number(), bytes, name_, stop);
+    return WriteToStandardOutput(bytes, stop);
   }
 
  private:
-  bool Holds(uint64_t offset, absl::string_view expected) const {
-    std::string found(expected.size(), '\0');
-    const ssize_t size =
-        pread(file_.descriptor.number(), found.data(), found.size(), static_cast<off_t>(offset));
-    return std::cmp_equal(size, found.size()) && found == expected;
-  }
-
-  bool BeginsWithRecord(absl::string_view record) const {
-    const size_t end = record.size();
-    return Holds(0, record) && (file_.size == end || Holds(end, "\n") || Holds(end, "\r") ||
-                                Holds(end, settings_.terminator));
-  }
-
-  // Keeps new rows from landing under the wrong names, or on the end of the last line.
-  absl::Status Continue(absl::string_view header, const std::stop_token& stop) {
-    const std::string& terminator = settings_.terminator;
-    const std::string names(absl::StripSuffix(absl::StripSuffix(header, terminator), "\n"));
-    if (settings_.has_header && !names.empty() && !BeginsWithRecord(names)) {
-      return InvalidInput(
-          "%s does not begin with this query's header, %s. Choose another file, or set header = "
-          "FALSE to append all the same.",
-          name_, Excerpt(names));
-    }
-    const bool is_terminated = Holds(file_.size.value_or(1) - 1, {&terminator.back(), 1}) ||
-                               (file_.size == header.size() && Holds(0, header));
-    return is_terminated ? absl::OkStatus() : Write(terminator, stop);
-  }
-
-  std::string name_;
-  FileSinkSettings settings_;
-  LockedFile file_;
-  std::string to_remove_;  // A query that never starts leaves no file behind.
+  bool has_header_;
 };
 
-absl::StatusOr<std::unique_ptr<Sink>> Open(const Options& options,
-                                           const ConnectorContext& context) {
+Opened OpenStandardOutput(bool has_header, const FileRoot& files) {
+  if (!files.is_confined()) return std::make_unique<StandardOutput>(has_header);
+  return InvalidInput(
+      "'-' would be the worker's standard output, not yours. Leave out INTO to get the rows, or "
+      "use Print() to have the worker print them.");
+}
+
+bool NamesGzip(absl::string_view path) { return absl::EndsWithIgnoreCase(path, ".gz"); }
+
+bool Rolls(const Options& options) {
+  return options.Has("roll_size") || options.Has("roll_interval");
+}
+
+Opened OpenOneFile(FileSinkSettings settings, bool is_gzip, const FileRoot& files) {
+  const bool has_header = settings.has_header;
+  NES_ASSIGN_OR_RETURN(std::unique_ptr<Sink> file, OpenSingleFile(std::move(settings), files));
+  if (is_gzip) return MakeGzipSink(std::move(file), has_header);
+  return file;
+}
+
+Opened OpenRolling(const Options& options, const FileRoot& files) {
+  const std::string& path = options.GetText("file_path");
+  NES_ASSIGN_OR_RETURN(RolledNames names, RolledNames::Open(files, path));
+  const auto open = [&files, is_gzip = NamesGzip(path)](const std::string& next) {
+    return OpenOneFile({.path = next}, is_gzip, files);
+  };
+  Rolling rolling{.names = std::move(names),
+                  .record_ends = RecordEnds(options),
+                  .open = open,
+                  .has_header = options.GetBoolean("header")};
+  if (options.Has("roll_size")) rolling.size = options.GetCount("roll_size");
+  if (options.Has("roll_interval")) rolling.interval = options.GetDuration("roll_interval");
+  return MakeRollingSink(std::move(rolling));
+}
+
+Opened Open(const Options& options, const ConnectorContext& context) {
+  if (Rolls(options)) return OpenRolling(options, context.files);
   return OpenFileSink({.path = options.GetText("file_path"),
                        .appends = options.GetBoolean("append"),
                        .has_header = options.GetBoolean("header"),
                        .terminator = TerminatorOf(options)},
                       context.files);
+}
+
+absl::Status CheckOptions(const Options& options) {
+  const std::string& path = options.GetText("file_path");
+  if (Rolls(options) && path == kStandardOutput) {
+    return InvalidInput("Standard output cannot roll. Give a path such as 'out.csv'.");
+  }
+  if (options.Has("roll_interval") &&
+      options.GetDuration("roll_interval") == absl::ZeroDuration()) {
+    return InvalidInput("`roll_interval` must be above 0. Give a time such as '1 HOUR'.");
+  }
+  if (options.GetBoolean("append") && NamesGzip(path) && !Rolls(options)) {
+    return InvalidInput(
+        "Cannot append to '%s': if its gzip data was left unfinished, the new rows could not be "
+        "read. Set roll_size or roll_interval, which keep earlier files, or leave out .gz.",
+        path);
+  }
+  return CheckEndingIsWritable(path);
 }
 
 const SinkRegistration kFileSink(
@@ -89,7 +101,10 @@ const SinkRegistration kFileSink(
         .summary = "Writes a file. Rows reach the operating system as they arise; they are not "
                    "synced to disk.",
         .options =
-            {{.name = "file_path", .required = true, .summary = "The file to write."},
+            {{.name = "file_path",
+              .required = true,
+              .summary =
+                  "The file to write, as gzip if it ends in `.gz`, or `-` for standard output."},
              {.name = "append",
               .kind = OptionKind::kBoolean,
               .default_value = "false",
@@ -99,9 +114,17 @@ const SinkRegistration kFileSink(
               .kind = OptionKind::kBoolean,
               .default_value = "true",
               .summary = "Begin an empty file with the format's header."},
+             {.name = "roll_size",
+              .kind = OptionKind::kBytes,
+              .summary =
+                  "Write a series of files of at most this size before packing, such as '100 MB'."},
+             {.name = "roll_interval",
+              .kind = OptionKind::kDuration,
+              .summary = "Write a series of files, and finish each this long after its first row."},
              HintOption("add_timestamp", OptionKind::kBoolean),
              HintOption("backpressure_upper_threshold", OptionKind::kCount),
              HintOption("backpressure_lower_threshold", OptionKind::kCount)},
+        .check_options = CheckOptions,
     },
     Open);
 
@@ -109,14 +132,9 @@ const SinkRegistration kFileSink(
 
 absl::StatusOr<std::unique_ptr<Sink>> OpenFileSink(FileSinkSettings settings,
                                                    const FileRoot& files) {
-  NES_ASSIGN_OR_RETURN(const std::string resolved, files.Resolve(settings.path));
-  std::error_code ignored;  // Opening it reports any error.
-  const std::filesystem::file_status found = std::filesystem::status(resolved, ignored);
-  const bool looks_back = settings.appends && std::filesystem::is_regular_file(found);
-  const int flags = (looks_back ? O_RDWR : O_WRONLY) | O_CREAT | O_APPEND;
-  NES_ASSIGN_OR_RETURN(LockedFile file, LockedFile::Open(files, settings.path, flags));
-  return std::make_unique<FileSink>(std::move(settings), std::move(file),
-                                    std::filesystem::exists(found) ? "" : resolved);
+  if (settings.path == kStandardOutput) return OpenStandardOutput(settings.has_header, files);
+  const bool is_gzip = NamesGzip(settings.path);
+  return OpenOneFile(std::move(settings), is_gzip, files);
 }
 
 }  // namespace nes

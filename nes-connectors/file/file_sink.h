@@ -1,23 +1,17 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
 #include "absl/status/statusor.h"
 
 #include "nes-common/file/file_root.h"
+#include "nes-connectors/file/output/single_file.h"
 #include "nes-runtime/output/sink.h"
 
 namespace nes {
 
-struct FileSinkSettings {
-  std::string path;
-  bool appends = false;
-  bool has_header = true;
-  std::string terminator = "\n";  // Of the records that it is given.
-};
-
-// The File sink, also for other sinks that end in a file.
+// The File sink without rolling, also for other sinks that end in a file. The path `-` is standard
+// output, and one that ends in `.gz` gets gzip.
 absl::StatusOr<std::unique_ptr<Sink>> OpenFileSink(FileSinkSettings settings,
                                                    const FileRoot& files);
 
