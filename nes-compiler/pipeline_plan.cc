@@ -41,7 +41,11 @@ void Collect(const Plan& plan, size_t number, PipelinePlan rest,
   std::optional<size_t> own;
   if (const auto* filter = plan.As<plan::Filter>()) {
     Prepend(*filter, rest);
-    rest.filter_numbers.insert(rest.filter_numbers.begin(), number);
+    rest.counted_numbers.insert(rest.counted_numbers.begin(), number);
+  } else if (plan.As<plan::Unnest>() != nullptr) {
+    rest.expansions.insert(rest.expansions.begin(),
+                           {.unnest = plan, .steps = std::exchange(rest.steps, {})});
+    rest.counted_numbers.insert(rest.counted_numbers.begin(), number);
   } else if (const auto* project = plan.As<plan::Project>()) {
     Prepend(MapProject(*project, plan.input().schema()), rest);
   } else if (plan.As<plan::Union>() == nullptr) {

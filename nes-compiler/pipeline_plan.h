@@ -11,18 +11,26 @@
 
 namespace nes {
 
+// An Unnest, and the steps from there to the next one or to the pipeline's end.
+struct ExpansionPlan {
+  Plan unnest;
+  std::vector<Step> steps;
+};
+
 // The stateless work between a feed and a stateful operator or the fragment's outlet.
 struct PipelinePlan {
   Plan origin;   // A Source, a Receive or a stateful operator.
   Schema input;  // Of what the origin feeds.
   std::vector<Step> steps;
+  std::vector<ExpansionPlan> expansions;  // They follow `steps`.
   // The earlier pipeline whose origin takes the rows. Empty for the outlet.
   std::optional<size_t> target;
   size_t side = 0;  // Of the target.
   bool is_paced = false;
-  // Where the origin and each filter stand in the fragment, counting an operator before its inputs.
+  // Where the origin and each filter or Unnest stand in the fragment, counting an operator before
+  // its inputs.
   size_t origin_number = 0;
-  std::vector<size_t> filter_numbers;
+  std::vector<size_t> counted_numbers;
 };
 
 // A union needs no operator: its inputs are pipelines with the same target.

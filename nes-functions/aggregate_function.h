@@ -49,7 +49,7 @@ struct AggregateFunction {
   // Set this if `lower` may mark its result NULL, as for the deviation of a single value.
   bool lowers_to_null = false;
   // If set, the engine passes two more arguments, which put the rows in order and are never NULL:
-  // the time as INT64, and the position as UINT64.
+  // the time as INT64, and the position as UINT64 or, after UNNEST, as a text.
   bool is_ordered = false;
   std::string summary;
   State (*lift)(ExpressionBuilder& builder, absl::Span<const Value> arguments) = nullptr;

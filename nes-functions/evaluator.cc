@@ -52,7 +52,7 @@ Value Evaluator::Wrapping(Value left, Value right, Operation operation) {
 
 template <typename Comparison>
 Value Evaluator::Compare(Value left, Value right, Comparison comparison) {
-  if (left.type == Type::kText) {
+  if (IsStoredAsText(left.type)) {
     return Boolean(comparison(Get<Text>(left).view(), Get<Text>(right).view()));
   }
   if (IsFloat(left.type)) return Boolean(comparison(Get<double>(left), Get<double>(right)));
@@ -64,7 +64,9 @@ Value Evaluator::Compare(Value left, Value right, Comparison comparison) {
 std::optional<Constant> Evaluator::Result(Value value) const {
   if (failed_) return std::nullopt;
   if (values_[value.id].is_null) return Constant::Null(value.type);
-  if (value.type == Type::kText) return Constant::OfText(std::string(Get<Text>(value).view()));
+  if (IsStoredAsText(value.type)) {
+    return Constant{.type = value.type, .text = std::string(Get<Text>(value).view())};
+  }
   return Constant{.type = value.type, .bits = Get<uint64_t>(value)};
 }
 

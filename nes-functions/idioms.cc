@@ -30,6 +30,23 @@ Value Holds(ExpressionBuilder& builder, Value condition) {
   return builder.And(condition, builder.Not(builder.IsNull(condition)));
 }
 
+Value Fits(ExpressionBuilder& builder, Value original, Value converted) {
+  if (IsFloat(converted.type)) {
+    if (!IsFloat(original.type)) return builder.Boolean(true);
+    return builder.Equal(IsInfinite(builder, original), IsInfinite(builder, converted));
+  }
+  Value returns = builder.Equal(builder.Convert(converted, original.type), original);
+  if (IsFloat(original.type)) {
+    // The largest integer may round up to the very float that is one beyond it.
+    const int bits = static_cast<int>(8 * WidthOf(converted.type));
+    const double beyond = std::ldexp(1, IsSignedInteger(converted.type) ? bits - 1 : bits);
+    const Value limit = builder.Literal(Constant::Float(original.type, beyond));
+    returns = builder.And(returns, builder.Less(original, limit));
+  }
+  return builder.And(returns,
+                     builder.Equal(IsNegative(builder, original), IsNegative(builder, converted)));
+}
+
 Value SaturateToInt64(ExpressionBuilder& builder, Value integer) {
   const Value converted = builder.Convert(integer, Type::kInt64);
   if (integer.type != Type::kUInt64) return converted;

@@ -18,6 +18,10 @@ Value SortsBefore(ExpressionBuilder& builder, Value left, Value right);
 // Whether a condition is TRUE, rather than FALSE or NULL.
 Value Holds(ExpressionBuilder& builder, Value condition);
 
+// Whether a number has survived a conversion. An integer must keep its value. A float may round,
+// but not overflow.
+Value Fits(ExpressionBuilder& builder, Value original, Value converted);
+
 // Any integer as an INT64. One that is too large becomes the largest.
 Value SaturateToInt64(ExpressionBuilder& builder, Value integer);
 

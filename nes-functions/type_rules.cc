@@ -17,6 +17,10 @@ std::optional<Type> CommonTypeOfTwo(Type left, Type right) {
   if (left == right || right == Type::kNull) return left;
   if (left == Type::kNull) return right;
   if (IsTextual(left) && IsTextual(right)) return Type::kText;
+  if (IsArray(left) && IsArray(right)) {
+    const std::optional<Type> element = CommonTypeOfTwo(ElementOf(left), ElementOf(right));
+    return element ? std::optional(ArrayOf(*element)) : std::nullopt;
+  }
   if (!IsNumber(left) || !IsNumber(right)) return std::nullopt;
   if (IsFloat(left) || IsFloat(right)) return Type::kFloat64;
   if (IsSignedInteger(left) == IsSignedInteger(right)) {
@@ -60,6 +64,11 @@ std::optional<Signature> ResolveToCommonType(CallTypes types) {
   const std::optional<Type> common = CommonType(types.arguments);
   if (!common) return std::nullopt;
   return Signature{.parameters = std::vector(types.arguments.size(), *common), .result = *common};
+}
+
+std::optional<Type> ElementTypeOf(Type argument) {
+  if (argument == Type::kNull) return Type::kNull;
+  return IsArray(argument) ? std::optional(ElementOf(argument)) : std::nullopt;
 }
 
 Type WidestOfKind(Type type) {

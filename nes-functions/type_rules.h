@@ -22,6 +22,9 @@ constexpr bool MayBeText(Type type) { return IsTextual(type) || type == Type::kN
 
 constexpr bool IsTemporal(Type type) { return type == Type::kTimestamp || type == Type::kInterval; }
 
+// JSON or an array. Such values can be equal, but have no order.
+constexpr bool IsNested(Type type) { return type == Type::kJson || IsArray(type); }
+
 // Whether values of this type are held as signed integers.
 constexpr bool IsStoredSigned(Type type) { return IsSignedInteger(type) || IsTemporal(type); }
 
@@ -35,6 +38,9 @@ std::optional<Type> CommonType(absl::Span<const Type> types);
 
 // For a function whose arguments and result all have that type.
 std::optional<Signature> ResolveToCommonType(CallTypes types);
+
+// The type of the elements of an argument that is to be an array. Nothing if it is none.
+std::optional<Type> ElementTypeOf(Type argument);
 
 // The type that values of `type` are summed in: 64 bits wide, and of the same kind.
 Type WidestOfKind(Type type);

@@ -57,7 +57,10 @@ class Limit final : public Operator {
     std::unique_ptr<RowBuffer>& rows = unretired_[origin.task];
     if (rows == nullptr) rows = std::make_unique<RowBuffer>(schema_);
     lock.unlock();
-    rows->Append(batch, 0, std::min<uint64_t>(batch.size, limit_.end - counted_));
+    // After UNNEST one task may bring any number of batches.
+    const uint64_t wanted = limit_.end - counted_;
+    if (rows->size() < wanted)
+      rows->Append(batch, 0, std::min<uint64_t>(batch.size, wanted - rows->size()));
     return absl::OkStatus();
   }
 

@@ -61,7 +61,7 @@ bool Suits(const PlanOperator& operation, const std::vector<Plan>& inputs) {
           [&](const plan::Sink&) { return unary; },
           [&](const plan::Send&) { return unary; },
           [&](const plan::Receive&) { return inputs.empty(); },
-          [&](const auto& stateful) { return unary && stateful.Suits(inputs[0].schema()); },
+          [&](const auto& other) { return unary && other.Suits(inputs[0].schema()); },
       },
       operation);
 }
@@ -79,6 +79,7 @@ Schema OutputOf(const PlanOperator& operation, const std::vector<Plan>& inputs) 
             return join.Output(inputs[0].schema(), inputs[1].schema());
           },
           [&](const plan::Lookback& lookback) { return lookback.Output(inputs[0].schema()); },
+          [&](const plan::Unnest& unnest) { return unnest.Output(inputs[0].schema()); },
           [&](const auto&) { return inputs[0].schema(); },
       },
       operation);

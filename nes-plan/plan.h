@@ -21,6 +21,7 @@
 #include "nes-plan/operators/lookback.h"
 #include "nes-plan/operators/order.h"
 #include "nes-plan/operators/source.h"
+#include "nes-plan/operators/unnest.h"
 
 namespace nes {
 namespace plan {
@@ -67,9 +68,9 @@ struct Receive {
 
 }  // namespace plan
 
-using PlanOperator = std::variant<plan::Source, plan::Filter, plan::Project, plan::Union,
-                                  plan::Aggregate, plan::Join, plan::Lookback, plan::Sort,
-                                  plan::Limit, plan::Sink, plan::Send, plan::Receive>;
+using PlanOperator = std::variant<plan::Source, plan::Filter, plan::Project, plan::Unnest,
+                                  plan::Union, plan::Aggregate, plan::Join, plan::Lookback,
+                                  plan::Sort, plan::Limit, plan::Sink, plan::Send, plan::Receive>;
 
 // An operator and the plans of its inputs. Immutable, cheap to copy, and always well-typed.
 class Plan {

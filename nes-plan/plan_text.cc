@@ -41,6 +41,10 @@ std::string Describe(const plan::Project& project, const Schema& input) {
   return absl::StrCat("Project ", absl::StrJoin(items, ", "));
 }
 
+std::string Describe(const plan::Unnest& unnest, const Schema& input) {
+  return absl::StrCat("Unnest ", input[0].name.spelling, " AS ", unnest.element.spelling);
+}
+
 std::string Describe(Ticks length, const Window& window) {
   return DescribeDuration(window.tick() * length);
 }
@@ -158,6 +162,7 @@ std::string DescribeOperator(const Plan& plan) {
             return absl::StrCat("Filter ", filter.condition.ToString(plan.schema()));
           },
           [&](const plan::Project& project) { return Describe(project, plan.input().schema()); },
+          [&](const plan::Unnest& unnest) { return Describe(unnest, plan.input().schema()); },
           [](const plan::Union&) { return std::string("Union"); },
           [](const Aggregate& aggregate) { return Describe(aggregate); },
           [&](const plan::Join& join) {

@@ -31,9 +31,9 @@ void ReportOperators(size_t operators, const std::vector<PipelinePlan>& plans,
   for (size_t index = 0; index < plans.size(); ++index) {
     const PipelineState& state = states[index];
     Describe(state, *entries[plans[index].origin_number]);
-    for (size_t filter = 0; filter < state.rows_passed.size(); ++filter) {
-      proto::Report::Operator& entry = *entries[plans[index].filter_numbers[filter]];
-      entry.set_rows_out(entry.rows_out() + state.rows_passed[filter]);
+    for (size_t step = 0; step < state.rows_passed.size(); ++step) {
+      proto::Report::Operator& entry = *entries[plans[index].counted_numbers[step]];
+      entry.set_rows_out(entry.rows_out() + state.rows_passed[step]);
     }
   }
 }

@@ -7,6 +7,7 @@
 #include "nes-operators/join/window_join.h"
 #include "nes-operators/limit.h"
 #include "nes-operators/ordered/lookback.h"
+#include "nes-operators/unnest.h"
 #include "nes-operators/windows/sort.h"
 #include "nes-runtime/input/source_feed.h"
 
@@ -49,6 +50,13 @@ absl::StatusOr<std::unique_ptr<Operator>> OpenOperator(const Plan& plan,
   return OpenJoin(plan, builder);
 }
 
+absl::StatusOr<Expansion> OpenExpansion(const ExpansionPlan& planned, CodeCache& code) {
+  const Plan& unnest = planned.unnest;
+  Expansion expansion{.expander = MakeUnnest(*unnest.As<plan::Unnest>(), unnest.input().schema())};
+  NES_ASSIGN_OR_RETURN(expansion.transform, CompileTransform(unnest.schema(), planned.steps, code));
+  return expansion;
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<Pipeline>> PipelineBuilder::Build(
@@ -68,6 +76,9 @@ absl::StatusOr<std::vector<Pipeline>> PipelineBuilder::Build(
       pipeline.feed = std::move(stateful);
     }
     NES_ASSIGN_OR_RETURN(pipeline.transform, CompileTransform(planned.input, planned.steps, code));
+    for (const ExpansionPlan& expansion : planned.expansions) {
+      NES_ASSIGN_OR_RETURN(pipeline.expansions.emplace_back(), OpenExpansion(expansion, code));
+    }
     pipelines.push_back(std::move(pipeline));
   }
   return pipelines;

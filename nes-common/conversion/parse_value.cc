@@ -26,6 +26,12 @@ std::string DescribeSyntax(Type type) {
   if (type == Type::kBoolean) return "true, false, 1 or 0";
   if (type == Type::kChar) return "a single byte";
   if (type == Type::kTimestamp) return "a date and time such as 2026-03-01 10:00:00";
+  if (type == Type::kJson)
+    return R"(valid JSON, such as {"id": 1} or "on", nested at most 128 deep)";
+  if (IsArray(type)) {
+    return absl::StrCat("a JSON array in which each element is null or ",
+                        DescribeSyntax(ElementOf(type)));
+  }
   if (type == Type::kInterval) {
     return "a length of time such as 5 MIN or 01:30:00, in units from US to WEEK";
   }

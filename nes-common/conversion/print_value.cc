@@ -10,6 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/time/time.h"
 
+#include "nes-common/conversion/json_printer.h"
 #include "nes-common/data/type_dispatch.h"
 
 namespace nes {
@@ -134,6 +135,7 @@ void AppendInterval(int64_t microseconds, std::string& output) {
 }
 
 ValuePrinter PrinterFor(Type type, FloatStyle style) {
+  if (IsArray(type)) return ArrayPrinterFor(ElementOf(type), style);
   if (type == Type::kBoolean) return PrintBoolean;
   if (type == Type::kChar) return PrintCharacter;
   if (type == Type::kTimestamp) return PrintTimestamp;

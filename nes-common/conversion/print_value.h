@@ -25,7 +25,8 @@ enum class FloatStyle : uint8_t {
   kSixDecimals,  // As upstream prints them: rounded, less trailing zeros.
 };
 
-// Appends the value in `row`, without quotes. REQUIRES: it is not NULL.
+// Appends the value in `row`, without quotes; an array as a JSON array.
+// REQUIRES: it is not NULL.
 using ValuePrinter = void (*)(const ColumnData& column, size_t row, std::string& output);
 
 ValuePrinter PrinterFor(Type type, FloatStyle style = FloatStyle::kShortest);

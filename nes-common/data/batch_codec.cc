@@ -1,8 +1,10 @@
 #include "nes-common/data/batch_codec.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 
+#include "nes-common/data/array.h"
 #include "nes-common/status.h"
 
 namespace nes {
@@ -23,6 +25,11 @@ void AppendCount(size_t count, std::string& output) {
 void EncodeTexts(absl::Span<const Text> texts, std::string& output) {
   for (const Text& text : texts) AppendCount(text.size, output);
   for (const Text& text : texts) output.append(text.data, text.size);
+}
+
+bool AreArraysOf(Type element_type, absl::Span<const Text> texts) {
+  return std::ranges::all_of(
+      texts, [&](Text packed) { return ArrayView(element_type, packed).is_well_formed(); });
 }
 
 // Copies pieces of the input into an arena, where they are aligned and padded.
@@ -59,10 +66,13 @@ class Reader {
     if (column.nullable) {
       NES_ASSIGN_OR_RETURN(data.validity, Read<uint8_t>(ValidityBytes(rows)));
     }
-    if (column.type == Type::kText) {
+    if (IsStoredAsText(column.type)) {
       NES_ASSIGN_OR_RETURN(data.values, ReadTexts(rows));
     } else {
       NES_ASSIGN_OR_RETURN(data.values, Read<void>(rows * WidthOf(column.type)));
+    }
+    if (IsArray(column.type) && !AreArraysOf(ElementOf(column.type), {data.As<Text>(), rows})) {
+      return Malformed();
     }
     return data;
   }
@@ -91,7 +101,7 @@ void EncodeBatch(const Schema& schema, const Batch& batch, std::string& output) 
   for (size_t index = 0; index < schema.size(); ++index) {
     const ColumnData& data = batch.columns[index];
     if (schema[index].nullable) AppendBytes(data.validity, ValidityBytes(batch.size), output);
-    if (schema[index].type == Type::kText) {
+    if (IsStoredAsText(schema[index].type)) {
       EncodeTexts({data.As<Text>(), batch.size}, output);
     } else {
       AppendBytes(data.values, batch.size * WidthOf(schema[index].type), output);

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 
+#include "nes-common/conversion/parse_nested.h"
 #include "nes-common/conversion/parse_value.h"
 #include "nes-common/conversion/print_value.h"
 #include "nes-common/conversion/utf8.h"
@@ -17,6 +18,13 @@ namespace {
 
 std::string Quote(absl::string_view text) {
   return absl::StrCat("'", Printable(absl::StrReplaceAll(text, {{"'", "''"}})), "'");
+}
+
+std::string PrintNested(const Constant& value) {
+  Text stored{.data = value.text.data(), .size = value.text.size()};
+  std::string printed;
+  PrinterFor(value.type)({.values = &stored}, 0, printed);
+  return absl::StrCat(Quote(printed), "::", NameOf(value.type));
 }
 
 }  // namespace
@@ -37,6 +45,11 @@ Constant Constant::OfText(std::string text) {
 std::optional<Constant> Constant::Parse(Type type, absl::string_view text) {
   Arena arena;
   const Text padded = arena.Copy(text);
+  if (type == Type::kJson || IsArray(type)) {
+    Text value;
+    if (!ParseNested(type, padded, arena, value)) return std::nullopt;
+    return Constant{.type = type, .text = std::string(value.view())};
+  }
   return DispatchOnParser(type, [&]<typename Stored>(auto parse) -> std::optional<Constant> {
     Stored value{};
     if (!parse(padded, value)) return std::nullopt;
@@ -55,6 +68,7 @@ double Constant::AsDouble() const { return std::bit_cast<double>(bits); }
 std::string Constant::ToString() const {
   if (is_null) return "NULL";
   if (IsUnsignedInteger(type)) return absl::StrCat(bits);
+  if (type == Type::kJson || IsArray(type)) return PrintNested(*this);
   std::string printed;
   switch (type) {
     case Type::kBoolean:

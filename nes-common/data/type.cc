@@ -4,6 +4,7 @@
 #include <array>
 
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 
 #include "nes-common/data/text.h"
 #include "nes-common/status.h"
@@ -34,6 +35,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"TIMESTAMP", Type::kTimestamp},
     {"INTERVAL", Type::kInterval},
     {"VARSIZED", Type::kText},
+    {"JSON", Type::kJson},
     {"BOOL", Type::kBoolean},
     {"TINYINT", Type::kInt8},
     {"SMALLINT", Type::kInt16},
@@ -86,12 +88,15 @@ size_t WidthOf(Type type) {
 }
 
 std::string NameOf(Type type) {
+  if (IsArray(type)) return NameOf(ElementOf(type)) + "[]";
   return std::string(std::ranges::find(kSpellings, type, &Spelling::type)->name);
 }
 
 std::optional<Type> FindType(absl::string_view name) {
+  const bool is_array = absl::ConsumeSuffix(&name, "[]");
   for (const Spelling& spelling : kSpellings) {
-    if (absl::EqualsIgnoreCase(spelling.name, name)) return spelling.type;
+    if (!absl::EqualsIgnoreCase(spelling.name, name)) continue;
+    return is_array ? ArrayOf(spelling.type) : spelling.type;
   }
   return std::nullopt;
 }

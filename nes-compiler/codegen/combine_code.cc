@@ -121,7 +121,7 @@ class Generator {
     ir_.Store(hash, slot);
     for (size_t index = 0; index < values.size(); ++index) {
       const Value value = values[index];
-      if (value.type != Type::kText) {
+      if (!IsStoredAsText(value.type)) {
         StoreField(slot, index, value);
         continue;
       }
@@ -152,7 +152,7 @@ class Generator {
         if (collection && part == 0) {
           EmitAppendToStateText(ir_, texts_, address, TextUnlessNull(arriving[part]),
                                 PointerTo(*collection));
-        } else if (next.type == Type::kText) {
+        } else if (IsStoredAsText(next.type)) {
           EmitReplaceStateText(ir_, texts_, address, TextUnlessNull(next));
         } else {
           StoreValue(builder_, next, address);

@@ -14,7 +14,7 @@ Sign SignOf(Type type) { return IsStoredSigned(type) ? Sign::kSigned : Sign::kUn
 
 // What the first half of a KernelWord holds for a value of this type.
 IrType WordTypeOf(Type type) {
-  if (type == Type::kText) return IrType::kPointer;
+  if (IsStoredAsText(type)) return IrType::kPointer;
   return IsFloat(type) ? IrType::kFloat64 : IrType::kInt64;
 }
 
@@ -34,7 +34,7 @@ IrText AsText(IrParts parts) { return {.data = parts.data, .size = parts.size}; 
 
 IrType IrTypeOf(Type type) {
   if (type == Type::kNull || type == Type::kBoolean) return IrType::kBit;
-  if (type == Type::kText) return IrType::kPointer;
+  if (IsStoredAsText(type)) return IrType::kPointer;
   if (type == Type::kFloat32) return IrType::kFloat32;
   if (type == Type::kFloat64) return IrType::kFloat64;
   switch (WidthOf(type)) {
@@ -63,7 +63,7 @@ Value KernelBuilder::Parameter(const Constant& constant) {
   const size_t offset = data_.AddParameter(constant) * sizeof(KernelWord);
   IrParts parts;
   parts.data = ir_.Hoisted([&] { return LoadNarrowed(type, ir_.Offset(parameters_, offset)); });
-  if (type == Type::kText) {
+  if (IsStoredAsText(type)) {
     parts.size = ir_.Hoisted([&] {
       return ir_.Load(IrType::kInt64, ir_.Offset(parameters_, offset + offsetof(Text, size)));
     });
@@ -82,7 +82,7 @@ Value KernelBuilder::Guarded(Value needed, absl::FunctionRef<Value()> emit) {
 
 Value KernelBuilder::Literal(const Constant& constant) {
   const Type type = constant.type;
-  if (type == Type::kText) return Parameter(constant);
+  if (IsStoredAsText(type)) return Parameter(constant);
   IrParts parts{.data = IsFloat(type) ? ir_.Float(IrTypeOf(type), constant.AsDouble())
                                       : ir_.Integer(IrTypeOf(type), constant.bits)};
   if (constant.is_null) parts.is_null = ir_.Integer(IrType::kBit, 1);
@@ -130,14 +130,14 @@ Value KernelBuilder::Remainder(Value left, Value right) {
 }
 
 Value KernelBuilder::Equal(Value left, Value right) {
-  if (left.type == Type::kText) {
+  if (IsStoredAsText(left.type)) {
     return Plain(Type::kBoolean, EmitTextEqual(ir_, AsText(PartsOf(left)), AsText(PartsOf(right))));
   }
   return Plain(Type::kBoolean, ir_.Equal(DataOf(left), DataOf(right)));
 }
 
 Value KernelBuilder::Order(Comparison compare, Value left, Value right) {
-  if (left.type != Type::kText) {
+  if (!IsStoredAsText(left.type)) {
     return Plain(Type::kBoolean, (ir_.*compare)(SignOf(left.type), DataOf(left), DataOf(right)));
   }
   const IrValue order = EmitTextOrder(ir_, AsText(PartsOf(left)), AsText(PartsOf(right)));
@@ -189,7 +189,7 @@ Value KernelBuilder::Select(Value condition, Value if_true, Value if_false) {
 Value KernelBuilder::Convert(Value operand, Type type) {
   if (operand.type == type) return operand;
   if (operand.type == Type::kNull) return Literal(Constant::Null(type));
-  NES_CHECK(operand.type != Type::kText && type != Type::kText);
+  NES_CHECK(!IsStoredAsText(operand.type) && !IsStoredAsText(type));
   IrParts parts = PartsOf(operand);
   if (type == Type::kBoolean) {
     parts.data = DataOf(Not(Equal(operand, Number(operand.type, 0))));
@@ -248,7 +248,7 @@ IrValues KernelBuilder::RunNative(const NativeFunction& function,
   const IrValue result = ir_.Offset(context_, offsetof(KernelContext, call.result));
   IrValues parts = {ir_.Convert(Sign::kUnsigned, is_null, IrType::kBit),
                     LoadNarrowed(function.result, result)};
-  if (function.result == Type::kText) {
+  if (IsStoredAsText(function.result)) {
     parts.push_back(ir_.Load(IrType::kInt64, ir_.Offset(result, offsetof(Text, size))));
   }
   return parts;
@@ -256,7 +256,7 @@ IrValues KernelBuilder::RunNative(const NativeFunction& function,
 
 IrValues KernelBuilder::SkipNative(Type result) {
   const IrValue is_null = DataOf(Boolean(false));
-  if (result != Type::kText) return {is_null, DataOf(Number(result, 0))};
+  if (!IsStoredAsText(result)) return {is_null, DataOf(Number(result, 0))};
   const IrValue no_text = ir_.Offset(context_, offsetof(KernelContext, no_text));
   return {is_null, ir_.Load(IrType::kPointer, no_text), ir_.Int64(0)};
 }
@@ -271,7 +271,7 @@ Value KernelBuilder::Call(const NativeFunction& function, absl::Span<const Value
   };
   const IrValues results = needed_ ? ir_.If(needed_, run, skip) : run();
   IrParts parts{.data = results[1]};
-  if (function.result == Type::kText) parts.size = results[2];
+  if (IsStoredAsText(function.result)) parts.size = results[2];
   if (function.may_return_null) parts.is_null = results[0];
   return Make(function.result, parts);
 }

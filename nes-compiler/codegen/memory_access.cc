@@ -37,7 +37,7 @@ Value LoadValue(KernelBuilder& builder, Type type, IrValue address) {
     return builder.Make(type, {.data = ir.Not(is_zero)});
   }
   IrParts parts{.data = ir.Load(IrTypeOf(type), address)};
-  if (type == Type::kText) {
+  if (IsStoredAsText(type)) {
     parts.size = ir.Load(IrType::kInt64, ir.Offset(address, offsetof(Text, size)));
   }
   return builder.Make(type, parts);

@@ -47,7 +47,7 @@ void PackInteger(NativeCall& call) {
 State LiftCountDistinct(ExpressionBuilder& builder, absl::Span<const Value> arguments) {
   const Value value = arguments[0];
   NativeFunction pack{.result = Type::kText, .run = IsFloat(value.type) ? PackFloat : PackInteger};
-  if (value.type == Type::kText) pack.run = PackText;
+  if (IsStoredAsText(value.type)) pack.run = PackText;
   const Value counts = builder.Not(builder.IsNull(value));
   return {builder.Guarded(counts, [&] { return builder.Call(pack, {value}); })};
 }

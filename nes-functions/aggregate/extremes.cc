@@ -3,13 +3,14 @@
 
 #include "nes-functions/aggregate_function.h"
 #include "nes-functions/idioms.h"
+#include "nes-functions/type_rules.h"
 
 namespace nes {
 namespace {
 
 template <size_t Count>
 std::optional<AggregateSignature> ResolveExtreme(absl::Span<const Type> arguments) {
-  if (arguments.size() != Count) return std::nullopt;
+  if (arguments.size() != Count || IsNested(arguments.back())) return std::nullopt;
   return AggregateSignature{.state = {arguments.begin(), arguments.end()}, .result = arguments[0]};
 }
 
@@ -52,8 +53,8 @@ State KeepGreatest(ExpressionBuilder& builder, const State& left, const State& r
 const AggregateRegistration kMinimum({
     .name = "MIN",
     .resolve = ResolveExtreme<1>,
-    .takes = "one value",
-    .summary = "The least value, of any type.",
+    .takes = "one value other than an array or JSON",
+    .summary = "The least value.",
     .lift = LiftExtreme,
     .combine = KeepLeast,
 });
@@ -61,8 +62,8 @@ const AggregateRegistration kMinimum({
 const AggregateRegistration kMaximum({
     .name = "MAX",
     .resolve = ResolveExtreme<1>,
-    .takes = "one value",
-    .summary = "The greatest value, of any type. nan is greater than any number.",
+    .takes = "one value other than an array or JSON",
+    .summary = "The greatest value. nan is greater than any number.",
     .lift = LiftExtreme,
     .combine = KeepGreatest,
 });
@@ -89,7 +90,7 @@ const AggregateRegistration kAtMinimum({
     .name = "ARG_MIN",
     .aliases = {"MIN_BY"},
     .resolve = ResolveExtreme<2>,
-    .takes = "a value and what to rank by",
+    .takes = "a value and what to rank by, which is no array or JSON",
     .summary = "The value in the row that ranks least; of several, the least.",
     .lift = LiftExtreme,
     .combine = KeepLeast,
@@ -99,7 +100,7 @@ const AggregateRegistration kAtMaximum({
     .name = "ARG_MAX",
     .aliases = {"MAX_BY"},
     .resolve = ResolveExtreme<2>,
-    .takes = "a value and what to rank by",
+    .takes = "a value and what to rank by, which is no array or JSON",
     .summary = "The value in the row that ranks greatest; of several, the greatest.",
     .lift = LiftExtreme,
     .combine = KeepGreatest,

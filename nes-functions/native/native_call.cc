@@ -7,7 +7,7 @@
 namespace nes {
 
 Word ToWord(const Constant& value, Arena& arena) {
-  return value.type == Type::kText ? ToWord(arena.Copy(value.text)) : ToWord(value.bits);
+  return IsStoredAsText(value.type) ? ToWord(arena.Copy(value.text)) : ToWord(value.bits);
 }
 
 absl::Status CheckTextSize(size_t size) {

@@ -62,7 +62,7 @@ struct NativeCall {
 
   // To zero or an empty text, which is what a call gives that fails or returns NULL.
   void ClearResult(Type type) {
-    result = type == Type::kText ? ToWord(Text()) : Word();
+    result = IsStoredAsText(type) ? ToWord(Text()) : Word();
     is_null = false;
   }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "nes-functions/idioms.h"
@@ -16,6 +17,16 @@ std::optional<Signature> ResolveComparison(CallTypes types) {
     signature.parameters.push_back(common.value_or(WidestOfKind(type)));
   }
   return signature;
+}
+
+std::optional<Signature> ResolveOrdering(CallTypes types) {
+  if (std::ranges::any_of(types.arguments, IsNested)) return std::nullopt;
+  return ResolveComparison(types);
+}
+
+std::optional<Signature> ResolveExtreme(CallTypes types) {
+  if (std::ranges::any_of(types.arguments, IsNested)) return std::nullopt;
+  return ResolveToCommonType(types);
 }
 
 using Comparison = Value (ExpressionBuilder::*)(Value, Value);
@@ -112,6 +123,14 @@ ScalarFunction Operator(const char* name, const char* summary, Example example,
   };
 }
 
+ScalarFunction Ordering(const char* name, const char* summary, Example example,
+                        decltype(ScalarFunction::emit) emit) {
+  ScalarFunction function = Operator(name, summary, std::move(example), emit);
+  function.resolve = ResolveOrdering;
+  function.takes += " other than arrays and JSON";
+  return function;
+}
+
 const ScalarRegistration kEqual(Operator("=", "Equal. Also written `==`.",
                                          {.sql = "1 = 1.0", .yields = "true"},
                                          EmitComparison<&ExpressionBuilder::Equal>));
@@ -119,20 +138,20 @@ const ScalarRegistration kEqual(Operator("=", "Equal. Also written `==`.",
 const ScalarRegistration kNotEqual(Operator("<>", "Not equal. Also written `!=`.",
                                             {.sql = "'a' <> 'A'", .yields = "true"}, EmitNotEqual));
 
-const ScalarRegistration kLess(Operator("<", "Less. Numbers compare by their true values.",
+const ScalarRegistration kLess(Ordering("<", "Less. Numbers compare by their true values.",
                                         {.sql = "INT32(-1) < UINT64(5)", .yields = "true"},
                                         EmitComparison<&ExpressionBuilder::Less>));
 
-const ScalarRegistration kLessOrEqual(Operator("<=", "Less or equal.",
+const ScalarRegistration kLessOrEqual(Ordering("<=", "Less or equal.",
                                                {.sql = "2 <= 2", .yields = "true"},
                                                EmitComparison<&ExpressionBuilder::LessOrEqual>));
 
-const ScalarRegistration kGreater(Operator(">", "Greater. Text compares byte by byte.",
+const ScalarRegistration kGreater(Ordering(">", "Greater. Text compares byte by byte.",
                                            {.sql = "'b' > 'ab'", .yields = "true"},
                                            EmitComparison<&ExpressionBuilder::Less, 1, 0>));
 
 const ScalarRegistration kGreaterOrEqual(
-    Operator(">=", "Greater or equal.", {.sql = "1 >= 2", .yields = "false"},
+    Ordering(">=", "Greater or equal.", {.sql = "1 >= 2", .yields = "false"},
              EmitComparison<&ExpressionBuilder::LessOrEqual, 1, 0>));
 
 const ScalarRegistration kIn({
@@ -177,8 +196,8 @@ const ScalarRegistration kIsDistinct({
 const ScalarRegistration kGreatest({
     .name = "GREATEST",
     .most_arguments = kAnyNumber,
-    .resolve = ResolveToCommonType,
-    .takes = "values that fit one type",
+    .resolve = ResolveExtreme,
+    .takes = "values that fit one type other than arrays and JSON",
     .nulls = Nulls::kIfAll,
     .summary = "The greatest of the arguments that are not NULL.",
     .example = {.sql = "GREATEST(1, NULL, 3)", .yields = "3"},
@@ -188,8 +207,8 @@ const ScalarRegistration kGreatest({
 const ScalarRegistration kLeast({
     .name = "LEAST",
     .most_arguments = kAnyNumber,
-    .resolve = ResolveToCommonType,
-    .takes = "values that fit one type",
+    .resolve = ResolveExtreme,
+    .takes = "values that fit one type other than arrays and JSON",
     .nulls = Nulls::kIfAll,
     .summary = "The least of the arguments that are not NULL.",
     .example = {.sql = "LEAST(1, NULL, 3)", .yields = "1"},

@@ -1,9 +1,8 @@
-#include <cmath>
-
 #include "absl/strings/str_cat.h"
 
 #include "nes-common/data/constant.h"
 #include "nes-functions/idioms.h"
+#include "nes-functions/nested/casting.h"
 #include "nes-functions/scalar_function.h"
 #include "nes-functions/text/casting.h"
 #include "nes-functions/type_rules.h"
@@ -13,22 +12,32 @@ namespace {
 
 bool IsNumberOrBoolean(Type type) { return IsNumber(type) || type == Type::kBoolean; }
 
+bool MayFit(Type from, Type to) {
+  if (IsArray(from) && IsArray(to)) return MayFit(ElementOf(from), ElementOf(to));
+  return from == to || from == Type::kNull || (IsNumber(from) && IsNumber(to));
+}
+
 std::optional<Signature> ResolveFit(CallTypes types) {
   const Type from = types.arguments[0];
   if (from == Type::kChar && types.target == Type::kText) {
     return Signature{.parameters = {Type::kText}, .result = Type::kText};
   }
-  if (from == types.target || from == Type::kNull || (IsNumber(from) && IsNumber(types.target))) {
+  if (MayFit(from, types.target)) {
     return Signature{.parameters = {from}, .result = types.target};
   }
   return std::nullopt;
 }
 
+// Text and JSON convert to and from anything.
+bool HasUniversalSide(Type from, Type to) {
+  if (IsArray(from) && IsArray(to)) return HasUniversalSide(ElementOf(from), ElementOf(to));
+  return IsTextual(from) || IsTextual(to) || from == Type::kJson || to == Type::kJson;
+}
+
 std::optional<Signature> ResolveCast(CallTypes types) {
   const Type from = types.arguments[0];
   const bool is_arithmetic = IsNumberOrBoolean(from) && IsNumberOrBoolean(types.target);
-  const bool is_textual = IsTextual(from) || IsTextual(types.target);
-  if (types.target != Type::kNull && (is_arithmetic || is_textual)) {
+  if (types.target != Type::kNull && (is_arithmetic || HasUniversalSide(from, types.target))) {
     return Signature{.parameters = {from}, .result = types.target};
   }
   return ResolveFit(types);
@@ -38,30 +47,13 @@ std::optional<Signature> ResolveNotNull(CallTypes types) {
   return Signature{.parameters = {types.arguments[0]}, .result = types.arguments[0]};
 }
 
-// An integer must keep its value. A float may round, but not overflow.
-Value Fits(ExpressionBuilder& builder, Value original, Value converted) {
-  if (IsFloat(converted.type)) {
-    if (!IsFloat(original.type)) return builder.Boolean(true);
-    return builder.Equal(IsInfinite(builder, original), IsInfinite(builder, converted));
-  }
-  Value returns = builder.Equal(builder.Convert(converted, original.type), original);
-  if (IsFloat(original.type)) {
-    // The largest integer may round up to the very float that is one beyond it.
-    const int bits = static_cast<int>(8 * WidthOf(converted.type));
-    const double beyond = std::ldexp(1, IsSignedInteger(converted.type) ? bits - 1 : bits);
-    const Value limit = builder.Literal(Constant::Float(original.type, beyond));
-    returns = builder.And(returns, builder.Less(original, limit));
-  }
-  return builder.And(returns,
-                     builder.Equal(IsNegative(builder, original), IsNegative(builder, converted)));
-}
-
 // A CHAR counts as a text of one byte.
 Value Cast(ExpressionBuilder& builder, Value value, Type type, OnBadText on_bad_text) {
-  const bool by_text = IsTextual(value.type) || IsTextual(type);
-  if (!by_text || value.type == type || value.type == Type::kNull) {
-    return builder.Convert(value, type);
+  if (value.type == type || value.type == Type::kNull) return builder.Convert(value, type);
+  if (IsNested(type) || (IsNested(value.type) && type != Type::kText)) {
+    return EmitNestedCast(builder, value, type, on_bad_text);
   }
+  if (!IsTextual(value.type) && !IsTextual(type)) return builder.Convert(value, type);
   const Value text = value.type == Type::kText ? value : EmitPrint(builder, value);
   return type == Type::kText ? text : EmitParse(builder, text, type, on_bad_text);
 }
@@ -80,7 +72,7 @@ Value EmitTryCast(ExpressionBuilder& builder, Arguments& arguments) {
 
 Value EmitFit(ExpressionBuilder& builder, Arguments& arguments) {
   const Value original = arguments[0];
-  const Value converted = builder.Convert(original, arguments.result_type());
+  const Value converted = Cast(builder, original, arguments.result_type(), OnBadText::kFail);
   if (IsNumber(original.type) && original.type != converted.type) {
     builder.FailIf(builder.Not(Fits(builder, original, converted)),
                    absl::StrCat("The value {} does not fit ", NameOf(converted.type),
@@ -99,7 +91,8 @@ Value EmitNotNull(ExpressionBuilder& builder, Arguments& arguments) {
 }
 
 constexpr const char* kCastable =
-    "numbers and booleans to each other, and anything to and from text; between times and numbers, "
+    "numbers and booleans to each other, and anything to and from text or JSON; between times and "
+    "numbers, "
     "use EPOCH_MS";
 
 const ScalarRegistration kCast({
@@ -107,7 +100,8 @@ const ScalarRegistration kCast({
     .notation = Notation::kConversion,
     .resolve = ResolveCast,
     .takes = kCastable,
-    .summary = "Converts between numbers and booleans, and between text and any type. Integers "
+    .summary = "Converts between numbers and booleans, between text or JSON and any type, and "
+               "between arrays. Integers "
                "wrap; floats truncate and saturate; text that is no such value fails the query. "
                "Also written `x::type`.",
     .example = {.sql = "CAST(2.7 AS INT32)", .yields = "2"},

@@ -5,18 +5,18 @@
 #include "nes-common/conversion/parse_value.h"
 #include "nes-common/conversion/print_value.h"
 #include "nes-common/suggestion.h"
-#include "nes-functions/native/native_call.h"
 
 namespace nes {
-namespace {
 
-absl::Status BadText(Text text, Type type) {
-  return InvalidInput(
+void RefuseText(Text text, Type type, OnBadText on_bad_text, NativeCall& call) {
+  if (on_bad_text == OnBadText::kGiveNull) {
+    call.is_null = true;
+    return;
+  }
+  call.status = InvalidInput(
       "Cannot convert %s to %s, which is %s. Use TRY_CAST to get NULL for such values.",
       Excerpt(text.view()), NameOf(type), DescribeSyntax(type));
 }
-
-}  // namespace
 
 Value EmitParse(ExpressionBuilder& builder, Value text, Type type, OnBadText on_bad_text) {
   NativeFunction function{.result = type, .may_return_null = on_bad_text == OnBadText::kGiveNull};
@@ -25,10 +25,8 @@ Value EmitParse(ExpressionBuilder& builder, Value text, Type type, OnBadText on_
       const auto given = FromWord<Text>(call.arguments[0]);
       if (Stored value{}; parse(given, value)) {
         call.result = ToWord(value);
-      } else if (on_bad_text == OnBadText::kGiveNull) {
-        call.is_null = true;
       } else {
-        call.status = BadText(given, type);
+        RefuseText(given, type, on_bad_text, call);
       }
     };
   });

@@ -40,7 +40,7 @@ class History {
 
 std::optional<absl::string_view> ReadBytes(Type type, const ColumnData& column, size_t row) {
   if (column.IsNull(row)) return std::nullopt;
-  if (type == Type::kText) return column.As<Text>()[row].view();
+  if (IsStoredAsText(type)) return column.As<Text>()[row].view();
   return absl::string_view(column.As<char>() + (row * WidthOf(type)), WidthOf(type));
 }
 
@@ -48,7 +48,7 @@ void WriteBytes(const std::optional<std::string>& bytes, Type type, const Column
                 size_t row, Arena& arena) {
   if (!bytes) {
     column.SetNull(row);
-  } else if (type == Type::kText) {
+  } else if (IsStoredAsText(type)) {
     column.As<Text>()[row] = arena.Copy(*bytes);
   } else {
     std::ranges::copy(*bytes, column.As<char>() + (row * bytes->size()));

@@ -1,6 +1,6 @@
-// A stateful operator keeps and passes on only the columns that are read after it. The projections
-// that this puts before it merge with others on their way to the sources, and a source converts
-// only the columns that its pipeline asks for.
+// A stateful operator or an Unnest keeps and passes on only the columns that are read after it. The
+// projections that this puts before it merge with others on their way to the sources, and a source
+// converts only the columns that its pipeline asks for.
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -85,6 +85,16 @@ std::optional<Narrowed> Narrow(plan::Lookback lookback, const Plan& plan,
                   positions};
 }
 
+std::optional<Narrowed> Narrow(const plan::Unnest& unnest, const Plan& plan,
+                               std::vector<bool> wanted) {
+  std::fill_n(wanted.begin(), plan::Unnest::kOwnColumns, true);
+  if (WantsAll(wanted)) return std::nullopt;
+  // The ordinal's entry stands for the array.
+  const std::vector<bool> read =
+      Part(wanted, plan::Unnest::kOrdinalColumn, plan.input().schema().size());
+  return Narrowed{Plan(unnest, {Pick(plan.input(), read)}), Compact(wanted)};
+}
+
 // Leaves out the calls whose results are not wanted.
 std::optional<Narrowed> Narrow(Aggregate aggregate, const Plan& plan, std::vector<bool> wanted) {
   const size_t first_result = wanted.size() - aggregate.calls.size();
@@ -108,6 +118,7 @@ std::optional<Narrowed> Narrow(const Plan& plan, std::vector<bool> wanted) {
     return Narrow(*lookback, plan, std::move(wanted));
   if (const auto* aggregate = plan.As<Aggregate>())
     return Narrow(*aggregate, plan, std::move(wanted));
+  if (const auto* unnest = plan.As<plan::Unnest>()) return Narrow(*unnest, plan, std::move(wanted));
   const auto* filter = plan.As<plan::Filter>();
   if (filter == nullptr) return std::nullopt;
   filter->condition.MarkColumns(wanted);

@@ -4,14 +4,18 @@
 
 #include "nes-optimizer/rule.h"
 #include "nes-optimizer/rules/inlining.h"
+#include "nes-plan/analysis/conjunction.h"
+#include "nes-plan/analysis/fold_constants.h"
+#include "nes-plan/analysis/unnest_columns.h"
 
 namespace nes {
 namespace {
 
 std::optional<Plan> PushThroughUnion(const Plan& plan) {
-  if (plan.As<plan::Filter>() == nullptr && plan.As<plan::Project>() == nullptr)
-    return std::nullopt;
-  if (plan.input().As<plan::Union>() == nullptr) return std::nullopt;
+  const bool is_stateless = plan.As<plan::Filter>() != nullptr ||
+                            plan.As<plan::Project>() != nullptr ||
+                            plan.As<plan::Unnest>() != nullptr;
+  if (!is_stateless || plan.input().As<plan::Union>() == nullptr) return std::nullopt;
   std::vector<Plan> branches = plan.input().inputs();
   for (Plan& branch : branches) branch = plan.WithInputs({branch});
   return Plan(plan::Union{}, std::move(branches));
@@ -25,6 +29,30 @@ std::optional<Plan> PushFilterThroughProject(const Plan& plan) {
   if (!inlined) return std::nullopt;
   return plan.input().WithInputs({Plan(plan::Filter{inlined->front()}, plan.input().inputs())});
 }
+
+// A condition that could fail stays: further down it would also see the rows of empty arrays.
+std::optional<Plan> PushFilterThroughUnnest(const Plan& plan) {
+  const auto* filter = plan.As<plan::Filter>();
+  if (filter == nullptr || plan.input().As<plan::Unnest>() == nullptr) return std::nullopt;
+  const Plan& unnest = plan.input();
+  Plan rows = unnest.input();
+  std::vector<Expression> conditions = SplitConjunction(filter->condition);
+  const size_t moved = std::erase_if(conditions, [&](const Expression& condition) {
+    const std::optional<Expression> earlier = MoveBeforeUnnest(condition, unnest);
+    if (!earlier || MayFail(condition)) return false;
+    rows = Plan(plan::Filter{*earlier}, {rows});
+    return true;
+  });
+  const absl::StatusOr<Expression> rest = Conjoin(conditions);
+  if (moved == 0 || !rest.ok()) return std::nullopt;
+  const Plan unnested = unnest.WithInputs({rows});
+  return conditions.empty() ? unnested : Plan(plan::Filter{*rest}, {unnested});
+}
+
+const RuleRegistration kThroughUnnest({
+    .name = "push_filter_through_unnest",
+    .apply = PushFilterThroughUnnest,
+});
 
 const RuleRegistration kThroughUnion({.name = "push_through_union", .apply = PushThroughUnion});
 

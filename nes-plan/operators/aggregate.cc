@@ -7,7 +7,6 @@
 
 #include "nes-common/overloaded.h"
 #include "nes-common/time/overlap.h"
-#include "nes-plan/operators/source.h"
 
 namespace nes {
 namespace {
@@ -62,7 +61,7 @@ absl::StatusOr<AggregateCall> AggregateCall::Make(absl::string_view function, Sc
 
 Schema Aggregate::Cues() const {
   if (!runs) return {};
-  Schema cues = {plan::Provenance{plan::Provenance::Kind::kPosition}.ToColumn()};
+  Schema cues = {{.name = {"#position"}, .type = position_type}};
   if (std::holds_alternative<Thresholds>(*runs)) {
     cues.push_back({.name = {"#opens"}, .type = Type::kBoolean, .nullable = true});
     cues.push_back({.name = {"#ends"}, .type = Type::kBoolean, .nullable = true});

@@ -64,6 +64,7 @@ struct Aggregate {
   bool writes_states = false;
   // The last call is a COUNT(*) that has no result. It tells how many rows a late state stands for.
   bool counts_rows = false;
+  Type position_type = Type::kUInt64;  // Of the first cue.
 
   // What runs need to know of a row: its position and, for thresholds, whether it opens a run and
   // whether it ends one.

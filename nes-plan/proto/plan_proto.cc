@@ -41,6 +41,11 @@ void Write(const plan::Project& project, Node& node) {
   }
 }
 
+void Write(const plan::Unnest& unnest, Node& node) {
+  *node.mutable_unnest()->mutable_element() = ToProto(Column{.name = unnest.element});
+  *node.mutable_unnest()->mutable_ordinal() = ToProto(Column{.name = unnest.ordinal});
+}
+
 void Write(const plan::Union& /*union_all*/, Node& node) { node.mutable_union_all(); }
 
 void Write(const Aggregate& aggregate, Node& node) {
@@ -104,6 +109,12 @@ absl::StatusOr<PlanOperator> Read(const proto::Project& message, const Schema& i
   return project;
 }
 
+absl::StatusOr<PlanOperator> Read(const proto::Unnest& message) {
+  NES_ASSIGN_OR_RETURN(Column element, FromProto(message.element()));
+  NES_ASSIGN_OR_RETURN(Column ordinal, FromProto(message.ordinal()));
+  return plan::Unnest{.element = std::move(element.name), .ordinal = std::move(ordinal.name)};
+}
+
 absl::StatusOr<PlanOperator> Read(const Node& node, const std::vector<Plan>& inputs) {
   const Schema input = inputs.empty() ? Schema() : inputs.front().schema();
   switch (node.kind_case()) {
@@ -115,6 +126,8 @@ absl::StatusOr<PlanOperator> Read(const Node& node, const std::vector<Plan>& inp
     }
     case Node::kProject:
       return Read(node.project(), input);
+    case Node::kUnnest:
+      return Read(node.unnest());
     case Node::kUnionAll:
       return plan::Union{};
     case Node::kAggregate:

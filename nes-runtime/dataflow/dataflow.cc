@@ -24,6 +24,29 @@ void Encode(const Outlet& outlet, const Batch& batch, std::vector<Chunk>& chunks
   if (chunk.bytes.empty()) chunks.pop_back();
 }
 
+// Takes `batch` through each of `expansions`, and passes what comes out to `consume`.
+absl::Status Expand(absl::Span<const Expansion> expansions, const Batch& batch, Arena& arena,
+                    Expander::Consumer consume) {
+  if (batch.size == 0) return absl::OkStatus();
+  if (expansions.empty()) return consume(batch);
+  const Expansion& first = expansions.front();
+  return first.expander->Expand(batch, arena, [&](const Batch& expanded) {
+    Rows rows = Rows::Of(expanded, arena);
+    NES_ASSIGN_OR_RETURN(const Batch transformed, first.transform->Apply(rows, arena));
+    return Expand(expansions.subspan(1), transformed, arena, consume);
+  });
+}
+
+std::vector<uint64_t> CountPassed(const Pipeline& pipeline) {
+  std::vector<uint64_t> counts = pipeline.transform->CountPassed();
+  for (const Expansion& expansion : pipeline.expansions) {
+    counts.push_back(expansion.expander->CountMade());
+    const std::vector<uint64_t> passed = expansion.transform->CountPassed();
+    counts.insert(counts.end(), passed.begin(), passed.end());
+  }
+  return counts;
+}
+
 }  // namespace
 
 Dataflow::Dataflow(TaskQueue& queue, std::vector<Pipeline> pipelines,
@@ -102,7 +125,7 @@ void Dataflow::SurveyLanes() {
   std::ranges::transform(lanes_, survey_.begin(), [](const Lane& lane) {
     return PipelineState{.feed = lane.pipeline.feed->Survey(),
                          .rows_fed = lane.rows_fed,
-                         .rows_passed = lane.pipeline.transform->CountPassed(),
+                         .rows_passed = CountPassed(lane.pipeline),
                          .progress = lane.progress(),
                          .is_paused = lane.is_input && lane.is_ahead,
                          .holding_for = lane.into->HoldingFor(lane.input_number)};
@@ -203,11 +226,7 @@ Dataflow::Lane* Dataflow::Admit() {
 
 absl::Status Dataflow::Run(const Pipeline& pipeline, Admitted& admitted, Thread& thread) const {
   admitted.output.resize(outlets_.size());
-  return admitted.task->Run(thread, [&](Rows& rows) {
-    if (!admitted.is_wanted) return absl::OkStatus();
-    admitted.rows_fed += rows.selection.size;
-    NES_ASSIGN_OR_RETURN(const Batch batch, pipeline.transform->Apply(rows, thread.arena));
-    if (batch.size == 0) return absl::OkStatus();
+  const auto deliver = [&](const Batch& batch) {
     admitted.rows_delivered += batch.size;
     if (pipeline.target != nullptr) {
       return pipeline.target->Consume(batch, {.side = pipeline.side, .task = admitted.number},
@@ -217,6 +236,12 @@ absl::Status Dataflow::Run(const Pipeline& pipeline, Admitted& admitted, Thread&
       Encode(*outlets_[index], batch, admitted.output[index]);
     }
     return absl::OkStatus();
+  };
+  return admitted.task->Run(thread, [&](Rows& rows) {
+    if (!admitted.is_wanted) return absl::OkStatus();
+    admitted.rows_fed += rows.selection.size;
+    NES_ASSIGN_OR_RETURN(const Batch batch, pipeline.transform->Apply(rows, thread.arena));
+    return Expand(pipeline.expansions, batch, thread.arena, deliver);
   });
 }
 

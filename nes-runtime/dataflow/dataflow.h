@@ -11,6 +11,7 @@
 #include "absl/status/status.h"
 
 #include "nes-runtime/dataflow/confluence.h"
+#include "nes-runtime/dataflow/expander.h"
 #include "nes-runtime/dataflow/feed.h"
 #include "nes-runtime/dataflow/operator.h"
 #include "nes-runtime/dataflow/outlet.h"
@@ -19,19 +20,26 @@
 
 namespace nes {
 
+// An expander, and the transform of the rows that it makes.
+struct Expansion {
+  std::unique_ptr<const Expander> expander;
+  std::unique_ptr<const Transform> transform;
+};
+
 struct Pipeline {
   std::unique_ptr<Feed> feed;
   std::unique_ptr<const Transform> transform;
-  Operator* target = nullptr;  // The feed of an earlier pipeline; null for the outlets.
-  size_t side = 0;             // Of the target.
-  bool is_paced = false;       // Its rows go on to wait for the watermark.
+  Operator* target = nullptr;         // The feed of an earlier pipeline; null for the outlets.
+  size_t side = 0;                    // Of the target.
+  bool is_paced = false;              // Its rows go on to wait for the watermark.
+  std::vector<Expansion> expansions;  // They follow `transform`, in this order.
 };
 
 // For `status`.
 struct PipelineState {
   FeedState feed;
   uint64_t rows_fed = 0;
-  std::vector<uint64_t> rows_passed;  // By filter.
+  std::vector<uint64_t> rows_passed;  // By filter and expander, in their order.
   Progress progress;
   bool is_paused = false;
   absl::Duration holding_for;

@@ -42,7 +42,8 @@ absl::Status CheckIsCallable(const Identifier& function) {
 // Lets `ts > '2026-03-01'` compare timestamps, and `reading = 0.1` hold for a FLOAT32.
 absl::StatusOr<Expression> Adapt(const Expression& literal, Type partner) {
   const Constant& value = literal.value();
-  if (value.type == Type::kText && (IsTemporal(partner) || partner == Type::kChar)) {
+  if (value.type == Type::kText &&
+      (IsTemporal(partner) || IsNested(partner) || partner == Type::kChar)) {
     NES_ASSIGN_OR_RETURN(Constant read, ReadConstant(partner, value.text));
     return Expression::Literal(std::move(read));
   }
@@ -121,6 +122,10 @@ absl::StatusOr<Expression> BindCall(const Term& call, Scope& scope) {
   std::vector<Expression> arguments;
   for (const Term& term : call.arguments) {
     NES_ASSIGN_OR_RETURN(Expression argument, BindTerm(term, scope));
+    if (call.target != Type::kNull) {
+      NES_ASSIGN_OR_RETURN(argument,
+                           At(call.location, PrepareForConversion(argument, call.target)));
+    }
     arguments.push_back(std::move(argument));
   }
   if (Registry<ScalarFunction>::Find(name)->compares) {
@@ -147,6 +152,12 @@ absl::StatusOr<Expression> BindCondition(const Term& term, Scope& scope, absl::s
                    NameOf(condition.type()));
   }
   return At(term.location, Expression::Cast(std::move(condition), Type::kBoolean));
+}
+
+absl::StatusOr<Expression> PrepareForConversion(Expression value, Type target) {
+  if (value.type() != Type::kJson || target == Type::kJson || target == Type::kText) return value;
+  const Expression json_null = Expression::Literal({.type = Type::kJson, .text = "null"});
+  return Expression::Call("NULLIF", {std::move(value), json_null});
 }
 
 bool IsAggregate(const Term& term) {

@@ -27,4 +27,8 @@ absl::StatusOr<Expression> BindCondition(const Term& term, Scope& scope, absl::s
 
 bool IsAggregate(const Term& term);
 
+// `value` as a conversion to `target` takes it. JSON's null is NULL in any type that cannot show
+// it.
+absl::StatusOr<Expression> PrepareForConversion(Expression value, Type target);
+
 }  // namespace nes::sql

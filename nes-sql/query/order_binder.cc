@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "nes-functions/type_rules.h"
 #include "nes-sql/time/event_time.h"
 #include "nes-sql/time/window_binder.h"
 
@@ -31,7 +32,7 @@ Plan InFixedOrder(const Plan& plan, uint64_t count) {
             {plan}};
   }
   if (plan.window() != nullptr || plan.As<plan::Limit>() != nullptr) return plan;
-  if (plan.As<plan::Filter>() != nullptr) count = UINT64_MAX;
+  if (plan.As<plan::Filter>() != nullptr || plan.As<plan::Unnest>() != nullptr) count = UINT64_MAX;
   std::vector<Plan> inputs = plan.inputs();
   for (Plan& input : inputs) input = InFixedOrder(input, count);
   return plan.WithInputs(std::move(inputs));
@@ -126,6 +127,11 @@ absl::StatusOr<Plan> BindOrdering(const Ordering& ordering, const SelectList& li
   std::vector<Expression> keys;
   for (const OrderKey& key : ordering.keys) {
     NES_ASSIGN_OR_RETURN(Expression value, BindKey(key.term, list.output, scope));
+    if (IsNested(value.type())) {
+      return ErrorAt(key.term.location,
+                     "Values of %s have no order. Sort by a part, such as a[1] or j ->> 'key'.",
+                     NameOf(value.type()));
+    }
     keys.push_back(std::move(value));
   }
   Plan plan(list.output, {list.input});

@@ -10,6 +10,7 @@
 #include "nes-sql/query/block_binder.h"
 #include "nes-sql/query/join_binder.h"
 #include "nes-sql/query/source_binder.h"
+#include "nes-sql/query/unnest_binder.h"
 
 namespace nes::sql {
 namespace {
@@ -49,6 +50,9 @@ absl::StatusOr<BoundRelation> BindRelation(const Relation& relation, const Relat
         return WithScope(BindBlock(*block, relations));
       },
       [&](const std::shared_ptr<const JoinClause>& join) { return BindJoin(*join, relations); },
+      [&](const std::shared_ptr<const UnnestClause>& unnest) {
+        return BindUnnest(*unnest, relations);
+      },
   };
   NES_ASSIGN_OR_RETURN(BoundRelation bound, std::visit(bind, relation.content));
   if (relation.alias) bound.scope.Rename(relation.alias->name);

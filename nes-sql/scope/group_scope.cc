@@ -41,7 +41,7 @@ GroupScope::GroupScope(RowScope& rows, BoundWindow window)
     : rows_(rows),
       window_(std::move(window)),
       aggregate_{.window = window_.window, .runs = window_.runs} {
-  if (aggregate_.runs) Position();
+  if (aggregate_.runs) aggregate_.position_type = Position().type();
 }
 
 absl::Status GroupScope::AddKey(const Term& key, const std::vector<SelectItem>& items) {

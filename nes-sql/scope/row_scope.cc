@@ -32,6 +32,12 @@ void RowScope::ShowBounds() {
                   {{.column = 0, .is_bound = true}, {.column = 1, .is_bound = true}});
 }
 
+void RowScope::Prepend(Schema schema, size_t count, const RowScope& added) {
+  schema_ = std::move(schema);
+  for (Entry& entry : entries_) entry.column += count;
+  Adopt(added, 0);
+}
+
 void RowScope::Adopt(const RowScope& side, size_t first) {
   for (const Entry& entry : side.entries_) {
     if (!entry.is_bound || !entry.qualifiers.empty())

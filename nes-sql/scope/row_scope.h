@@ -22,6 +22,10 @@ class RowScope final : public SelectScope {
   // Adds a join's own `start` and `end`, the first two columns.
   void ShowBounds();
 
+  // The row becomes `schema`, which has `count` new columns before the former ones. `added` names
+  // them, and `*` lists them last.
+  void Prepend(Schema schema, size_t count, const RowScope& added);
+
   // Replaces all qualifiers.
   void Rename(const Name& alias);
 

@@ -14,9 +14,9 @@ namespace nes::sql {
 namespace {
 
 // Longer ones first, so that "<=" is not read as "<".
-constexpr auto kSymbols =
-    std::to_array<absl::string_view>({"<=", ">=", "<>", "!=", "==", "||", "::", "(", ")", ",", ";",
-                                      ".",  "+",  "-",  "*",  "/",  "%",  "<",  ">", "=", "!"});
+constexpr auto kSymbols = std::to_array<absl::string_view>(
+    {"->>", "->", "<=", ">=", "<>", "!=", "==", "||", "::", "(", ")", "[", "]",
+     ",",   ";",  ".",  "+",  "-",  "*",  "/",  "%",  "<",  ">", "=", "!"});
 
 constexpr absl::string_view kNoBreakSpace = "\xC2\xA0";
 
@@ -39,11 +39,6 @@ class Lexer {
     }
     if (Peek() == '\'') return ReadQuoted(TokenKind::kString);
     if (Peek() == '"' || Peek() == '`') return ReadQuoted(TokenKind::kQuotedName);
-    if (Peek() == '[' || absl::StartsWith(rest(), "->")) {
-      return ErrorAt({position_, position_ + 1},
-                     "This version has no arrays and no JSON type. To read a nested field, declare "
-                     "a column such as \"motor.rpm\".");
-    }
     for (const absl::string_view symbol : kSymbols) {
       if (Skip(symbol)) return MakeToken(TokenKind::kSymbol);
     }
@@ -137,6 +132,7 @@ class Lexer {
     if (Peek() == '#') remedy = "A comment starts with --.";
     if (Peek() == '&' || Peek() == '|')
       remedy = "Join conditions with AND or OR, and bits with BITAND or BITOR.";
+    if (Peek() == ':') remedy = "Convert with x::type, and take part of an array with ARRAY_SLICE.";
     if (Peek() == '^') remedy = "Use POW(x, y) for a power.";
     if (absl::StartsWith(rest(), "\xE2\x80")) remedy = "Use plain quotes and hyphens: ' \" -";
     return ErrorAt({position_, position_ + length}, "%s has no meaning here. %s",

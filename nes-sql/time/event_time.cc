@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 
 #include "nes-plan/analysis/column_references.h"
+#include "nes-plan/analysis/unnest_columns.h"
 
 namespace nes::sql {
 namespace {
@@ -85,6 +86,7 @@ class Assigner {
       return InvalidInput("After OVER, the time must be the one in its ORDER BY, `%s`.",
                           plan.schema()[lookback->time_column].name.spelling);
     }
+    if (plan.As<plan::Unnest>() != nullptr) return AssignThroughUnnest(plan, time);
     Assigner further = plan.As<plan::Sort>() != nullptr ? WithinWindows() : *this;
     Expression input_time = time;
     if (const auto* project = plan.As<plan::Project>()) {
@@ -107,6 +109,19 @@ class Assigner {
 
   Bound PromiseFor(const Expression& time) const {
     return may_promise_end_ && IsColumn(time, 1) ? Bound::kEnd : Bound::kStart;
+  }
+
+  // A source judges each row by one time, before any operator sees it.
+  absl::StatusOr<Plan> AssignThroughUnnest(const Plan& plan, const Expression& time) {
+    const std::optional<Expression> input_time = MoveBeforeUnnest(time, plan);
+    if (!input_time) {
+      return InvalidInput(
+          "A window's time cannot come from the elements of UNNEST, because a source's row has one "
+          "time. Use a column of that row, or write the elements to a sink and read them from "
+          "there.");
+    }
+    NES_ASSIGN_OR_RETURN(Plan input, Assign(plan.input(), *input_time));
+    return plan.WithInputs({std::move(input)});
   }
 
   Plan AssignToSource(plan::Source source, const Plan& plan, const Expression& time) const {

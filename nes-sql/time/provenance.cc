@@ -1,5 +1,6 @@
 #include "nes-sql/time/provenance.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -20,7 +21,8 @@ Plan Extend(plan::Project project, const Plan& input, Kind kind, Expression valu
 // Whether the operator passes on whatever columns its input has.
 bool IsTransparent(const Plan& plan) {
   return plan.As<plan::Filter>() != nullptr || plan.As<plan::Union>() != nullptr ||
-         plan.As<plan::Limit>() != nullptr || plan.As<plan::Sort>() != nullptr;
+         plan.As<plan::Limit>() != nullptr || plan.As<plan::Sort>() != nullptr ||
+         plan.As<plan::Unnest>() != nullptr;
 }
 
 absl::StatusOr<Plan> Originate(const Plan& plan, Kind kind) {
@@ -37,6 +39,26 @@ absl::StatusOr<Plan> Originate(const Plan& plan, Kind kind) {
   return Extend(plan::Project::Keeping(plan.schema()), plan, kind, position);
 }
 
+// Makes the position in the last column a text that also sorts by `ordinal`.
+Plan RefinePosition(const Plan& plan, Expression ordinal) {
+  plan::Project project = plan::Project::Keeping(plan.schema());
+  project.schema.pop_back();
+  project.expressions.pop_back();
+  return Extend(std::move(project), plan, Kind::kPosition,
+                Expression::Call("ORDER_KEY", {LastColumnOf(plan), std::move(ordinal)}).value());
+}
+
+bool HasRefinedPosition(const Plan& plan) { return plan.schema().back().type == Type::kText; }
+
+// The branches of a union must agree on the type of the position.
+void RefineAllIfAny(std::vector<Plan>& inputs) {
+  if (std::ranges::none_of(inputs, HasRefinedPosition)) return;
+  const Expression zero = Expression::Literal(Constant::Integer(Type::kInt64, 0));
+  for (Plan& input : inputs) {
+    if (!HasRefinedPosition(input)) input = RefinePosition(input, zero);
+  }
+}
+
 // `next` says what to add to the next source.
 absl::StatusOr<Plan> Carry(const Plan& plan, plan::Provenance& next) {
   if (plan.As<plan::Source>() != nullptr) {
@@ -51,8 +73,12 @@ absl::StatusOr<Plan> Carry(const Plan& plan, plan::Provenance& next) {
   for (Plan& input : inputs) {
     NES_ASSIGN_OR_RETURN(input, Carry(input, next));
   }
-  if (project == nullptr) return plan.WithInputs(std::move(inputs));
-  return Extend(*project, inputs[0], next.kind, LastColumnOf(inputs[0]));
+  if (project != nullptr) return Extend(*project, inputs[0], next.kind, LastColumnOf(inputs[0]));
+  RefineAllIfAny(inputs);
+  Plan carried = plan.WithInputs(std::move(inputs));
+  if (plan.As<plan::Unnest>() == nullptr || next.kind != Kind::kPosition) return carried;
+  return RefinePosition(carried,
+                        Expression::ColumnOf(carried.schema(), plan::Unnest::kOrdinalColumn));
 }
 
 }  // namespace

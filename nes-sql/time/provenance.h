@@ -8,7 +8,7 @@ namespace nes::sql {
 // Both add a last column to `plan`, and return it.
 
 // Orders rows of equal time: by physical source, then by position in it. The rows of a window or a
-// join all have the same one.
+// join all have the same one. It is a UINT64, but after UNNEST a text that orders the elements too.
 Expression AddPosition(Plan& plan);
 
 // When the row's worker read it. The rows of a window or a join have none, which is an error.

@@ -47,11 +47,12 @@ struct WindowClause {
 
 struct Block;
 struct JoinClause;
+struct UnnestClause;
 
 struct Relation {
-  // A source or a name from WITH, an inline source, a subquery, or a join.
+  // A source or a name from WITH, an inline source, a subquery, a join, or any of them with UNNEST.
   std::variant<Identifier, ConnectorClause, std::shared_ptr<const Block>,
-               std::shared_ptr<const JoinClause>>
+               std::shared_ptr<const JoinClause>, std::shared_ptr<const UnnestClause>>
       content;
   std::optional<Identifier> alias;
 };
@@ -63,6 +64,16 @@ struct JoinClause {
   std::array<bool, 2> keeps_unmatched{};
   Term condition;
   std::optional<WindowClause> window;
+};
+
+// rows, UNNEST(array) [WITH ORDINALITY] [AS alias[(columns)]]
+struct UnnestClause {
+  Location location;
+  Relation rows;
+  Term array;
+  bool has_ordinality = false;
+  std::optional<Identifier> alias;
+  std::vector<Identifier> columns;  // The element's name, and perhaps the ordinal's.
 };
 
 struct Select {

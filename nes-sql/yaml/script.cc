@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 #include "nes-common/suggestion.h"
@@ -24,7 +25,10 @@ absl::StatusOr<Column> ReadColumn(const TreeNode& node) {
   NES_ASSIGN_OR_RETURN(const Identifier type_name, fields.GetName("type"));
   const std::string& spelling = type_name.name.spelling;
   const std::optional<Type> type = FindType(spelling);
-  if (!type || *type == Type::kNull) {
+  if (absl::EndsWith(spelling, "[][]")) {
+    return ErrorAt(type_name.location, "There are no arrays of arrays. Use JSON[] instead.");
+  }
+  if (!type || *type == Type::kNull || *type == ArrayOf(Type::kNull)) {
     return ErrorAt(type_name.location, "Unknown type `%s`.%s", spelling,
                    Suggest(spelling, TypeNames()));
   }

@@ -134,7 +134,9 @@ class Straggler final : public TimedOperator {
 class DataflowTest : public testing::Test {
  protected:
   Pipeline Passing(std::unique_ptr<Feed> feed, const Schema& schema, Operator* target = nullptr) {
-    return {std::move(feed), CompileTransform(schema, {}, code).value(), target};
+    return {.feed = std::move(feed),
+            .transform = CompileTransform(schema, {}, code).value(),
+            .target = target};
   }
 
   std::unique_ptr<SlicedAggregate> MakeCounter(const TaskQueue& queue) {

@@ -100,6 +100,16 @@ TEST(Optimizer, KeepsAFilterAboveAJoinIfItSeesPaddingOrCanFail) {
               HasSubstr("Filter (10 / n) > 1\n      Join on left.n = right.n in"));
 }
 
+TEST(Optimizer, FiltersAndPrunesBeforeAnUnnestAtEachSource) {
+  EXPECT_THAT(PlanOn("a", "SELECT ts, x FROM s, UNNEST([n]) AS x WHERE ts > 5 AND x > 1", "nes"),
+              HasSubstr(R"(
+    Filter x > 1
+      Unnest ARRAY(n) AS x
+        Project ARRAY(n), ts
+          Filter ts > 5
+            Source)"));
+}
+
 TEST(Optimizer, LeavesOutAggregatesThatNothingReads) {
   EXPECT_THAT(PlanOn("a", "SELECT low FROM (SELECT MIN(n) AS low, MAX(note) FROM s)", "nes"),
               HasSubstr("Partial aggregate MIN(n) over the whole input"));

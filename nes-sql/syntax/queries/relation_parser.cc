@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "nes-sql/syntax/queries/select_parser.h"
+#include "nes-sql/syntax/queries/unnest_parser.h"
 #include "nes-sql/syntax/queries/window_parser.h"
 #include "nes-sql/syntax/setting_parser.h"
 #include "nes-sql/syntax/terms/literal_parser.h"
@@ -22,7 +23,7 @@ constexpr size_t kMostJoins = 50;
 bool SeesSubquery(const TokenCursor& cursor) {
   size_t depth = 0;
   for (size_t ahead = 1; cursor.Peek(ahead).kind != TokenKind::kEnd; ++ahead) {
-    if (depth == 0 && cursor.Sees("JOIN", ahead)) return false;
+    if (depth == 0 && (cursor.Sees("JOIN", ahead) || cursor.Sees("UNNEST", ahead))) return false;
     if (depth == 0 &&
         (cursor.Sees("SELECT", ahead) || cursor.Sees("FROM", ahead) || cursor.Sees(")", ahead)))
       break;
@@ -60,6 +61,11 @@ absl::StatusOr<Relation> ParsePath(TokenCursor& cursor) {
 
 absl::StatusOr<Relation> ParseNamedRelation(TokenCursor& cursor) {
   if (cursor.Peek().kind == TokenKind::kString) return ParsePath(cursor);
+  if (cursor.Sees("UNNEST") && cursor.Sees("(", 1)) {
+    return ErrorAt(cursor.Peek().location,
+                   "UNNEST follows a source and a comma, as in FROM s, UNNEST(array) AS x. To keep "
+                   "the rows of empty arrays, unnest IF(ARRAY_LENGTH(a) > 0, a, [NULL]).");
+  }
   if (cursor.SeesUnsupported() && cursor.Sees("(", 1)) return cursor.Unexpected("a source");
   NES_ASSIGN_OR_RETURN(const Identifier name, cursor.ExpectName("a source"));
   if (!cursor.Sees("(")) return Relation{.content = name};
@@ -71,6 +77,7 @@ absl::StatusOr<Relation> ParseSide(TokenCursor& cursor) {
   NES_ASSIGN_OR_RETURN(Relation relation, cursor.Sees("(") ? ParseParenthesizedRelation(cursor)
                                                            : ParseNamedRelation(cursor));
   NES_ASSIGN_OR_RETURN(relation.alias, cursor.AcceptAlias());
+  if (SeesUnnest(cursor)) return relation;
   if (cursor.Sees(",") || cursor.Sees("CROSS") || cursor.Sees("NATURAL")) {
     return ErrorAt(
         cursor.Peek().location,
@@ -112,9 +119,13 @@ absl::StatusOr<Relation> ParseRelation(TokenCursor& cursor) {
   NES_ASSIGN_OR_RETURN(Relation relation, ParseSide(cursor));
   for (size_t joins = 0;; ++joins) {
     const Location start = cursor.Peek().location;
+    if (joins > kMostJoins) return ErrorAt(start, "One FROM may have %d joins.", kMostJoins);
+    if (SeesUnnest(cursor)) {
+      NES_ASSIGN_OR_RETURN(relation, ParseUnnest(cursor, std::move(relation)));
+      continue;
+    }
     NES_ASSIGN_OR_RETURN(const auto keeps_unmatched, AcceptJoinKind(cursor));
     if (!keeps_unmatched) return relation;
-    if (joins == kMostJoins) return ErrorAt(start, "One FROM may have %d joins.", kMostJoins);
     JoinClause join{.location = cursor.Since(start),
                     .left = std::move(relation),
                     .keeps_unmatched = *keeps_unmatched};

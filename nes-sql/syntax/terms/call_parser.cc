@@ -202,6 +202,10 @@ bool SeesCall(const TokenCursor& cursor) {
 absl::StatusOr<Term> ParseCall(TokenCursor& cursor) {
   Term call{.kind = Term::Kind::kFunction};
   NES_ASSIGN_OR_RETURN(call.identifier, cursor.ExpectAnyName("a function"));
+  if (call.identifier.name.Folded() == "UNNEST") {
+    return ErrorAt(call.identifier.location,
+                   "UNNEST stands after a source, as in FROM s, UNNEST(array) AS x.");
+  }
   cursor.Take();
   NES_RETURN_IF_ERROR(ParserFor(call.identifier.name)(cursor, call));
   if (!cursor.Accept(")")) {

@@ -31,11 +31,12 @@ std::optional<Type> BareType(const TokenCursor& cursor) {
   return std::nullopt;
 }
 
-// The type that `type(...)` or `TIMESTAMP '...'` names, if one of them comes next.
+// The type that `type(...)`, `TIMESTAMP '...'` or `JSON '...'` names, if one of them comes next.
 std::optional<Type> WrittenType(const TokenCursor& cursor) {
   if (cursor.Peek().kind != TokenKind::kWord) return std::nullopt;
   const bool is_time = cursor.Sees("TIMESTAMP") || cursor.Sees("DATE");
   if (is_time && cursor.Peek(1).kind == TokenKind::kString) return Type::kTimestamp;
+  if (cursor.Sees("JSON") && cursor.Peek(1).kind == TokenKind::kString) return Type::kJson;
   return cursor.Sees("(", 1) ? FindType(cursor.Peek().text) : std::nullopt;
 }
 

@@ -21,6 +21,7 @@ struct Operator {
   absl::string_view function = symbol;
 };
 
+constexpr auto kArrows = std::to_array<Operator>({{"->"}, {"->>"}});
 constexpr auto kProducts = std::to_array<Operator>({{"*"}, {"/"}, {"%"}});
 constexpr auto kSums = std::to_array<Operator>({{"+"}, {"-"}});
 constexpr auto kJoins = std::to_array<Operator>({{"||"}});
@@ -82,7 +83,21 @@ absl::StatusOr<Term> ParseName(TokenCursor& cursor) {
   return term;
 }
 
+// [ARRAY] [element, ...]
+absl::StatusOr<Term> ParseArray(TokenCursor& cursor) {
+  const Location start = cursor.Peek().location;
+  cursor.Accept("ARRAY");
+  cursor.Take();
+  std::vector<Term> elements;
+  if (!cursor.Sees("]")) {
+    NES_ASSIGN_OR_RETURN(elements, ParseList(cursor, ParseTerm));
+  }
+  if (!cursor.Accept("]")) return cursor.Unexpected("`,` or `]`");
+  return Apply("ARRAY", cursor.Since(start), std::move(elements));
+}
+
 absl::StatusOr<Term> ParsePrimary(TokenCursor& cursor) {
+  if (cursor.Sees("[", cursor.Sees("ARRAY") ? 1 : 0)) return ParseArray(cursor);
   if (SeesLiteral(cursor)) return ParseLiteral(cursor);
   if (cursor.Sees("CASE")) return ParseCase(cursor);
   if (SeesCall(cursor)) return ParseCall(cursor);
@@ -94,16 +109,44 @@ absl::StatusOr<Term> ParsePrimary(TokenCursor& cursor) {
   return inner;
 }
 
-// x[::type]...
-absl::StatusOr<Term> ParseConverted(TokenCursor& cursor) {
+// What follows `::`.
+absl::StatusOr<Term> ParseConversion(TokenCursor& cursor, Term operand) {
+  NES_ASSIGN_OR_RETURN(const Type type, ParseType(cursor));
+  const Location location = cursor.Since(operand.location);
+  NES_ASSIGN_OR_RETURN(Term conversion, Apply("CAST", location, ListOf(std::move(operand))));
+  conversion.target = type;
+  return conversion;
+}
+
+// What follows `[`.
+absl::StatusOr<Term> ParseSubscript(TokenCursor& cursor, Term array) {
+  NES_ASSIGN_OR_RETURN(Term position, ParseTerm(cursor));
+  NES_RETURN_IF_ERROR(cursor.Expect("]"));
+  const Location location = cursor.Since(array.location);
+  return Apply("ARRAY_EXTRACT", location, ListOf(std::move(array), std::move(position)));
+}
+
+// What follows `->` or `->>`.
+absl::StatusOr<Term> ParseExtraction(TokenCursor& cursor, absl::string_view function, Term json) {
+  NES_ASSIGN_OR_RETURN(Term way, ParsePrimary(cursor));
+  const Location location = cursor.Since(json.location);
+  return Apply(function, location, ListOf(std::move(json), std::move(way)));
+}
+
+// x, then any of ::type, [position], -> key and ->> key, from left to right.
+absl::StatusOr<Term> ParsePostfixed(TokenCursor& cursor) {
   NES_ASSIGN_OR_RETURN(Term term, ParsePrimary(cursor));
-  while (cursor.Accept("::")) {
-    NES_ASSIGN_OR_RETURN(const Type type, ParseType(cursor));
-    const Location location = cursor.Since(term.location);
-    NES_ASSIGN_OR_RETURN(term, Apply("CAST", location, ListOf(std::move(term))));
-    term.target = type;
+  while (true) {
+    if (cursor.Accept("::")) {
+      NES_ASSIGN_OR_RETURN(term, ParseConversion(cursor, std::move(term)));
+    } else if (cursor.Accept("[")) {
+      NES_ASSIGN_OR_RETURN(term, ParseSubscript(cursor, std::move(term)));
+    } else if (const Operator* arrow = AcceptOperator(cursor, kArrows)) {
+      NES_ASSIGN_OR_RETURN(term, ParseExtraction(cursor, arrow->function, std::move(term)));
+    } else {
+      return term;
+    }
   }
-  return term;
 }
 
 // Parses the operand of the prefix operator that comes next.
@@ -117,10 +160,10 @@ absl::StatusOr<Term> ParsePrefixed(TokenCursor& cursor, absl::string_view functi
 }
 
 absl::StatusOr<Term> ParseSigned(TokenCursor& cursor) {
-  if (SeesLiteral(cursor)) return ParseConverted(cursor);
+  if (SeesLiteral(cursor)) return ParsePostfixed(cursor);
   if (cursor.Sees("-")) return ParsePrefixed(cursor, "NEGATE", ParseSigned);
   if (cursor.Sees("+")) return ParsePrefixed(cursor, "UNARY +", ParseSigned);
-  return ParseConverted(cursor);
+  return ParsePostfixed(cursor);
 }
 
 absl::StatusOr<Term> ParseLeftToRight(TokenCursor& cursor, absl::Span<const Operator> operators,
@@ -262,7 +305,14 @@ absl::StatusOr<Type> ParseType(TokenCursor& cursor) {
     return ErrorAt(cursor.Peek().location,
                    "Types take no length or precision. VARCHAR holds text of any length.");
   }
-  return *type;
+  if (!cursor.Accept("[")) return *type;
+  if (!cursor.Accept("]")) {
+    return ErrorAt(cursor.Peek().location, "Arrays have no fixed length. Write %s[].", name);
+  }
+  if (cursor.Sees("[") && cursor.Sees("]", 1)) {
+    return ErrorAt(cursor.Peek().location, "There are no arrays of arrays. Use JSON[] instead.");
+  }
+  return ArrayOf(*type);
 }
 
 }  // namespace nes::sql

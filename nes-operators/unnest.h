@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "nes-plan/operators/unnest.h"
+#include "nes-runtime/dataflow/expander.h"
+
+namespace nes {
+
+std::unique_ptr<const Expander> MakeUnnest(const plan::Unnest& unnest, const Schema& input);
+
+}  // namespace nes
