@@ -4,6 +4,7 @@ cmake_minimum_required(VERSION 3.25)
 project(NebulaStream VERSION 0.1.0 LANGUAGES C CXX)
 
 option(NES_BUILD_TESTS "Build the tests" ON)
+option(NES_FUZZ "Instrument for libFuzzer, and build nes-fuzz" OFF)
 set(NES_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/compiler_settings.cmake)

@@ -23,6 +23,10 @@ if(NES_SANITIZE)
   add_link_options(-fsanitize=${NES_SANITIZE})
 endif()
 
+if(NES_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 # With paths relative to the checkout, every clone shares one cache.
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM)

@@ -1,11 +1,13 @@
 #include <bit>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_join.h"
 
 #include "nebuli/commands.h"
+#include "nebuli/describe.h"
 #include "nebuli/embedded_cluster.h"
 #include "nebuli/interrupt_watch.h"
 #include "nebuli/script_reader.h"
@@ -24,6 +26,8 @@ struct Flags {
   std::string data_dir;
   std::string statistics_path;
   std::string query;
+  std::string path;
+  std::vector<std::string> options;
   bool waits = false;
   bool as_json = false;
   bool with_mlir = false;
@@ -62,6 +66,17 @@ void DeclareRun(CLI::App& program, Flags& flags) {
       ->group("");
 }
 
+void DeclareDescribe(CLI::App& program, Flags& flags) {
+  CLI::App& describe = *program.add_subcommand(
+      "describe", "Show a data file's columns and first rows; needs no cluster without -s");
+  describe.add_option("PATH", flags.path, "A file or a pattern; - is standard input")
+      ->type_name("")
+      ->required();
+  describe.add_option("--set", flags.options, "An option of the source")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+}
+
 void DeclareFlags(CLI::App& program, Flags& flags) {
   program.set_version_flag("--version", NES_VERSION);
   program.require_subcommand(0, 1)->fallthrough();
@@ -70,6 +85,7 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
                   std::string("The coordinator. Default: ") + kDefaultCoordinator)
       ->type_name("HOST:PORT");
   DeclareRun(program, flags);
+  DeclareDescribe(program, flags);
   AddScriptCommand(program, "submit", "Start a script's queries on the cluster", flags)
       .add_flag("--wait", flags.waits, "Return when they have ended; Ctrl-C stops them");
   AddScriptCommand(program, "explain", "Show each query's plans; needs no cluster without -s",
@@ -95,8 +111,9 @@ absl::Status ExecuteEmbedded(const std::string& command, Flags flags) {
                   "warning: --data-dir has no effect in this version: nothing is stored.\n");
   }
   flags.workers.block_size = std::bit_floor(flags.workers.block_size);
-  NES_ASSIGN_OR_RETURN(const proto::Script script, ReadScript(flags.script));
   NES_ASSIGN_OR_RETURN(const auto cluster, EmbeddedCluster::Start(flags.workers));
+  if (command == "describe") return DescribeFile(cluster->client(), flags.path, flags.options);
+  NES_ASSIGN_OR_RETURN(const proto::Script script, ReadScript(flags.script));
   if (command == "run") return RunScript(cluster->client(), script, flags.statistics_path);
   return ExplainScript(cluster->client(), script, flags.with_mlir);
 }
@@ -109,6 +126,7 @@ absl::Status ExecuteRemotely(const std::string& command, const Flags& flags) {
   if (command == "status") return ShowStatus(client, flags.query, flags.as_json);
   if (command == "tail") return TailQuery(client, flags.query);
   if (command == "stop") return StopQuery(client, flags.query);
+  if (command == "describe") return DescribeFile(client, flags.path, flags.options);
   if (command == "topology") return ShowTopology(client, flags.as_json);
   NES_ASSIGN_OR_RETURN(const proto::Script script, ReadScript(flags.script));
   if (command == "submit") return SubmitScript(client, script, flags.waits);
@@ -119,7 +137,8 @@ absl::Status Execute(const CLI::App& program, const Flags& flags) {
   if (program.get_subcommands().empty()) return RunShell(flags.server);
   InterruptWatch::Install();
   const std::string command = program.get_subcommands()[0]->get_name();
-  const bool is_embedded = command == "run" || (command == "explain" && flags.server.empty());
+  const bool needs_no_cluster = command == "explain" || command == "describe";
+  const bool is_embedded = command == "run" || (needs_no_cluster && flags.server.empty());
   return is_embedded ? ExecuteEmbedded(command, flags) : ExecuteRemotely(command, flags);
 }
 

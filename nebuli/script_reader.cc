@@ -16,6 +16,7 @@
 #include "nes-common/conversion/utf8.h"
 #include "nes-common/file/file_root.h"
 #include "nes-common/status.h"
+#include "nes-connectors/file/input/standard_input.h"
 #include "nes-sql/syntax/lexer.h"
 
 namespace nes {
@@ -40,7 +41,10 @@ absl::StatusOr<std::string> ReadAll(int descriptor, const std::string& name) {
 }
 
 absl::StatusOr<std::string> ReadFile(const std::string& path) {
-  if (path == "-") return ReadAll(STDIN_FILENO, path);
+  if (path == "-") {
+    ReserveStandardInput();
+    return ReadAll(STDIN_FILENO, path);
+  }
   const absl::StatusOr<FileDescriptor> file = FileRoot().Open(path, O_RDONLY);
   if (!file.ok() && absl::StrContains(path, ' ') && absl::StartsWithIgnoreCase(path, "select")) {
     return InvalidInput("To give SQL on the command line, put -e before it.");

@@ -35,6 +35,7 @@ Coordinator::Coordinator(CoordinatorSettings settings, Network& network)
       workers_({.on_message = std::bind_front(&Coordinator::OnMessage, this),
                 .on_lost =
                     [this](const std::string& worker) {
+                      inspections_.OnWorkerLost(worker);
                       for (const auto& query : queries_.All()) query->OnWorkerLost(worker);
                     }}),
       queries_(workers_),
@@ -56,17 +57,19 @@ absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(CoordinatorSetti
 
 Coordinator::~Coordinator() {
   workers_.EndWaiting();
+  inspections_.Close();
   endpoint_.Close();
 }
 
 absl::StatusOr<proto::Submission> Coordinator::Submit(const proto::Script& script,
                                                       absl::FunctionRef<bool()> has_left) {
   proto::Submission submission;
-  NES_RETURN_IF_ERROR(WithPlan(script, /*needs_workers=*/true, [&](PlannedScript planned) {
-    if (has_left()) return absl::CancelledError("The client has left.");
-    NES_ASSIGN_OR_RETURN(submission, Execute(std::move(planned)));
-    return absl::OkStatus();
-  }));
+  NES_RETURN_IF_ERROR(
+      WithPlan(script, Purpose::kRun, /*needs_workers=*/true, [&](PlannedScript planned) {
+        if (has_left()) return absl::CancelledError("The client has left.");
+        NES_ASSIGN_OR_RETURN(submission, Execute(std::move(planned)));
+        return absl::OkStatus();
+      }));
   return submission;
 }
 
@@ -91,22 +94,23 @@ absl::StatusOr<proto::Submission> Coordinator::Execute(PlannedScript planned) {
 absl::StatusOr<proto::Explanation> Coordinator::Explain(const proto::Script& script,
                                                         bool with_mlir) {
   proto::Explanation explanation;
-  NES_RETURN_IF_ERROR(WithPlan(script, with_mlir, [&](const PlannedScript& planned) {
-    std::vector<std::string> texts;
-    for (const PlannedQuery& plan : planned.queries) {
-      NES_ASSIGN_OR_RETURN(texts.emplace_back(), Describe(plan, with_mlir));
-    }
-    size_t inserted = 0;
-    for (const auto& [queries_before, content] : planned.requests) {
-      const auto* plan = std::get_if<PlannedQuery>(&content);
-      if (plan == nullptr) continue;
-      const auto position = static_cast<ptrdiff_t>(queries_before + inserted++);
-      texts.insert(texts.begin() + position, ExplainQuery(*plan));
-    }
-    explanation.set_text(absl::StrJoin(texts, "\n"));
-    for (const std::string& note : planned.notes) explanation.add_notes(note);
-    return absl::OkStatus();
-  }));
+  NES_RETURN_IF_ERROR(
+      WithPlan(script, Purpose::kExplain, with_mlir, [&](const PlannedScript& planned) {
+        std::vector<std::string> texts;
+        for (const PlannedQuery& plan : planned.queries) {
+          NES_ASSIGN_OR_RETURN(texts.emplace_back(), Describe(plan, with_mlir));
+        }
+        size_t inserted = 0;
+        for (const auto& [queries_before, content] : planned.requests) {
+          const auto* plan = std::get_if<PlannedQuery>(&content);
+          if (plan == nullptr) continue;
+          const auto position = static_cast<ptrdiff_t>(queries_before + inserted++);
+          texts.insert(texts.begin() + position, ExplainQuery(*plan));
+        }
+        explanation.set_text(absl::StrJoin(texts, "\n"));
+        for (const std::string& note : planned.notes) explanation.add_notes(note);
+        return absl::OkStatus();
+      }));
   return explanation;
 }
 
@@ -137,12 +141,14 @@ proto::Topology Coordinator::GetTopology() const {
   return topology;
 }
 
-absl::Status Coordinator::WithPlan(const proto::Script& script, bool needs_workers,
+absl::Status Coordinator::WithPlan(const proto::Script& script, Purpose purpose, bool needs_workers,
                                    absl::FunctionRef<absl::Status(PlannedScript)> use) {
   const auto attempt = [&] {
     const std::scoped_lock lock(submission_mutex_);
     const ClusterView cluster = View();
-    NES_ASSIGN_OR_RETURN(PlannedScript planned, PlanScript(script, cluster));
+    NES_ASSIGN_OR_RETURN(
+        PlannedScript planned,
+        PlanScript(script, purpose, cluster, std::bind_front(&Coordinator::Inspect, this)));
     if (needs_workers) {
       // By the view that the plan was made from: a worker that came since may change the routes.
       const std::set<std::string> missing = MissingWorkers(planned, cluster.connected);
@@ -171,8 +177,17 @@ ClusterView Coordinator::View() const {
   return cluster;
 }
 
+absl::StatusOr<Inspection> Coordinator::Inspect(const std::string& worker,
+                                                const InspectionRequest& request) {
+  if (!workers_.connected().contains(worker)) {
+    NES_RETURN_IF_ERROR(settings_.launch_worker ? Launch({worker}) : ReportMissing({worker}));
+  }
+  return inspections_.Ask(worker, request);
+}
+
 absl::Status Coordinator::Launch(const std::set<std::string>& missing) {
   for (const std::string& worker : missing) {
+    if (workers_.connected().contains(worker)) continue;  // Planning has needed it already.
     const uint64_t arrivals = workers_.arrivals();
     NES_RETURN_IF_ERROR(settings_.launch_worker(worker, address()));
     workers_.AwaitArrival(arrivals, absl::Now() + kPreparationTime);
@@ -219,6 +234,8 @@ void Coordinator::OnMessage(const std::string& worker, const proto::WorkerMessag
     if (const auto query = queries_.Find(QueryId{message.prepared().query()})) {
       query->OnPrepared(worker, message.prepared());
     }
+  } else if (message.has_inspected()) {
+    inspections_.OnAnswer(worker, message.inspected());
   } else if (message.has_report()) {
     if (const auto query = queries_.Find(QueryId{message.report().query()})) {
       query->OnReport(worker, message.report());

@@ -11,6 +11,7 @@
 #include "absl/time/time.h"
 
 #include "grpc/client.pb.h"
+#include "nes-coordinator/inspection_desk.h"
 #include "nes-coordinator/planning/script_planner.h"
 #include "nes-coordinator/query/query_catalog.h"
 #include "nes-coordinator/worker_registry.h"
@@ -54,11 +55,12 @@ class Coordinator {
 
   // Plans `script` and passes it to `use`, with no other submission in between. While that fails
   // for want of a worker, tries again as workers arrive.
-  absl::Status WithPlan(const proto::Script& script, bool needs_workers,
+  absl::Status WithPlan(const proto::Script& script, Purpose purpose, bool needs_workers,
                         absl::FunctionRef<absl::Status(PlannedScript)> use);
   ClusterView View() const;
   absl::StatusOr<proto::Submission> Execute(PlannedScript planned);
   absl::StatusOr<std::string> Describe(const PlannedQuery& plan, bool with_mlir);
+  absl::StatusOr<Inspection> Inspect(const std::string& worker, const InspectionRequest& request);
   absl::Status Launch(const std::set<std::string>& missing);
   absl::Status ReportMissing(const std::set<std::string>& missing) const;
   absl::Status Deploy(const QueryCatalog::Queries& queries);
@@ -66,6 +68,7 @@ class Coordinator {
 
   const CoordinatorSettings settings_;
   WorkerRegistry workers_;
+  InspectionDesk inspections_{workers_};
   QueryCatalog queries_;
   ChannelService channels_;
   std::unique_ptr<grpc::Service> client_service_;

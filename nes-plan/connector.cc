@@ -107,7 +107,15 @@ std::vector<OptionDeclaration> CommonOptions(Direction direction) {
   options.push_back({.name = "on_error",
                      .kind = OptionKind::kChoice,
                      .choices = {"fail", "skip"},
-                     .summary = "What a bad record does. Default: fail for files, skip if live."});
+                     .summary = "What a bad record does. Default: skip on a live source with "
+                                "declared columns, else fail."});
+  options.push_back({.name = "rejects",
+                     .summary = "A file for the bad, late and future records, as JSON with their "
+                                "reasons. It is emptied when the query starts."});
+  options.push_back({.name = "rejects_size",
+                     .kind = OptionKind::kBytes,
+                     .default_value = "67108864",
+                     .summary = "The most that is written there."});
   options.push_back({.name = "max_delay",
                      .kind = OptionKind::kDuration,
                      .summary = "How far a row's time may lie behind the greatest one so far, or "

@@ -7,6 +7,8 @@
 
 namespace nes {
 
+class SourceShelf;
+
 // Fits a core's second-level cache, together with its index and its columns.
 inline constexpr size_t kDefaultBlockSize = size_t{256} << 10;
 
@@ -15,6 +17,7 @@ struct ConnectorContext {
   IoPool& io;
   const FileRoot& files;
   size_t block_size = kDefaultBlockSize;  // A power of two, at most 256 KiB.
+  SourceShelf* shelf = nullptr;           // For the runtime itself.
 };
 
 }  // namespace nes

@@ -14,7 +14,7 @@
 namespace nes {
 namespace {
 
-absl::StatusOr<std::unique_ptr<Feed>> OpenInput(const Plan& plan, const PipelineBuilder& builder) {
+absl::StatusOr<std::unique_ptr<Feed>> OpenFeed(const Plan& plan, const PipelineBuilder& builder) {
   if (const auto* receive = plan.As<plan::Receive>()) return builder.open_channel(*receive);
   const plan::Source& source = *plan.As<plan::Source>();
   std::unique_ptr<const Transform> event_time;
@@ -68,7 +68,7 @@ absl::StatusOr<std::vector<Pipeline>> PipelineBuilder::Build(
                       .side = planned.side,
                       .is_paced = planned.is_paced};
     if (planned.origin.inputs().empty()) {
-      NES_ASSIGN_OR_RETURN(pipeline.feed, OpenInput(planned.origin, *this));
+      NES_ASSIGN_OR_RETURN(pipeline.feed, OpenFeed(planned.origin, *this));
       targets.push_back(nullptr);
     } else {
       NES_ASSIGN_OR_RETURN(std::unique_ptr<Operator> stateful, OpenOperator(planned.origin, *this));

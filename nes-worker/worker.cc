@@ -9,7 +9,10 @@
 
 #include "spdlog/spdlog.h"
 
+#include "nes-plan/proto/source_proto.h"
 #include "nes-rpc/control_protocol.h"
+#include "nes-runtime/input/sampling/inspection.h"
+#include "nes-runtime/input/sampling/source_shelf.h"
 #include "nes-worker/deployment.h"
 #include "nes-worker/links/coordinator_link.h"
 
@@ -38,13 +41,14 @@ class RunningWorker final : public Worker {
         tasks_(settings_.threads == 0 ? AvailableCores() : settings_.threads),
         resources_{.tasks = tasks_,
                    .code = code,
-                   .connectors = {io_, settings_.files, settings_.block_size},
+                   .connectors = {io_, settings_.files, settings_.block_size, &shelf_},
                    .endpoint = endpoint_,
                    .channels = channels_,
                    .coordinator = settings_.coordinator} {}
 
   ~RunningWorker() override {
     ticker_ = {};
+    inspections_stop_.request_stop();
     endpoint_.Close();
     Post([this] {
       is_leaving_ = true;
@@ -77,6 +81,7 @@ class RunningWorker final : public Worker {
     for (std::unique_lock lock(mutex); !stop.stop_requested();) {
       Post([this, registration] {
         link_.Maintain(registration);
+        shelf_.Sweep();
         for (const auto& [query, deployment] : deployments_) Report(*deployment, /*ended=*/false);
       });
       never.wait_for(lock, stop, kTick, [] { return false; });
@@ -101,6 +106,7 @@ class RunningWorker final : public Worker {
     if (found == deployments_.end()) {
       // Any other command has crossed the report of the query's end.
       if (command.has_prepare()) Prepare(query, command.prepare());
+      if (command.has_inspect()) Inspect(command.inspect());
       return;
     }
     const std::shared_ptr<Deployment> deployment = found->second;
@@ -132,6 +138,23 @@ class RunningWorker final : public Worker {
       if (deployment.ok()) deployments_[query] = *std::move(deployment);
     }
     link_.Send(std::move(message));
+  }
+
+  // On a thread of its own, since it may wait for a live source.
+  void Inspect(const proto::Command::Inspect& command) {
+    inspections_.Post([this, command](Thread& /*thread*/) {
+      const absl::StatusOr<InspectionRequest> request = FromProto(command.request());
+      const absl::StatusOr<Inspection> inspection =
+          request.ok()
+              ? InspectSource(*request, resources_.connectors, inspections_stop_.get_token())
+              : request.status();
+      proto::WorkerMessage message;
+      proto::Inspected& answer = *message.mutable_inspected();
+      answer.set_request(command.number());
+      *answer.mutable_error() = ToProto(inspection.status());
+      if (inspection.ok()) *answer.mutable_inspection() = ToProto(*inspection);
+      link_.Send(std::move(message));
+    });
   }
 
   void StartQuery(QueryId query, const std::shared_ptr<Deployment>& deployment) {
@@ -189,6 +212,7 @@ class RunningWorker final : public Worker {
   Endpoint endpoint_;
   CoordinatorLink link_;
   IoPool io_;
+  SourceShelf shelf_;
   Deployments deployments_;
   size_t running_ = 0;  // Deployments, also abandoned ones.
   bool is_leaving_ = false;
@@ -196,6 +220,8 @@ class RunningWorker final : public Worker {
   TaskQueue control_{1};
   TaskQueue tasks_;
   const WorkerResources resources_;
+  std::stop_source inspections_stop_;
+  TaskQueue inspections_{1};
   std::jthread ticker_;
 };
 

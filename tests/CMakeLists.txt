@@ -16,7 +16,16 @@ function(nes_test folder)
                        DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
-nes_test(unit nes::nebuli hwy::hwy)
+# The unit tests replay the fuzzers' corpus through the same targets.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz/*.cc)
+add_library(nes_fuzz_targets STATIC ${fuzz_sources})
+target_link_libraries(nes_fuzz_targets PUBLIC nes::sql nes::optimizer nes::connectors)
+if(NES_FUZZ)
+  add_executable(nes-fuzz fuzz/entry.cc)
+  target_link_libraries(nes-fuzz PRIVATE nes_fuzz_targets -fsanitize=fuzzer)
+endif()
+
+nes_test(unit nes::nebuli nes_fuzz_targets hwy::hwy)
 nes_test(sql)
 nes_test(cluster)
 find_package(SQLite3 REQUIRED)

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <functional>
 #include <future>
 #include <memory>
 #include <utility>
@@ -89,7 +90,9 @@ class TableLayout final : public Layout {
 
 class ResultPrinter {
  public:
-  explicit ResultPrinter(SpooledOutput& output) : output_(output) {}
+  using Write = std::function<absl::Status(const std::string&)>;
+
+  ResultPrinter(Write write, bool as_table) : write_(std::move(write)), as_table_(as_table) {}
 
   absl::Status Print(const proto::Results& results) {
     if (layout_ == nullptr) NES_RETURN_IF_ERROR(Begin(results.schema()));
@@ -102,24 +105,25 @@ class ResultPrinter {
       text += layout_->Render(batch);
       return absl::OkStatus();
     }));
-    return output_.Write(text);
+    return write_(text);
   }
 
-  absl::Status End() { return output_.Write(layout_ == nullptr ? "" : layout_->End()); }
+  absl::Status End() { return write_(layout_ == nullptr ? "" : layout_->End()); }
 
  private:
   absl::Status Begin(const proto::Schema& schema) {
     NES_ASSIGN_OR_RETURN(schema_, FromProto(schema));
     if (schema_.empty()) return absl::DataLossError("The results have no columns.");
-    if (isatty(STDOUT_FILENO) != 0) {
+    if (as_table_) {
       layout_ = std::make_unique<TableLayout>(schema_);
     } else {
       layout_ = std::make_unique<CsvLayout>(schema_);
     }
-    return output_.Write(layout_->Begin());
+    return write_(layout_->Begin());
   }
 
-  SpooledOutput& output_;
+  Write write_;
+  bool as_table_;
   Schema schema_;
   std::unique_ptr<Layout> layout_;
   Arena arena_;
@@ -127,7 +131,8 @@ class ResultPrinter {
 
 absl::Status Print(const Client& client, const std::string& query, SpooledOutput& output,
                    const std::stop_token& mute) {
-  ResultPrinter printer(output);
+  ResultPrinter printer([&](const std::string& text) { return output.Write(text); },
+                        isatty(STDOUT_FILENO) != 0);
   NES_RETURN_IF_ERROR(client.Tail(query, [&](const proto::Results& results) {
     return mute.stop_requested() ? absl::OkStatus() : printer.Print(results);
   }));
@@ -135,6 +140,18 @@ absl::Status Print(const Client& client, const std::string& query, SpooledOutput
 }
 
 }  // namespace
+
+absl::StatusOr<std::string> TabulateResults(const Client& client, const std::string& query) {
+  std::string table;
+  const auto append = [&](const std::string& text) {
+    table += text;
+    return absl::OkStatus();
+  };
+  ResultPrinter printer(append, /*as_table=*/true);
+  NES_RETURN_IF_ERROR(client.Tail(query, std::bind_front(&ResultPrinter::Print, &printer)));
+  NES_RETURN_IF_ERROR(printer.End());
+  return table;
+}
 
 // All queries are read at once. One that waited for its turn would hold back its sources, and with
 // them perhaps the input of the query being printed.

@@ -22,4 +22,7 @@ struct Result {
 absl::Status PrintResults(const Client& client, const std::vector<Result>& results,
                           const std::stop_token& mute = {});
 
+// All rows of a query that has few, as a table.
+absl::StatusOr<std::string> TabulateResults(const Client& client, const std::string& query);
+
 }  // namespace nes

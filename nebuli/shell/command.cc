@@ -22,6 +22,7 @@ constexpr absl::string_view kHelp = R"(Statements end with ; and may span lines.
   CREATE PHYSICAL SOURCE FOR cars TYPE File SET(file_path = 'cars.csv');
   SELECT * FROM cars WHERE speed > 60;             shows its rows as they come
   SELECT ... INTO File(file_path = 'out.csv');     runs in the background
+  DESCRIBE 'readings.csv';                         shows a file's columns
   EXPLAIN SELECT ...;                              shows its plans
   SHOW QUERIES | LOGICAL SOURCES | PHYSICAL SOURCES | SINKS | WORKERS | FUNCTIONS;
   DROP QUERY | LOGICAL SOURCE | PHYSICAL SOURCE | SINK | WORKER name;

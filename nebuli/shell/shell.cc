@@ -17,6 +17,7 @@
 #include "nebuli/shell/session.h"
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
+#include "nes-connectors/file/input/standard_input.h"
 #include "nes-sql/syntax/lexer.h"
 
 namespace nes {
@@ -165,6 +166,7 @@ class Shell {
 }  // namespace
 
 absl::Status RunShell(const std::string& server) {
+  ReserveStandardInput();
   const Session::Mode mode{
       .is_embedded = server.empty(),
       .is_interactive = isatty(STDIN_FILENO) != 0 && isatty(STDERR_FILENO) != 0};

@@ -10,6 +10,13 @@ namespace {
 constexpr size_t kSmallestChunk = 256;
 constexpr size_t kLargestPlainChunk = size_t{4} << 20;
 
+// With chunks that fit exactly, AddressSanitizer sees where each allocation ends.
+#if __has_feature(address_sanitizer)
+constexpr bool kFitsExactly = true;
+#else
+constexpr bool kFitsExactly = false;
+#endif
+
 }  // namespace
 
 Text Arena::Copy(absl::string_view bytes) {
@@ -33,7 +40,8 @@ void Arena::MoveToChunkWith(size_t size) {
     if (chunks_[++chunk_].size >= size) return;
   }
   const size_t doubled = chunks_.empty() ? kSmallestChunk : 2 * chunks_.back().size;
-  const size_t capacity = std::max(std::bit_ceil(size), std::min(doubled, kLargestPlainChunk));
+  const size_t roomy = std::max(std::bit_ceil(size), std::min(doubled, kLargestPlainChunk));
+  const size_t capacity = kFitsExactly ? size : roomy;
   chunks_.push_back({std::make_unique_for_overwrite<char[]>(capacity + kTextPadding), capacity});
   chunk_ = chunks_.size() - 1;
 }

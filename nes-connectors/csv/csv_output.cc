@@ -46,8 +46,7 @@ class CsvOutput final : public OutputFormat {
       Field field{.print = PrinterFor(column.type, options),
                   .quoting = QuotingFor(column.type, options.GetBoolean("quote_strings")),
                   .escapes_formulas = escapes_formulas_ && IsText(column.type),
-                  .is_first = fields_.empty(),
-                  .quotes_blanks = schema.size() == 1 || column.type == Type::kChar};
+                  .is_first = fields_.empty()};
       if (field.is_first)
         field.heading = std::string(absl::StripAsciiWhitespace(column.name.spelling));
       fields_.push_back(std::move(field));
@@ -66,8 +65,7 @@ class CsvOutput final : public OutputFormat {
       }
       const Field name{.quoting = QuotingFor(Type::kText, /*quote_strings=*/false),
                        .escapes_formulas = escapes_formulas_,
-                       .is_first = start == 0,
-                       .quotes_blanks = true};
+                       .is_first = start == 0};
       if (name.quoting != Quoting::kNever) QuoteFrom(start, name, header);
       header += delimiter_;
     }
@@ -92,8 +90,7 @@ class CsvOutput final : public OutputFormat {
     Quoting quoting = Quoting::kNever;
     bool escapes_formulas = false;
     bool is_first = false;
-    bool quotes_blanks = false;  // A reader would take them for padding, or for an empty line.
-    std::string heading;         // The first column's name, which would make a row a header.
+    std::string heading;  // The first column's name, which would make a row a header.
   };
 
   Quoting QuotingFor(Type type, bool quote_strings) const {
@@ -128,16 +125,15 @@ class CsvOutput final : public OutputFormat {
                    absl::StrCat(opening, absl::StrReplaceAll(value, {{"\"", "\"\""}}), "\""));
   }
 
-  // The empty text needs quotes too, to differ from NULL.
+  // Text that is empty or blank needs quotes too, to differ from NULL and from padding.
   bool NeedsQuotes(absl::string_view value, const Field& field) const {
     const auto is_special = [&, terminator = terminator_.front()](char byte) {
       return byte == delimiter_ || byte == terminator || byte == '"' || byte == '\n' ||
              byte == '\r';
     };
-    if (value.empty() || std::ranges::any_of(value, is_special)) return true;
-    if (!field.is_first && !field.quotes_blanks) return false;
+    if (std::ranges::any_of(value, is_special)) return true;
     const absl::string_view trimmed = absl::StripAsciiWhitespace(value);
-    if (trimmed.empty()) return field.quotes_blanks;
+    if (trimmed.empty()) return true;
     // These would be read as a comment, as the mark of an encoding, or as a header.
     return field.is_first && (trimmed.front() == '#' || absl::StartsWith(value, kByteOrderMark) ||
                               absl::EqualsIgnoreCase(trimmed, field.heading));

@@ -1,6 +1,7 @@
 #include "nes-connectors/csv/field_table.h"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -8,8 +9,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 
+#include "nes-common/conversion/utf8.h"
 #include "nes-common/suggestion.h"
 #include "nes-connectors/csv/separator_index.h"
+#include "nes-connectors/text/lines.h"
 
 namespace nes {
 namespace {
@@ -34,8 +37,9 @@ class Splitter {
     FieldTable table =
         IsRegular() ? FieldTable{.bounds = bounds_, .stride = shape_.fields, .records = lines_}
                     : KeepGoodRecords(report);
-    table.line_feeds =
-        shape_.syntax.terminator == '\n' ? counts_.terminators : std::ranges::count(bytes_, '\n');
+    const char line_end = LineEndFor(shape_.syntax.terminator);
+    table.lines =
+        shape_.syntax.terminator == line_end ? counts_.terminators : CountBytes(bytes_, line_end);
     table.has_quotes = counts_.has_quotes;
     return table;
   }
@@ -64,11 +68,31 @@ class Splitter {
     counts_.separators = kept;
   }
 
+  // The first bytes of the lines that may be no records.
+  std::array<bool, 256> DoubtfulStarts() const {
+    std::array<bool, 256> starts{};
+    for (const char byte :
+         {shape_.syntax.delimiter, shape_.syntax.terminator, ' ', '\t', '\r', kByteOrderMark[0],
+          shape_.comment_prefix[0], shape_.repeated_header[0]}) {
+      starts[static_cast<uint8_t>(byte)] = true;
+    }
+    return starts;
+  }
+
+  absl::string_view Between(size_t first, size_t last) const {
+    const uint32_t begin = bounds_[first] + 1;
+    return bytes_.substr(begin, bounds_[last] - begin);
+  }
+
   bool IsRegular() const {
-    if (counts_.separators != lines_ * shape_.fields || !broken_quotes_.empty()) return false;
-    if (shape_.fields == 1) return shape_.keeps_empty_lines;
-    for (size_t index = shape_.fields; index <= counts_.separators; index += shape_.fields) {
-      if (!EndsLine(bounds_[index])) return false;
+    const size_t fields = shape_.fields;
+    if (counts_.separators != lines_ * fields || !broken_quotes_.empty()) return false;
+    const std::array<bool, 256> is_doubtful = DoubtfulStarts();
+    for (size_t first = 0; first < counts_.separators; first += fields) {
+      if (!EndsLine(bounds_[first + fields])) return false;
+      if (is_doubtful[static_cast<uint8_t>(bytes_[uint32_t{bounds_[first] + 1}])]) [[unlikely]] {
+        if (shape_.IsNoRecord(Between(first, first + fields), fields)) return false;
+      }
     }
     return true;
   }
@@ -79,7 +103,7 @@ class Splitter {
     FieldTable table{.bounds = kept, .stride = shape_.fields + 1};
     for (size_t first = 0, last = 1; last <= counts_.separators; ++last) {
       if (!EndsLine(bounds_[last])) continue;
-      if (IsGood(bounds_[first] + 1, bounds_[last], last - first, report)) {
+      if (IsGood(first, last, report)) {
         std::copy_n(bounds_ + first, table.stride, kept + (table.records++ * table.stride));
       }
       first = last;
@@ -87,9 +111,21 @@ class Splitter {
     return table;
   }
 
-  bool IsGood(size_t begin, size_t end, size_t fields, InputFormat::ReportBad report) const {
-    const absl::string_view record = bytes_.substr(begin, end - begin);
-    if (fields == 1 && absl::StripAsciiWhitespace(record).empty()) return shape_.keeps_empty_lines;
+  bool HasOnlyTrailingDelimiters(size_t first, size_t last) const {
+    if (!shape_.allows_trailing_delimiters || last - first < shape_.fields) return false;
+    return std::ranges::all_of(Between(first + shape_.fields, last), [&](char byte) {
+      return byte == shape_.syntax.delimiter || absl::ascii_isspace(byte);
+    });
+  }
+
+  // About the line between those two bounds.
+  bool IsGood(size_t first, size_t last, InputFormat::ReportBad report) const {
+    const absl::string_view record = Between(first, last);
+    const size_t begin = record.data() - bytes_.data();
+    const size_t end = begin + record.size();
+    const size_t fields = last - first;
+    if (shape_.IsNoRecord(record, fields)) return false;
+    if (fields == 1 && absl::StripAsciiWhitespace(record).empty()) return true;
     const auto quote = std::ranges::lower_bound(broken_quotes_, begin);
     if (quote != broken_quotes_.end() && *quote < end) {
       report(begin, [&] {
@@ -98,7 +134,7 @@ class Splitter {
       });
       return false;
     }
-    if (fields == shape_.fields) return true;
+    if (fields == shape_.fields || HasOnlyTrailingDelimiters(first, last)) return true;
     report(begin, [&] {
       return absl::StrFormat("%s has %s, but the %s has %s.%s", Excerpt(record),
                              CountOf(fields, "field"), shape_.has_header ? "header" : "source",
@@ -126,7 +162,7 @@ FieldTable SplitIntoFields(Text bytes, const CsvShape& shape, Arena& arena,
 
 std::string GuessWhyUnsplittable(absl::string_view record, char delimiter) {
   if (absl::StrContains(record, '\0')) {
-    return " This is not plain text. Unpack the file, or save it as CSV in UTF-8.";
+    return " This is not plain text. Unpack the file, or set its encoding or format.";
   }
   if (absl::StrContains(absl::StripAsciiWhitespace(record), '\r')) {
     return " Lines seem to end with a carriage return alone. Set tuple_delimiter = '\\r'.";

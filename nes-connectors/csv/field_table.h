@@ -8,17 +8,10 @@
 #include "absl/strings/string_view.h"
 
 #include "nes-common/data/arena.h"
-#include "nes-connectors/csv/quoting.h"
-#include "nes-runtime/input/input_format.h"
+#include "nes-connectors/csv/shape.h"
+#include "nes-runtime/input/format/input_format.h"
 
 namespace nes {
-
-struct CsvShape {
-  CsvSyntax syntax;
-  size_t fields = 0;  // In each record.
-  bool has_header = false;
-  bool keeps_empty_lines = false;  // With a single nullable column, they are how NULL is written.
-};
 
 // Field `f` of record `r` lies strictly between bounds[r * stride + f] and the next entry. The
 // bound before the block's first byte is -1, wrapped around.
@@ -26,12 +19,12 @@ struct FieldTable {
   const uint32_t* bounds = nullptr;
   size_t stride = 0;
   size_t records = 0;
-  size_t line_feeds = 0;
+  size_t lines = 0;
   bool has_quotes = false;
 };
 
-// For regular records the SIMD index is the table as it is. Quotes, empty lines and bad records
-// cost one more pass over the index.
+// For regular records the SIMD index is the table as it is. Quotes, comments, empty lines and bad
+// records cost one more pass over the index.
 FieldTable SplitIntoFields(Text bytes, const CsvShape& shape, Arena& arena,
                            InputFormat::ReportBad report);
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "nes-common/conversion/utf8.h"
-
 namespace nes {
 namespace {
 
@@ -21,7 +19,7 @@ bool IsPadding(char byte, const CsvSyntax& syntax) {
 
 bool EndsAtFieldBoundary(absl::string_view before, const CsvSyntax& syntax) {
   while (!before.empty() && IsPadding(before.back(), syntax)) before.remove_suffix(1);
-  return before.empty() || IsSeparator(before.back(), syntax) || before == kByteOrderMark;
+  return before.empty() || IsSeparator(before.back(), syntax);
 }
 
 // The first byte that is not padding. The end of the bytes counts as a terminator.

@@ -11,11 +11,11 @@
 #include "nes-connectors/file/input/gzip_file.h"
 #include "nes-connectors/file/input/plain_file.h"
 #include "nes-connectors/file/input/standard_input.h"
-#include "nes-connectors/file/paced_file.h"
 #include "nes-connectors/file/packing/unpacking_input.h"
 #include "nes-connectors/live/descriptor_input.h"
 #include "nes-connectors/text/delimiters.h"
 #include "nes-runtime/input/source.h"
+#include "nes-runtime/input/time/replay.h"
 
 namespace nes {
 namespace {
@@ -43,26 +43,9 @@ absl::StatusOr<bool> HoldsGzip(const FileExtent& extent, const Options& options)
   return IsGzip(beginning, CompressionOf(options));
 }
 
-// `plain_file` is null for any other kind of input.
-Opened OpenPaced(FileExtent* plain_file, const Options& options, const ConnectorContext& context) {
-  if (plain_file == nullptr) {
-    return InvalidInput(
-        "'%s' is not a regular file of plain text, so it cannot be paced. Leave out "
-        "rows_per_second.",
-        SourceName(options));
-  }
-  return MakeLiveSource(
-      SourceName(options),
-      PaceFile(std::move(plain_file->file.descriptor), TerminatorOf(options).back(),
-               options.GetNumber("rows_per_second"), context.io),
-      context);
-}
-
 Opened OpenFinite(FileExtent extent, const Options& options, const ConnectorContext& context) {
   const absl::StatusOr<bool> is_gzip = HoldsGzip(extent, options);
   NES_RETURN_IF_ERROR(WithContext(is_gzip.status(), SourceName(options)));
-  if (options.Has("rows_per_second"))
-    return OpenPaced(*is_gzip ? nullptr : &extent, options, context);
   if (*is_gzip) return ReadGzipFile(SourceName(options), std::move(extent), context.block_size);
   return ReadPlainFile(SourceName(options), std::move(extent), context.block_size);
 }
@@ -70,7 +53,7 @@ Opened OpenFinite(FileExtent extent, const Options& options, const ConnectorCont
 Opened OpenLive(absl::StatusOr<std::unique_ptr<LiveInput>> input, const Options& options,
                 const ConnectorContext& context) {
   NES_RETURN_IF_ERROR(input.status());
-  if (options.Has("rows_per_second")) return OpenPaced(nullptr, options, context);
+
   return MakeLiveSource(SourceName(options),
                         Unpack(*std::move(input), CompressionOf(options), context.io), context);
 }
@@ -96,8 +79,7 @@ Opened Open(const Options& options, const ConnectorContext& context) {
 bool HasParts(const Options& options) { return LooksLikePattern(options.GetText("file_path")); }
 
 SourcePart PartFor(const std::string& path, bool is_stream, const Options& options) {
-  return {.options = {{"file_path", path}},
-          .is_live = is_stream || options.GetBoolean("follow") || options.Has("rows_per_second")};
+  return {.options = {{"file_path", path}}, .is_live = is_stream || options.GetBoolean("follow")};
 }
 
 absl::StatusOr<std::vector<SourcePart>> ListMatches(const Options& options, const FileRoot& files) {
@@ -131,10 +113,7 @@ absl::Status CheckOptions(const Options& options) {
     return InvalidInput(
         "Standard input has no name to follow. Name the file, or leave out `follow`.");
   }
-  if (!options.Has("rows_per_second") || options.GetNumber("rows_per_second") > 0) {
-    return absl::OkStatus();
-  }
-  return InvalidInput("`rows_per_second` must be above 0. To read at full speed, leave it out.");
+  return CheckPacingOptions(options);
 }
 
 const SourceRegistration kFileSource(
@@ -142,7 +121,7 @@ const SourceRegistration kFileSource(
         .name = "File",
         .summary = "Reads files to their end, plain or gzipped. A pipe is a live source, which "
                    "ends when its last writer closes it.",
-        .options =
+        .options = WithPacingOptions(
             {{.name = "file_path",
               .required = true,
               .summary = "The file to read, a pattern such as `logs/**/*.csv`, or `-` for standard "
@@ -155,11 +134,7 @@ const SourceRegistration kFileSource(
              {.name = "follow",
               .kind = OptionKind::kBoolean,
               .default_value = "false",
-              .summary = "Go on reading as the file grows or is rotated, as a live source."},
-             {.name = "rows_per_second",
-              .kind = OptionKind::kNumber,
-              .summary =
-                  "Replay this many lines a second, as a live source. Default: all at once."}},
+              .summary = "Go on reading as the file grows or is rotated, as a live source."}}),
         .has_parts = HasParts,
         .check_options = CheckOptions,
     },

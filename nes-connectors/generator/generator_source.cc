@@ -60,14 +60,15 @@ absl::Status CheckColumns(const Options& options, const Schema& schema) {
         "generator_schema fills %s, but the source has %d: %s. Give one entry for each.",
         CountOf(generators.size(), "column"), schema.size(), ListNames(schema));
   }
-  const FieldConverter converter(options);
+  const FieldConverter converter({options, schema},
+                                 std::vector(schema.size(), Spelling{.decimal_mark = '.'}));
   Arena arena;
   for (size_t index = 0; index < schema.size(); ++index) {
     for (const std::string& sample : generators[index]->Samples()) {
       const Text field = arena.Copy(sample);
-      if (converter.Accepts(schema[index].type, field)) continue;
+      if (converter.Accepts(index, field, arena)) continue;
       return InvalidInput("Entry %d of generator_schema does not fit its column: %s", index + 1,
-                          converter.Explain(schema[index], field));
+                          converter.Explain(index, field, /*is_quoted=*/false));
     }
   }
   return absl::OkStatus();
@@ -135,6 +136,9 @@ const SourceRegistration kGeneratorSource(
                           {"field_delimiter", ","},
                           {"tuple_delimiter", "\n"},
                           {"allow_commas_in_strings", "true"},
+                          {"encoding", "utf-8"},
+                          {"comment_prefix", "none"},
+                          {"decimal_mark", "."},
                           {"on_error", "fail"}},
         .check_options = CheckOptions,
         .check_columns = CheckColumns,

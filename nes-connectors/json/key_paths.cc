@@ -1,5 +1,7 @@
 #include "nes-connectors/json/key_paths.h"
 
+#include <algorithm>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 
@@ -23,6 +25,12 @@ KeyPaths::Path KeyPaths::Add(absl::string_view name) {
     by_lower_case_.try_emplace(absl::AsciiStrToLower(name), entry->second);
   }
   return entry->second;
+}
+
+bool KeyPaths::IsColumn(Path path) const { return std::ranges::count(path_of_column_, path) > 0; }
+
+std::string KeyPaths::Spell(Path parent, absl::string_view key) const {
+  return parent == kRoot ? std::string(key) : absl::StrCat(names_[parent], ".", key);
 }
 
 KeyPaths::Match KeyPaths::Find(Path parent, absl::string_view key, std::string& scratch) const {

@@ -34,6 +34,12 @@ class KeyPaths {
 
   Path PathOf(size_t column) const { return path_of_column_[column]; }
 
+  bool IsColumn(Path path) const;
+  const std::string& NameOf(Path path) const { return names_[path]; }
+
+  // What a column for the member `key` of the object at `parent` would be called.
+  std::string Spell(Path parent, absl::string_view key) const;
+
   // The member `key` of the object at `parent`. `scratch` spares an allocation.
   Match Find(Path parent, absl::string_view key, std::string& scratch) const;
 

@@ -18,6 +18,9 @@ uint32_t KeyPredictor::Learn(KeyPaths::Path parent, const char* key) {
         {.spelling = spelling,
          .parent = parent,
          .match = name ? paths_.Find(parent, name->view(), scratch_) : KeyPaths::Match()});
+    const bool is_stray =
+        name && known_.back().match.path == KeyPaths::kUnwanted && !paths_.IsColumn(parent);
+    if (is_stray && stray_key_.empty()) stray_key_ = paths_.Spell(parent, name->view());
   }
   known_[previous_].next = place->second;
   return place->second;

@@ -32,6 +32,9 @@ class KeyPredictor {
     return known_[previous_].match;
   }
 
+  // See MemberTable.
+  const std::string& stray_key() const { return stray_key_; }
+
  private:
   struct KnownKey {
     absl::string_view spelling;  // As in the data, with the closing quote.
@@ -59,6 +62,7 @@ class KeyPredictor {
   absl::flat_hash_map<std::pair<KeyPaths::Path, absl::string_view>, uint32_t> places_;
   uint32_t previous_ = 0;
   std::string scratch_;
+  std::string stray_key_;
 };
 
 }  // namespace nes

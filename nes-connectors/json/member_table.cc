@@ -63,6 +63,8 @@ class ObjectReader {
     return ReadObject(object, KeyPaths::kRoot, 0);
   }
 
+  const std::string& stray_key() const { return keys_.stray_key(); }
+
  private:
   error_code ReadObject(ondemand::object& object, Path path, int depth) {
     for (auto member : object) {
@@ -151,7 +153,7 @@ Text JoinAsArray(Text bytes, absl::Span<const Extent> records, Arena& arena) {
 // Setting up simdjson costs about as much as a short record does, so this does it once for all. If
 // each element starts where its record does, then each record is exactly one object.
 error_code ReadTogether(Text bytes, absl::Span<const Extent> records, const KeyPaths& paths,
-                        Arena& arena, Extent* values) {
+                        Arena& arena, Extent* values, std::string& stray_key) {
   const Arena::Scope scope(arena);
   const Text joined = JoinAsArray(bytes, records, arena);
   const char* const base = joined.data + 1;
@@ -172,6 +174,7 @@ error_code ReadTogether(Text bytes, absl::Span<const Extent> records, const KeyP
     records.remove_prefix(1);
     values += paths.size();
   }
+  stray_key = reader.stray_key();
   return records.empty() ? CheckAtEnd(document) : simdjson::TAPE_ERROR;
 }
 
@@ -186,9 +189,9 @@ error_code ReadAlone(absl::string_view record, ObjectReader& reader, Extent* val
 
 std::string Diagnose(absl::string_view record, error_code error) {
   if (record.front() != '{') {
-    return "is not a JSON object. Each line must hold one, as in {\"id\": 1}.";
+    return "is not a JSON object. Each record must be one, as in {\"id\": 1}.";
   }
-  if (error == simdjson::UTF8_ERROR) return "is not valid UTF-8. Save the data as UTF-8.";
+  if (error == simdjson::UTF8_ERROR) return "is not valid UTF-8. Set the source's encoding.";
   if (error == simdjson::DEPTH_ERROR) {
     return absl::StrCat("nests deeper than ", kDeepest, " levels.");
   }
@@ -198,20 +201,21 @@ std::string Diagnose(absl::string_view record, error_code error) {
     return "has lines that end with a carriage return alone. Set tuple_delimiter = '\\r'.";
   }
   if (error == simdjson::TRAILING_CONTENT) {
-    return "goes on after its object. Give each object a line of its own.";
+    return "goes on after its object. If objects share lines, set one_per_line = FALSE.";
   }
-  if (record.back() != '}') return "does not end with `}`. Each line must hold one whole object.";
+  if (record.back() != '}')
+    return "does not end with `}`. If objects span lines, set one_per_line = FALSE.";
   return "is not valid JSON. Check its quotes, colons and commas.";
 }
 
 }  // namespace
 
-MemberTable FindMembers(Text bytes, char terminator, const KeyPaths& paths, Arena& arena,
+MemberTable FindMembers(Text bytes, absl::Span<Extent> records, const KeyPaths& paths, Arena& arena,
                         InputFormat::ReportBad report) {
-  const auto [records, line_feeds] = ListRecords(bytes, terminator, arena);
   auto* const values = arena.Allocate<Extent>(records.size() * paths.size());
-  MemberTable table{.records = records.data(), .values = values, .line_feeds = line_feeds};
-  if (records.empty() || ReadTogether(bytes, records, paths, arena, values) == simdjson::SUCCESS) {
+  MemberTable table{.records = records.data(), .values = values};
+  if (records.empty() ||
+      ReadTogether(bytes, records, paths, arena, values, table.stray_key) == simdjson::SUCCESS) {
     table.size = records.size();
     return table;
   }
@@ -226,6 +230,7 @@ MemberTable FindMembers(Text bytes, char terminator, const KeyPaths& paths, Aren
       records[table.size++] = extent;
     }
   }
+  table.stray_key = reader.stray_key();
   return table;
 }
 

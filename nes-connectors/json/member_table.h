@@ -4,11 +4,12 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 
 #include "nes-common/data/arena.h"
 #include "nes-connectors/json/key_paths.h"
 #include "nes-connectors/json/record_list.h"
-#include "nes-runtime/input/input_format.h"
+#include "nes-runtime/input/format/input_format.h"
 
 namespace nes {
 
@@ -18,11 +19,11 @@ struct MemberTable {
   const Extent* records = nullptr;
   const Extent* values = nullptr;  // For each record, one for each of the KeyPaths.
   size_t size = 0;
-  size_t line_feeds = 0;
+  std::string stray_key;  // The first one that no column reads, unless its whole object is read.
 };
 
-// Leaves out blank records, and reports those that are not exactly one object.
-MemberTable FindMembers(Text bytes, char terminator, const KeyPaths& paths, Arena& arena,
+// Reports the `records` that are not exactly one object, and moves the others together.
+MemberTable FindMembers(Text bytes, absl::Span<Extent> records, const KeyPaths& paths, Arena& arena,
                         InputFormat::ReportBad report);
 
 // Nothing if an escape is not valid. REQUIRES: `inside` lies between the quotes of a JSON string.

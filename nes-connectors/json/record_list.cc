@@ -1,41 +1,123 @@
 #include "nes-connectors/json/record_list.h"
 
 #include <algorithm>
+#include <bitset>
+#include <optional>
 
 #include "absl/strings/ascii.h"
+
+#include "nes-connectors/text/lines.h"
 
 namespace nes {
 namespace {
 
-// In runs that a byte can count, which the compiler turns into a vector loop.
-size_t Count(absl::string_view bytes, char wanted) {
-  constexpr size_t kRun = 192;
-  size_t total = 0;
-  for (size_t begin = 0; begin < bytes.size(); begin += kRun) {
-    uint8_t count = 0;
-    for (const char byte : bytes.substr(begin, kRun)) count += byte == wanted ? 1 : 0;
-    total += count;
+constexpr size_t kNowhere = absl::string_view::npos;
+
+// The position of the quote that closes a string, or of the line feed that shows it to be broken.
+size_t FindEndOfString(absl::string_view bytes, size_t from) {
+  size_t index = from;
+  while (index < bytes.size() && bytes[index] != '"' && bytes[index] != '\n') {
+    index += bytes[index] == '\\' ? 2 : 1;
   }
-  return total;
+  return index;
 }
+
+// The size of the object that `bytes` begin with, if it ends. A brace where no value may stand
+// begins the next one, so an object that was cut off costs only itself.
+std::optional<size_t> MeasureObject(absl::string_view bytes) {
+  std::bitset<256> is_array;  // For each level. Deeper ones are refused later.
+  size_t depth = 0;
+  char previous = ':';
+  for (size_t index = 0; index < bytes.size(); ++index) {
+    const char byte = bytes[index];
+    if (static_cast<uint8_t>(byte) <= ' ') continue;
+    if (byte == '"') {
+      index = FindEndOfString(bytes, index + 1);
+    } else if (byte == '{' || byte == '[') {
+      const bool may_be_value = previous == ':' || previous == '[' ||
+                                (previous == ',' && is_array[depth % is_array.size()]);
+      if (byte == '{' && !may_be_value) return index;
+      is_array[++depth % is_array.size()] = byte == '[';
+    } else if ((byte == '}' || byte == ']') && --depth == 0) {
+      return index + 1;
+    }
+    previous = byte;
+  }
+  return std::nullopt;
+}
+
+// Goes from record to record by their braces.
+class BraceScanner {
+ public:
+  BraceScanner(absl::string_view bytes, char terminator) : bytes_(bytes), terminator_(terminator) {}
+
+  // The next record that is certain to be whole. What is no object reaches to the next line or
+  // object.
+  std::optional<absl::string_view> Next() {
+    while (position_ < bytes_.size() && IsFiller(bytes_[position_])) ++position_;
+    const absl::string_view rest = bytes_.substr(position_);
+    if (rest.empty()) return std::nullopt;
+    const size_t size =
+        rest[0] == '{' ? MeasureObject(rest).value_or(kNowhere) : rest.find_first_of("{\n");
+    if (size == kNowhere) return std::nullopt;
+    position_ += size;
+    return rest.substr(0, size);
+  }
+
+  size_t position() const { return position_; }
+
+ private:
+  bool IsFiller(char byte) const {
+    return absl::ascii_isspace(byte) || byte == ',' || byte == '[' || byte == ']' ||
+           byte == terminator_;
+  }
+
+  absl::string_view bytes_;
+  char terminator_;
+  size_t position_ = 0;
+};
 
 }  // namespace
 
-RecordList ListRecords(Text bytes, char terminator, Arena& arena) {
-  const size_t line_feeds = Count(bytes.view(), '\n');
-  const size_t terminators = terminator == '\n' ? line_feeds : Count(bytes.view(), terminator);
-  auto* const records = arena.Allocate<Extent>(terminators + 1);
-  size_t count = 0;
-  for (absl::string_view rest = bytes.view(); !rest.empty();) {
-    const size_t end = std::min(rest.find(terminator), rest.size());
-    const absl::string_view record = absl::StripAsciiWhitespace(rest.substr(0, end));
-    if (!record.empty()) {
-      records[count++] = {.begin = static_cast<uint32_t>(record.data() - bytes.data),
-                          .size = static_cast<uint32_t>(record.size())};
-    }
-    rest.remove_prefix(std::min(end + 1, rest.size()));
+size_t JsonFraming::MeasureWholeRecords(absl::string_view bytes) const {
+  if (is_by_line) return bytes.rfind(terminator) + 1;
+  BraceScanner scanner(bytes, terminator);
+  while (scanner.Next()) {
   }
-  return {.records = {records, count}, .line_feeds = line_feeds};
+  return scanner.position();
+}
+
+size_t JsonFraming::MeasureFirstRecord(absl::string_view bytes) const {
+  if (is_by_line)
+    return bytes.find(terminator) == kNowhere ? bytes.size() : bytes.find(terminator) + 1;
+  BraceScanner scanner(bytes, terminator);
+  return scanner.Next() ? scanner.position() : bytes.size();
+}
+
+absl::Span<Extent> JsonFraming::ListRecords(Text bytes, Arena& arena) const {
+  const absl::string_view all = bytes.view();
+  const size_t most =
+      is_by_line ? CountBytes(all, terminator) : (2 * CountBytes(all, '{')) + CountBytes(all, '\n');
+  auto* const records = arena.Allocate<Extent>(most + 1);
+  size_t count = 0;
+  const auto add = [&](absl::string_view record) {
+    record = absl::StripAsciiWhitespace(record);
+    if (record.empty()) return;
+    records[count++] = {.begin = static_cast<uint32_t>(record.data() - bytes.data),
+                        .size = static_cast<uint32_t>(record.size())};
+  };
+  if (is_by_line) {
+    for (absl::string_view rest = all; !rest.empty();) {
+      const size_t end = std::min(rest.find(terminator), rest.size());
+      add(rest.substr(0, end));
+      rest.remove_prefix(std::min(end + 1, rest.size()));
+    }
+  } else {
+    BraceScanner scanner(all, terminator);
+    while (const std::optional<absl::string_view> record = scanner.Next()) add(*record);
+    add(all.substr(scanner.position()));
+  }
+  return {records, count};
 }
 
 }  // namespace nes

@@ -1,9 +1,10 @@
-// Where the records of a block lie, in a format whose terminator cannot be quoted.
+// Where the records of a block of JSON lie. They are checked later, by FindMembers.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
+#include "absl/strings/string_view.h"
 #include "absl/types/span.h"
 
 #include "nes-common/data/arena.h"
@@ -16,11 +17,18 @@ struct Extent {
   uint32_t size = 0;
 };
 
-struct RecordList {
-  absl::Span<Extent> records;  // Those that are not blank, without the blanks around them.
-  size_t line_feeds = 0;
-};
+struct JsonFraming {
+  char terminator = '\n';
+  // Otherwise records are found by their braces, which is slower, but lets them span lines or share
+  // one. Commas and the brackets of an array around them are passed over.
+  bool is_by_line = true;
 
-RecordList ListRecords(Text bytes, char terminator, Arena& arena);
+  // Like their namesakes in InputFormat.
+  size_t MeasureWholeRecords(absl::string_view bytes) const;
+  size_t MeasureFirstRecord(absl::string_view bytes) const;
+
+  // Those that are not blank, without the blanks around them.
+  absl::Span<Extent> ListRecords(Text bytes, Arena& arena) const;
+};
 
 }  // namespace nes

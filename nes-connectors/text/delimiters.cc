@@ -17,7 +17,7 @@ OptionDeclaration FieldDelimiterOption() {
 OptionDeclaration TerminatorOption() {
   return {.name = "tuple_delimiter",
           .kind = OptionKind::kTerminator,
-          .summary = "What ends a record. Default: `\\n`."};
+          .summary = "What ends a record. Default: `\\n`; a source also finds CRLF and CR."};
 }
 
 OptionDeclaration CsvOnlyOption(std::string name, OptionKind kind) {
@@ -31,6 +31,7 @@ std::string TerminatorOf(const Options& options) {
 }
 
 absl::Status CheckDelimitersDiffer(const Options& options) {
+  if (!options.Has("field_delimiter")) return absl::OkStatus();
   const std::string& delimiter = options.GetText("field_delimiter");
   if (delimiter != TerminatorOf(options)) return absl::OkStatus();
   return InvalidInput("`field_delimiter` and `tuple_delimiter` are both %s. Change one.",

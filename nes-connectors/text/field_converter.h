@@ -1,44 +1,87 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
+
 #include "nes-common/data/batch.h"
-#include "nes-common/options.h"
+#include "nes-connectors/text/spelling.h"
 #include "nes-connectors/text/timestamp_reader.h"
-#include "nes-runtime/input/convert_fields.h"
+#include "nes-runtime/input/format/convert_fields.h"
+#include "nes-runtime/input/format/input_format.h"
 
 namespace nes {
 
-// From one source's text fields to values, as its options say. Safe for concurrent use.
+// From one source's text fields to values. A column first goes through the plain loop for its type;
+// other spellings cost only the fields that this leaves unread. Safe for concurrent use.
 class FieldConverter {
  public:
-  explicit FieldConverter(const Options& options) : timestamps_(options) {}
+  // `spellings` has one for each column.
+  FieldConverter(const Expectation& expected, std::vector<Spelling> spellings);
 
   // Like ConvertFields.
   template <typename FieldOf>
-  void Convert(Type type, FieldOf field_of, Selection records, ColumnData output,
+  void Convert(size_t column, FieldOf field_of, Selection records, ColumnData output, Arena& arena,
                std::vector<uint32_t>& unread) const {
-    if (type != Type::kTimestamp || timestamps_.is_plain()) {
+    const Type type = schema_[column].type;
+    if (!SuitsPlainLoop(column)) {
+      unread.assign(records.begin(), records.end());
+    } else {
       ConvertFields(type, field_of, records, output, unread);
-      return;
+      if (is_inferred_ && IsNumber(type)) AddDoubtful(field_of, records, unread);
     }
-    auto* const values = output.As<int64_t>();
-    for (const uint32_t record : records) {
-      if (timestamps_.Read(field_of(record), values[record])) continue;
-      values[record] = 0;
-      unread.push_back(record);
-    }
+    ReadEach(column, field_of, output, arena, unread);
   }
 
-  bool Accepts(Type type, Text field) const;
+  bool Accepts(size_t column, Text field, Arena& arena) const;
 
-  // Why `field` is no value for `column`, as a sentence.
-  std::string Explain(const Column& column, Text field) const;
+  // Whether an unquoted field is one that the option null_values names.
+  bool IsListedAsNull(Text field) const;
+  bool has_null_values() const { return null_values_.has_value(); }
+
+  // For a field that gave no value. Quoted, a word for NULL is just a word.
+  Flaw Judge(size_t column, Text field, bool is_quoted) const;
+  std::string Explain(size_t column, Text field, bool is_quoted) const;
 
  private:
+  // The plain loop reads 007 as 7, and rounds long numbers.
+  template <typename FieldOf>
+  static void AddDoubtful(FieldOf field_of, Selection records, std::vector<uint32_t>& unread) {
+    constexpr size_t kLongestExact = 15;
+    const auto size_before = std::ssize(unread);
+    for (const uint32_t record : records) {
+      const Text field = field_of(record);
+      const char* digits = field.data + (field.data[0] == '-' ? 1 : 0);
+      const bool is_plain =
+          digits[0] > '0' || field.size < 2 || (digits[0] == '0' && digits[1] == '.');
+      if (!is_plain || field.size > kLongestExact) [[unlikely]]
+        unread.push_back(uint32_t{record});
+    }
+    if (std::ssize(unread) == size_before) return;
+    std::ranges::sort(unread);
+    unread.erase(std::ranges::unique(unread).begin(), unread.end());
+  }
+
+  bool SuitsPlainLoop(size_t column) const;
+  // Leaves in `records` those that give no value.
+  void ReadEach(size_t column, absl::FunctionRef<Text(uint32_t)> field_of, ColumnData output,
+                Arena& arena, std::vector<uint32_t>& records) const;
+  template <typename Stored>
+  bool Read(size_t column, Text field, Arena& arena, Stored& value) const;
+  template <typename Number>
+  bool ReadNumber(size_t column, Text field, Number& value) const;
+  std::optional<char> MarkFor(size_t column, Text field) const;
+  std::optional<std::string> DescribeAmbiguity(size_t column, Text field) const;
+
+  Schema schema_;
+  bool is_inferred_;
+  std::vector<Spelling> spellings_;
   TimestampReader timestamps_;
+  std::optional<std::vector<std::string>> null_values_;  // In place of the usual words.
 };
 
 }  // namespace nes

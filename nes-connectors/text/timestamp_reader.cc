@@ -6,13 +6,14 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 
 #include "nes-common/conversion/parse_value.h"
+#include "nes-common/conversion/scaled_decimal.h"
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
 #include "nes-common/time/zone.h"
-#include "nes-connectors/text/scaled_decimal.h"
 
 namespace nes {
 namespace {
@@ -35,6 +36,28 @@ bool IsInFourDigitYears(absl::Time time) {
   constexpr absl::Time kYear0 = absl::FromUnixSeconds(-62'167'219'200);
   constexpr absl::Time kYear10000 = absl::FromUnixSeconds(253'402'300'800);
   return time >= kYear0 && time < kYear10000;
+}
+
+bool ReadEpoch(Text text, int scale, int64_t& microseconds) {
+  const std::optional<ScaledDecimal> number = ParseScaledDecimal(text.view(), scale);
+  const std::optional<int64_t> whole = number ? number->As<int64_t>() : std::nullopt;
+  if (!whole || !IsInFourDigitYears(absl::FromUnixMicros(*whole))) return false;
+  microseconds = *whole - (number->is_negative && number->has_fraction ? 1 : 0);
+  return true;
+}
+
+// Those years span less than a factor of a thousand, so at most one unit fits.
+const Unit* GuessUnit(absl::string_view text) {
+  constexpr uint64_t kYear1990 = 631'152'000;
+  constexpr uint64_t kYear2100 = 4'102'444'800;
+  const std::optional<ScaledDecimal> number = ParseScaledDecimal(text, 0);
+  if (!number || number->is_negative) return nullptr;
+  uint64_t seconds = number->magnitude;
+  for (const Unit& unit : kUnits) {
+    if (seconds >= kYear1990 && seconds < kYear2100) return &unit;
+    seconds /= 1000;
+  }
+  return nullptr;
 }
 
 // Abseil's %Y takes any number of digits: all of 20260301, and 26 for the year 26. It lacks %f.
@@ -78,14 +101,15 @@ absl::Status CheckZone(absl::string_view name) { return LoadZone(name).status();
 }  // namespace
 
 std::vector<OptionDeclaration> WithTimeOptions(std::vector<OptionDeclaration> options) {
-  OptionDeclaration unit{.name = "time_unit",
-                         .kind = OptionKind::kChoice,
-                         .summary = "TIMESTAMP fields are numbers of this unit since 1970."};
+  OptionDeclaration unit{
+      .name = "time_unit",
+      .kind = OptionKind::kChoice,
+      .summary = "TIMESTAMP fields are numbers of this unit since 1970. Default: by their size."};
   for (const Unit& known : kUnits) unit.choices.emplace_back(known.name);
   options.push_back(unit);
   options.push_back({.name = "time_format",
                      .summary = "How TIMESTAMP fields are spelled, as for strftime: `%d.%m.%Y "
-                                "%H:%M:%S`. `%S.%f` takes a fraction. Default: ISO 8601.",
+                                "%H:%M:%S`. `%S.%f` takes a fraction. Default: detected.",
                      .check = CheckFormat});
   options.push_back({.name = "time_zone",
                      .summary = "The zone of dates and times that name none, such as "
@@ -129,17 +153,9 @@ TimestampReader::TimestampReader(const Options& options) {
   }
 }
 
-bool TimestampReader::Read(Text text, int64_t& microseconds) const {
-  if (scale_) return ReadEpoch(text, microseconds);
-  return format_.empty() ? ReadLocalIso(text, microseconds) : ReadFormatted(text, microseconds);
-}
-
-bool TimestampReader::ReadEpoch(Text text, int64_t& microseconds) const {
-  const std::optional<ScaledDecimal> number = ParseScaledDecimal(text.view(), *scale_);
-  const std::optional<int64_t> whole = number ? number->As<int64_t>() : std::nullopt;
-  if (!whole || !IsInFourDigitYears(absl::FromUnixMicros(*whole))) return false;
-  microseconds = *whole - (number->is_negative && number->has_fraction ? 1 : 0);
-  return true;
+bool TimestampReader::Read(Text text, std::optional<DateOrder> order, int64_t& microseconds) const {
+  if (scale_) return ReadEpoch(text, *scale_, microseconds);
+  return format_.empty() ? ReadAny(text, order, microseconds) : ReadFormatted(text, microseconds);
 }
 
 bool TimestampReader::ReadFormatted(Text text, int64_t& microseconds) const {
@@ -151,15 +167,60 @@ bool TimestampReader::ReadFormatted(Text text, int64_t& microseconds) const {
   return IsInFourDigitYears(time);
 }
 
-bool TimestampReader::ReadLocalIso(Text text, int64_t& microseconds) const {
-  if (!ParseTimestamp(text, microseconds)) return false;
-  constexpr size_t kDateSize = 10;
-  const absl::string_view time_of_day = absl::StripAsciiWhitespace(text.view()).substr(kDateSize);
-  if (time_of_day.find_first_of("Zz+-") != absl::string_view::npos) return true;
-  const absl::TimeZone::CivilInfo local =
-      absl::UTCTimeZone().At(absl::FromUnixMicros(microseconds));
-  microseconds = absl::ToUnixMicros(zone_.At(local.cs).pre + local.subsecond);
+bool TimestampReader::ReadAny(Text text, std::optional<DateOrder> order,
+                              int64_t& microseconds) const {
+  const std::optional<LocalTime> local = ScanLocalTime(text.view());
+  if (const Unit* unit = GuessUnit(text.view()))
+    return !local && ReadEpoch(text, unit->scale, microseconds);
+  const std::optional<absl::CivilDay> day = local ? local->Day(order) : std::nullopt;
+  if (!day) return false;
+  absl::Duration fraction;
+  const int64_t seconds = absl::IDivDuration(local->time_of_day.value_or(absl::ZeroDuration()),
+                                             absl::Seconds(1), &fraction);
+  const absl::CivilSecond civil = absl::CivilSecond(*day) + seconds;
+  const absl::Time time = local->offset
+                              ? absl::FromCivil(civil, absl::UTCTimeZone()) - *local->offset
+                              : zone_.At(civil).pre;
+  microseconds = absl::ToUnixMicros(time + fraction);
   return true;
+}
+
+std::optional<std::string> TimestampReader::DescribeAmbiguity(
+    Text text, std::optional<DateOrder> order) const {
+  const std::optional<LocalTime> local = guesses() ? ScanLocalTime(text.view()) : std::nullopt;
+  if (!local) return std::nullopt;
+  if (GuessUnit(text.view()) != nullptr) return "time_format = '%Y%m%d%H' or time_unit = 's'";
+  if (order) return std::nullopt;
+  std::vector<std::string> choices;
+  for (const DateOrder possible : kDateOrders) {
+    if (local->Day(possible))
+      choices.push_back(absl::StrCat("'", TimeFormatFor(text.view(), possible), "'"));
+  }
+  return "time_format = " + absl::StrJoin(choices, " or ");
+}
+
+std::optional<absl::string_view> GuessTimeUnit(absl::string_view text) {
+  const Unit* unit = GuessUnit(text);
+  return unit == nullptr ? std::nullopt : std::optional(unit->name);
+}
+
+std::string TimeFormatFor(absl::string_view text, DateOrder order) {
+  const LocalTime local = ScanLocalTime(text).value_or(LocalTime());
+  std::array<absl::string_view, 3> fields = {"%d", "%m", local.has_century ? "%Y" : "%y"};
+  if (order == DateOrder::kMonthFirst) std::swap(fields[0], fields[1]);
+  if (order == DateOrder::kYearFirst) std::swap(fields[0], fields[2]);
+  std::string format = absl::StrJoin(fields, text.substr(text.find_first_of("./-"), 1));
+  if (!local.time_of_day) return format;
+
+  const std::string upper_case = absl::AsciiStrToUpper(text);
+  const bool has_half_days =
+      absl::StrContains(upper_case, "AM") || absl::StrContains(upper_case, "PM");
+  const size_t minutes = text.find(':') + 1;
+  const bool has_seconds = absl::StartsWith(text.substr(minutes + 2), ":");
+  const bool has_fraction = absl::StrContains(text.substr(minutes), '.');
+  return absl::StrCat(format, has_half_days ? " %I:%M" : " %H:%M", has_seconds ? ":%S" : "",
+                      has_fraction ? ".%f" : "", has_half_days ? " %p" : "",
+                      local.offset ? "%Ez" : "");
 }
 
 }  // namespace nes

@@ -13,6 +13,7 @@ std::string ExplainQuery(const PlannedQuery& query, const GeneratedCode& code) {
   const Plan optimized = initial.WithInputs({ApplyRules(initial.input())});
   std::string text = absl::StrCat("Query", query.name.empty() ? "" : " ", query.name,
                                   ", placement ", query.placement, "\n");
+  if (!query.detection.empty()) absl::StrAppend(&text, "\nDetected:\n", query.detection);
   absl::StrAppend(&text, "\nInitial plan:\n", DescribePlan(initial, kIndent));
   absl::StrAppend(&text, "\nOptimized plan:\n", DescribePlan(optimized, kIndent));
   for (const std::string& worker : query.Workers()) {

@@ -21,8 +21,10 @@ constexpr size_t kMostRequests = 1000;
 // A source or sink may have been defined on a worker that has left since.
 absl::Status CheckHosts(const Plan& plan, const Topology& topology) {
   if (!plan.worker().empty() && !topology.contains(plan.worker())) {
-    return absl::UnavailableError(absl::StrFormat(
-        "This query needs worker `%s`, which is no longer connected.", plan.worker()));
+    return absl::UnavailableError(
+        absl::StrFormat("This query needs worker `%s`, which is no longer connected, or is no part "
+                        "of the cluster that the script declares after it.",
+                        plan.worker()));
   }
   for (const Plan& input : plan.inputs()) NES_RETURN_IF_ERROR(CheckHosts(input, topology));
   return absl::OkStatus();
@@ -35,17 +37,38 @@ absl::StatusOr<PlannedQuery> Place(const sql::BoundQuery& query, const std::stri
       *Registry<PlacementStrategy>::Find(query.placement.empty() ? placement : query.placement);
   absl::StatusOr<std::vector<Plan>> fragments = Optimize(query.plan, topology, strategy);
   if (fragments.ok())
-    return PlannedQuery{query.name, strategy.name, *std::move(fragments), query.plan};
+    return PlannedQuery{.name = query.name,
+                        .placement = strategy.name,
+                        .fragments = *std::move(fragments),
+                        .initial = query.plan};
   // The missing link may be one that a worker brings along in its own flags.
   const bool is_complete = topology.size() == connected.size() && !topology.empty();
   return is_complete ? fragments.status() : absl::UnavailableError(fragments.status().message());
 }
 
+sql::Environment EnvironmentOf(const ClusterView& cluster, Inspector& inspector) {
+  sql::Environment environment{.placements = Registry<PlacementStrategy>::Names(),
+                               .inspector = &inspector};
+  for (const auto& [name, registration] : PresentWorkers(cluster.catalog, cluster)) {
+    environment.workers.push_back(name);
+  }
+  return environment;
+}
+
 // Takes the statements in order. Queries are placed last, when all workers are declared.
-class ScriptPlanner {
+class ScriptPlanner final : public Inspector {
  public:
-  ScriptPlanner(const ClusterView& cluster, sql::Environment environment)
-      : cluster_(cluster), binder_(cluster.catalog, std::move(environment)) {}
+  ScriptPlanner(const ClusterView& cluster, const AskWorker& ask)
+      : cluster_(cluster), ask_(ask), binder_(cluster.catalog, EnvironmentOf(cluster, *this)) {}
+
+  // Without a host, it asks the default worker of those that are declared so far.
+  absl::StatusOr<Inspection> Inspect(const InspectionRequest& request) override {
+    std::string worker = request.connector.host();
+    if (worker.empty()) {
+      NES_ASSIGN_OR_RETURN(worker, DefaultWorker(MergeTopology(binder_.catalog(), cluster_)));
+    }
+    return ask_(worker, request);
+  }
 
   absl::Status Add(const proto::Script::Part& part) {
     NES_ASSIGN_OR_RETURN(sql::ScriptFile read,
@@ -63,12 +86,14 @@ class ScriptPlanner {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<PlannedScript> Finish(const std::string& placement) && {
+  absl::StatusOr<PlannedScript> Finish(const std::string& placement, Purpose purpose) && {
     NES_ASSIGN_OR_RETURN(planned_.catalog, binder_.Finish());
     const Topology topology = MergeTopology(planned_.catalog, cluster_);
     for (const auto& [bound, file, request] : unplaced_) {
       absl::StatusOr<PlannedQuery> query = Place(bound, placement, topology, cluster_.connected);
       if (!query.ok()) return file->Locate(sql::At(bound.location, query.status()));
+      if (request || purpose == Purpose::kExplain)
+        query->detection = DescribeDetection(query->fragments, ask_);
       if (request) {
         planned_.requests[*request].content = *std::move(query);
       } else {
@@ -108,6 +133,16 @@ class ScriptPlanner {
     return AddRequest(PlannedQuery(), location);
   }
 
+  absl::Status Take(const sql::Describe& describe) {
+    NES_ASSIGN_OR_RETURN(InspectionRequest request, binder_.Bind(describe));
+    request.wants_guesses = true;
+    const sql::Location location = describe.source.type.location;
+    NES_ASSIGN_OR_RETURN(const Inspection inspection, sql::At(location, Inspect(request)));
+    proto::Answer answer;
+    answer.set_explanation(WriteDefinitions(request.connector, inspection));
+    return AddRequest(std::move(answer), location);
+  }
+
   absl::Status Take(const sql::Show& show) {
     // For SHOW QUERIES this only checks the statement.
     NES_ASSIGN_OR_RETURN(proto::Answer answer,
@@ -144,6 +179,7 @@ class ScriptPlanner {
   }
 
   const ClusterView& cluster_;
+  const AskWorker& ask_;
   sql::Binder binder_;
   std::deque<sql::ScriptFile> files_;
   std::vector<std::string> query_names_;  // One for each query to start, empty if it has none.
@@ -162,16 +198,13 @@ std::vector<std::string> PlannedQuery::Workers() const {
   return workers;
 }
 
-absl::StatusOr<PlannedScript> PlanScript(const proto::Script& script, const ClusterView& cluster) {
+absl::StatusOr<PlannedScript> PlanScript(const proto::Script& script, Purpose purpose,
+                                         const ClusterView& cluster, const AskWorker& ask) {
   const std::string placement = script.placement().empty() ? kDefaultPlacement : script.placement();
   NES_RETURN_IF_ERROR(Registry<PlacementStrategy>::Get(placement, "placement").status());
-  sql::Environment environment{.placements = Registry<PlacementStrategy>::Names()};
-  for (const auto& [name, registration] : PresentWorkers(cluster.catalog, cluster)) {
-    environment.workers.push_back(name);
-  }
-  ScriptPlanner planner(cluster, std::move(environment));
+  ScriptPlanner planner(cluster, ask);
   for (const proto::Script::Part& part : script.parts()) NES_RETURN_IF_ERROR(planner.Add(part));
-  return std::move(planner).Finish(placement);
+  return std::move(planner).Finish(placement, purpose);
 }
 
 }  // namespace nes

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <variant>
@@ -11,6 +12,7 @@
 
 #include "grpc/client.pb.h"
 #include "nes-coordinator/planning/cluster_view.h"
+#include "nes-coordinator/planning/source_description.h"
 #include "nes-plan/plan.h"
 #include "nes-sql/catalog.h"
 #include "nes-sql/tree/statement.h"
@@ -22,6 +24,7 @@ struct PlannedQuery {
   std::string placement;
   std::vector<Plan> fragments;  // The last one holds the sink.
   std::optional<Plan> initial;  // As the binder made it, to be explained.
+  std::string detection;        // What its sources look like, if it is explained.
 
   // The workers that have a fragment, from the sources to the sink.
   std::vector<std::string> Workers() const;
@@ -35,7 +38,7 @@ struct Request {
   };
 
   size_t queries_before = 0;
-  // A SHOW that the catalog has answered, SHOW QUERIES, EXPLAIN, or DROP QUERY.
+  // An answer to SHOW or DESCRIBE, SHOW QUERIES, EXPLAIN, or DROP QUERY.
   std::variant<proto::Answer, sql::Show, PlannedQuery, Stop> content;
 };
 
@@ -46,7 +49,10 @@ struct PlannedScript {
   std::vector<std::string> notes;
 };
 
+enum class Purpose : uint8_t { kRun, kExplain };
+
 // An error shows its place in the script. It is Unavailable if a worker's arrival could cure it.
-absl::StatusOr<PlannedScript> PlanScript(const proto::Script& script, const ClusterView& cluster);
+absl::StatusOr<PlannedScript> PlanScript(const proto::Script& script, Purpose purpose,
+                                         const ClusterView& cluster, const AskWorker& ask);
 
 }  // namespace nes

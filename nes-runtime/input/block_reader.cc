@@ -1,14 +1,13 @@
 #include "nes-runtime/input/block_reader.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 
 namespace nes {
 namespace {
-
-bool IsBlank(Text field) { return absl::StripAsciiWhitespace(field.view()).empty(); }
 
 void Deselect(absl::Span<const uint32_t> unwanted, Selection& selection) {
   size_t kept = 0;
@@ -24,30 +23,36 @@ void Deselect(absl::Span<const uint32_t> unwanted, Selection& selection) {
 
 }  // namespace
 
-BlockReader::BlockReader(const InputFormat& format, const plan::Source& source, Text bytes,
-                         Arena& arena, BlockFaults& faults)
-    : source_(source), bytes_(bytes), arena_(arena), faults_(faults) {
-  records_ =
-      format.Split(bytes, arena, [&](size_t offset, absl::FunctionRef<std::string()> reason) {
-        Note(faults_.bad_records, offset, reason);
-      });
+BlockReader::BlockReader(const RecordRun& run, const plan::Source& source, bool keeps_records,
+                         Arena& arena)
+    : run_(run), source_(source), keeps_records_(keeps_records), arena_(arena) {
+  const auto report = [&](size_t offset, absl::FunctionRef<std::string()> reason) {
+    Note(faults_.bad_records, offset, reason);
+  };
+  records_ = run.format->Split(run.records, run.position, arena, report);
+  if (run.precedes_overlong) report(run.records.size, DescribeOverlongRecord);
+  record_count_ = records_->size() + faults_.bad_records.count;
 }
 
 void BlockReader::Load(Rows& rows, size_t column) {
   const Column& declared = source_.schema[column];
-  const ColumnData data = AllocateColumn(declared, size(), arena_);
+  const ColumnData data = AllocateColumn(declared, records_->size(), arena_);
   rows.batch.columns[column] = data;
   if (rows.selection.size == 0) return;
   unread_.clear();
   records_->Convert(column, rows.selection, data, unread_);
+  const bool is_judged = !source_.unread_columns.contains(column);
+  size_t bad = 0;
   for (const uint32_t record : unread_) {
-    const Text field = records_->Field(column, record);
     if (declared.nullable) data.SetNull(record);
-    if (declared.nullable && (IsBlank(field) || source_.unread_columns.contains(column))) continue;
-    Note(declared.nullable ? faults_.malformed_values : faults_.bad_records,
-         records_->OffsetOf(record), [&] { return records_->Explain(column, record); });
+    const Flaw flaw = records_->Judge(column, record);
+    if (declared.nullable && (flaw == Flaw::kNull || !is_judged)) continue;
+    const bool is_bad = !declared.nullable || source_.is_inferred || flaw == Flaw::kAmbiguous;
+    Note(is_bad ? faults_.bad_records : faults_.malformed_values, records_->OffsetOf(record),
+         [&] { return records_->Explain(column, record); });
+    if (is_bad) unread_[bad++] = record;
   }
-  if (!declared.nullable && !unread_.empty()) Deselect(unread_, rows.selection);
+  if (bad > 0) Deselect({unread_.data(), bad}, rows.selection);
 }
 
 absl::Span<const Ticks> BlockReader::KeepTimed(const Batch& times, const Window& window,
@@ -89,13 +94,52 @@ absl::Span<const Ticks> BlockReader::KeepTimed(const Batch& times, const Window&
   return {kept, selection.size};
 }
 
+void BlockReader::NoteLate(absl::Span<const uint32_t> timed, absl::Span<const Ticks> times,
+                           Selection kept, const Window& window) {
+  for (size_t index = 0; index < timed.size(); ++index) {
+    if (std::ranges::binary_search(kept, timed[index])) continue;
+    Note(faults_.late, records_->OffsetOf(timed[index]), [&] {
+      return absl::StrCat("Its time, ", window.Print(times[index]),
+                          ", lies further back than max_delay allows.");
+    });
+  }
+}
+
 void BlockReader::Note(Faults& faults, size_t offset,
                        absl::FunctionRef<std::string()> reason) const {
   ++faults.count;
-  if (offset >= faults.offset) return;
-  faults.offset = offset;
-  faults.line = std::count(bytes_.data, bytes_.data + offset, '\n');
-  faults.reason = reason();
+  std::vector<Fault>& first = faults.first;
+  if (keeps_records_ && &faults != &faults_.malformed_values) {
+    const absl::string_view rest = run_.records.view().substr(offset);
+    const absl::string_view record = rest.substr(0, run_.format->MeasureFirstRecord(rest));
+    first.push_back(
+        {.offset = offset,
+         .reason = reason(),
+         .record = std::string(absl::StripSuffix(absl::StripSuffix(record, "\n"), "\r"))});
+  } else if (first.size() < Faults::kReported || offset < first.back().offset) {
+    first.insert(std::ranges::upper_bound(first, offset, {}, &Fault::offset),
+                 {.offset = offset, .reason = reason()});
+    first.resize(std::min(first.size(), Faults::kReported));
+  }
+}
+
+void BlockReader::Locate(Faults& faults) const {
+  std::ranges::sort(faults.first, {}, &Fault::offset);
+  size_t offset = 0;
+  size_t line = 0;
+  for (Fault& fault : faults.first) {
+    line += run_.format->CountLines(run_.records.view().substr(offset, fault.offset - offset));
+    offset = fault.offset;
+    fault.line = line;
+  }
+}
+
+BlockFaults BlockReader::TakeFaults() {
+  for (Faults* faults : {&faults_.bad_records, &faults_.malformed_values, &faults_.without_time,
+                         &faults_.in_future, &faults_.late}) {
+    Locate(*faults);
+  }
+  return std::move(faults_);
 }
 
 }  // namespace nes

@@ -7,40 +7,26 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
 
-#include "nes-plan/plan.h"
-#include "nes-runtime/input/input_format.h"
+#include "nes-plan/operators/source.h"
+#include "nes-runtime/input/faults/faults.h"
+#include "nes-runtime/input/format/record_stream.h"
 #include "nes-runtime/rows.h"
 
 namespace nes {
 
-// The faults of one kind in one block: how many, and the earliest in detail.
-struct Faults {
-  uint64_t count = 0;
-  size_t offset = SIZE_MAX;
-  size_t line = 0;  // Within the block, from 0.
-  std::string reason;
-};
-
-struct BlockFaults {
-  Faults bad_records;
-  Faults malformed_values;  // Read as NULL.
-  Faults without_time;      // Left out, since no window can hold them.
-  Faults in_future;         // Left out by max_clock_skew.
-};
-
 // Converts one block's records as their columns are needed, and sorts out the faults.
 class BlockReader {
  public:
-  // All arguments must outlive the reader.
-  BlockReader(const InputFormat& format, const plan::Source& source, Text bytes, Arena& arena,
-              BlockFaults& faults);
+  // All arguments must outlive the reader. REQUIRES: the run has a format.
+  BlockReader(const RecordRun& run, const plan::Source& source, bool keeps_records, Arena& arena);
 
-  size_t size() const { return records_->size(); }
-  size_t line_feeds() const { return records_->line_feeds(); }
+  const Records& records() const { return *records_; }
 
-  // For Rows::load. Deselects the records that have no valid value for a NOT NULL column.
+  // Good or bad.
+  size_t record_count() const { return record_count_; }
+
+  // For Rows::load. Deselects the records that are bad for want of this column's value.
   void Load(Rows& rows, size_t column);
 
   // Deselects the records whose time is NULL, outside the window's range, or after `latest`.
@@ -48,14 +34,24 @@ class BlockReader {
   absl::Span<const Ticks> KeepTimed(const Batch& times, const Window& window, Ticks latest,
                                     Selection& selection);
 
+  // Notes the records of `timed` that are not `kept`. `times` has one for each of the former.
+  void NoteLate(absl::Span<const uint32_t> timed, absl::Span<const Ticks> times, Selection kept,
+                const Window& window);
+
+  // Call last.
+  BlockFaults TakeFaults();
+
  private:
   void Note(Faults& faults, size_t offset, absl::FunctionRef<std::string()> reason) const;
+  void Locate(Faults& faults) const;
 
+  const RecordRun& run_;
   const plan::Source& source_;
-  Text bytes_;
+  const bool keeps_records_;
   Arena& arena_;
-  BlockFaults& faults_;
+  BlockFaults faults_;
   std::unique_ptr<Records> records_;
+  size_t record_count_ = 0;
   std::vector<uint32_t> unread_;
 };
 

@@ -35,6 +35,8 @@ struct Block {
   // Copies the bytes to `destination`, and returns their number. Runs within a task, in parallel
   // with other blocks' reads. Null for a block without bytes.
   absl::AnyInvocable<absl::StatusOr<size_t>(char* destination)> read;
+
+  bool is_last() const { return ending == Ending::kEnd || ending == Ending::kDrained; }
 };
 
 // How a source stands with whatever it reads from.

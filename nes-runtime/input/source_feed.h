@@ -12,8 +12,7 @@
 
 namespace nes {
 
-// Opens a physical source. Each task of the feed reads one block, splits it, leaves out the rows
-// that are bad or late, and passes on the rest with their columns still unconverted.
+// Opens a physical source. The feed has a task for each block; see block_task.h.
 //
 // `event_time` computes the source's event time, if it has one. `statistics` must outlive the feed.
 absl::StatusOr<std::unique_ptr<Feed>> OpenSourceFeed(const plan::Source& source,

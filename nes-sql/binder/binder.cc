@@ -7,6 +7,7 @@
 #include "nes-sql/binder/drop.h"
 #include "nes-sql/binder/lookup.h"
 #include "nes-sql/binder/setting_binder.h"
+#include "nes-sql/query/source_binder.h"
 #include "nes-sql/syntax/terms/literal_parser.h"
 
 namespace nes::sql {
@@ -73,6 +74,10 @@ void Binder::ForeseeWorkers(absl::Span<const Statement> statements) {
 
 absl::StatusOr<BoundQuery> Binder::Bind(const Query& query) const {
   return BindQuery(query, catalog_, environment_);
+}
+
+absl::StatusOr<InspectionRequest> Binder::Bind(const Describe& describe) const {
+  return BindInlineSource(describe.source, environment_);
 }
 
 absl::StatusOr<Catalog> Binder::Finish() const {

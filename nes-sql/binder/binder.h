@@ -38,6 +38,7 @@ class Binder {
   absl::Status Remove(const Drop& drop);
 
   absl::StatusOr<BoundQuery> Bind(const Query& query) const;
+  absl::StatusOr<InspectionRequest> Bind(const Describe& describe) const;
 
   // After the statements so far.
   const Catalog& catalog() const { return catalog_; }

@@ -1,9 +1,11 @@
 #include "nes-sql/query/query_binder.h"
 
+#include <filesystem>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 
+#include "nes-common/suggestion.h"
 #include "nes-sql/binder/lookup.h"
 #include "nes-sql/binder/setting_binder.h"
 #include "nes-sql/query/block_binder.h"
@@ -37,6 +39,23 @@ absl::StatusOr<Plan> WriteTo(const NamedSink& sink, const Plan& input) {
     project.expressions.push_back(*fitted);
   }
   return WriteTo(sink.connector, Plan(std::move(project), {input}));
+}
+
+// Locks keep a query from overwriting its input, but a file that is followed has none.
+absl::Status CheckIsNotFollowed(const Connector& sink, const Plan& plan) {
+  for (const Plan& input : plan.inputs()) NES_RETURN_IF_ERROR(CheckIsNotFollowed(sink, input));
+  const auto* source = plan.As<plan::Source>();
+  if (source == nullptr || !sink.options.Has("file_path")) return absl::OkStatus();
+  const Options& options = source->connector.options;
+  if (!options.Has("follow") || !options.GetBoolean("follow") ||
+      source->connector.host() != sink.host())
+    return absl::OkStatus();
+  const std::filesystem::path written = sink.options.GetText("file_path");
+  if (written.lexically_normal() !=
+      std::filesystem::path(options.GetText("file_path")).lexically_normal())
+    return absl::OkStatus();
+  return InvalidInput("The query would overwrite %s, which it follows. Write to another file.",
+                      Excerpt(written.string()));
 }
 
 absl::StatusOr<Plan> BindInto(const Query& query, const Plan& input, const Catalog& catalog,
@@ -80,6 +99,9 @@ absl::StatusOr<BoundQuery> BindQuery(const Query& query, const Catalog& catalog,
   NES_ASSIGN_OR_RETURN(const BoundBlock rows,
                        BindBlock(query.block, {.catalog = catalog, .environment = environment}));
   NES_ASSIGN_OR_RETURN(Plan plan, BindInto(query, rows.plan, catalog, environment));
+  if (const auto* sink = plan.As<plan::Sink>()) {
+    NES_RETURN_IF_ERROR(At(query.block.location, CheckIsNotFollowed(sink->connector, plan)));
+  }
   const std::vector<OptionDeclaration> declared = QueryOptions(environment.placements);
   NES_ASSIGN_OR_RETURN(Options::Values options, BindSettings(query.settings, declared, {"QUERY"}));
   for (const Setting& setting : query.settings) {

@@ -73,7 +73,8 @@ absl::StatusOr<Plan> ReadLogicalSource(const LogicalSource& source,
   return UnionOf(std::move(inputs));
 }
 
-absl::StatusOr<Plan> ReadInlineSource(ConnectorClause clause, const Environment& environment) {
+absl::StatusOr<InspectionRequest> BindInlineSource(ConnectorClause clause,
+                                                   const Environment& environment) {
   InspectionRequest request;
   NES_ASSIGN_OR_RETURN(request.schema, TakeSchema(clause));
   for (const Setting& setting : clause.settings) {
@@ -84,6 +85,12 @@ absl::StatusOr<Plan> ReadInlineSource(ConnectorClause clause, const Environment&
   NES_ASSIGN_OR_RETURN(request.connector,
                        BindConnector(Direction::kSource, clause, environment.workers));
   request.may_choose_format = !NamesFormat(clause);
+  return request;
+}
+
+absl::StatusOr<Plan> ReadInlineSource(const ConnectorClause& clause,
+                                      const Environment& environment) {
+  NES_ASSIGN_OR_RETURN(const InspectionRequest request, BindInlineSource(clause, environment));
   return At(clause.type.location, ReadParts(request, environment));
 }
 

@@ -13,7 +13,11 @@ namespace nes::sql {
 
 absl::StatusOr<Plan> ReadLogicalSource(const LogicalSource& source, const Environment& environment);
 
+absl::StatusOr<InspectionRequest> BindInlineSource(ConnectorClause clause,
+                                                   const Environment& environment);
+
 // Infers the columns, unless the clause has a SCHEMA(...).
-absl::StatusOr<Plan> ReadInlineSource(ConnectorClause clause, const Environment& environment);
+absl::StatusOr<Plan> ReadInlineSource(const ConnectorClause& clause,
+                                      const Environment& environment);
 
 }  // namespace nes::sql

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
 #include "nes-common/name.h"
@@ -103,6 +104,13 @@ absl::StatusOr<std::optional<Expression>> RowScope::ResolveOwn(const Term& term)
   }
   if (term.kind != Term::Kind::kName) return std::nullopt;
   std::vector<Entry> qualified;
+  if (term.qualifier && !EntriesOf(term.qualifier).ok()) {
+    // motor.rpm may be one name, that of a nested value.
+    const Name dotted{
+        absl::StrCat(term.qualifier->name.spelling, ".", term.identifier.name.spelling)};
+    const std::vector<size_t> nested = MatchName(dotted, Names());
+    if (nested.size() == 1) return Expression::ColumnOf(schema_, entries_[nested[0]].column);
+  }
   if (term.qualifier) {
     NES_ASSIGN_OR_RETURN(qualified, EntriesOf(term.qualifier));
   }

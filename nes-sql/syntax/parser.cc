@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "nes-sql/syntax/catalog_parser.h"
+#include "nes-sql/syntax/queries/relation_parser.h"
 #include "nes-sql/syntax/queries/select_parser.h"
 #include "nes-sql/syntax/setting_parser.h"
 #include "nes-sql/syntax/token_cursor.h"
@@ -97,17 +98,25 @@ absl::StatusOr<Statement> ParseExplain(TokenCursor& cursor) {
   return Explain{std::move(query)};
 }
 
+absl::StatusOr<Statement> ParseDescribe(TokenCursor& cursor) {
+  const Location start = cursor.Peek().location;
+  NES_ASSIGN_OR_RETURN(const Relation relation, ParseRelation(cursor));
+  const auto* source = std::get_if<ConnectorClause>(&relation.content);
+  if (source != nullptr && !relation.alias) return Describe{*source};
+  return ErrorAt(cursor.Since(start),
+                 "DESCRIBE takes a 'path' or an inline source. SHOW LOGICAL SOURCES and SHOW SINKS "
+                 "give the columns of definitions.");
+}
+
 absl::StatusOr<Statement> ParseStatement(TokenCursor& cursor) {
   if (cursor.Accept("CREATE")) return ParseCreate(cursor);
   if (cursor.Accept("SHOW")) return ParseShow(cursor);
   if (cursor.Accept("DROP")) return ParseDrop(cursor);
   if (cursor.Accept("EXPLAIN")) return ParseExplain(cursor);
+  if (cursor.Accept("DESCRIBE")) return ParseDescribe(cursor);
   if (SeesQuery(cursor)) return ParseQuery(cursor);
   if (cursor.Sees("INSERT")) {
     return ErrorAt(cursor.Peek().location, "The sink comes last: SELECT ... FROM ... INTO sink.");
-  }
-  if (cursor.Sees("DESCRIBE") || cursor.Sees("DESC")) {
-    return ErrorAt(cursor.Peek().location, "SHOW LOGICAL SOURCES and SHOW SINKS give the columns.");
   }
   cursor.Accept("SELECT");  // Fails, and so makes it a candidate for the suggestion.
   return cursor.Unexpected("`SELECT`, `CREATE`, `SHOW`, `DROP` or `EXPLAIN`");

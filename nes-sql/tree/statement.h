@@ -74,7 +74,11 @@ struct Explain {
   Query query;
 };
 
+struct Describe {
+  ConnectorClause source;
+};
+
 using Statement = std::variant<CreateLogicalSource, CreatePhysicalSource, CreateSink, CreateWorker,
-                               Show, Drop, Explain, Query>;
+                               Show, Drop, Explain, Describe, Query>;
 
 }  // namespace nes::sql

@@ -137,9 +137,9 @@ TEST(Generator, DrawsNumbersAroundTheMean) {
 TEST(Sinks, ChecksumAddsSignedBytesInUpstreamStyle) {
   const Folder folder;
   folder.Write("in.csv", "7,a\n,\xFF\n");
-  const Outcome outcome =
-      RunToEnd(folder, Running("n INT8, word TEXT", "File SET(file_path = 'in.csv')",
-                               "Checksum(file_path = 'sum.json')"));
+  const Outcome outcome = RunToEnd(
+      folder, Running("n INT8, word TEXT", "File SET(file_path = 'in.csv', encoding = 'utf-8')",
+                      "Checksum(file_path = 'sum.json')"));
   ASSERT_EQ(outcome.status, 0) << outcome.errors;
   const int sum = (55 + 44 + 97 + 10) + (78 + 85 + 76 + 76 + 44 - 1 + 10);
   EXPECT_THAT(Lines(folder.Read("sum.json")),

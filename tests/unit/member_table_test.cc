@@ -15,9 +15,10 @@ const Schema kSchema = {{.name = {"a"}}, {.name = {"b.a"}}, {.name = {"a_rather_
 std::pair<std::string, std::string> Read(const std::string& block) {
   Arena arena;
   const KeyPaths paths(kSchema);
+  const Text bytes = arena.Copy(block);
   std::string bad;
-  const MemberTable table = FindMembers(arena.Copy(block), '\n', paths, arena,
-                                        [&](size_t, auto /*reason*/) { bad += '!'; });
+  const MemberTable table = FindMembers(bytes, JsonFraming().ListRecords(bytes, arena), paths,
+                                        arena, [&](size_t, auto /*reason*/) { bad += '!'; });
   std::string values;
   for (const Extent value : absl::MakeSpan(table.values, table.size * paths.size())) {
     absl::StrAppend(&values, block.substr(value.begin, value.size), "|");

@@ -10,7 +10,8 @@ std::vector<Plan> PlanFragments(const std::string& script, const std::string& pl
   proto::Script message;
   message.add_parts()->set_sql(script);
   message.set_placement(placement);
-  const absl::StatusOr<PlannedScript> planned = PlanScript(message, {.implicit_worker = "local"});
+  const absl::StatusOr<PlannedScript> planned =
+      PlanScript(message, Purpose::kRun, {.implicit_worker = "local"}, /*ask=*/nullptr);
   EXPECT_EQ(planned.status(), absl::OkStatus());
   NES_CHECK(planned.ok() && planned->queries.size() == 1);
   return planned->queries[0].fragments;

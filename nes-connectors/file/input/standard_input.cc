@@ -21,6 +21,8 @@
 namespace nes {
 namespace {
 
+std::atomic<bool> is_reserved = false;
+
 using Descriptor = boost::asio::posix::stream_descriptor;
 
 std::atomic<bool> is_watched = false;
@@ -95,7 +97,14 @@ absl::StatusOr<LockedFile> Reopen() {
 
 }  // namespace
 
+void ReserveStandardInput() { is_reserved = true; }
+
 absl::StatusOr<bool> IsStandardInputLive(const FileRoot& files) {
+  if (is_reserved) {
+    return InvalidInput(
+        "Standard input carries the SQL, so it cannot carry data too. Name a file, or use `nebuli "
+        "run -e`.");
+  }
   if (files.is_confined()) {
     return absl::PermissionDeniedError(
         "'-' is standard input, which a worker that is confined by --files does not read. Name a "

@@ -12,6 +12,9 @@
 
 namespace nes {
 
+// The program reads SQL from it, so from now on it is refused as a source.
+void ReserveStandardInput();
+
 // Whether it is a pipe, a socket or a device, and not a regular file. Fails if it is none of those,
 // or if `files` is confined: a daemon's standard input is not its clients'.
 absl::StatusOr<bool> IsStandardInputLive(const FileRoot& files);

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "nes-connectors/csv/csv_records.h"
+#include "nes-connectors/csv/detection/opening.h"
+#include "nes-connectors/text/spelling.h"
+
+namespace nes {
+
+// All good records of a sample, once its shape is known.
+class SampleTable {
+ public:
+  // The data starts at `begin`. The arguments must outlive the table.
+  SampleTable(const Sample& sample, size_t begin, const CsvShape& shape, Arena& arena);
+
+  size_t size() const { return table_.records; }
+
+  // Without its kind.
+  Cell At(uint32_t record, size_t field) const;
+
+  SpellingSurvey Survey(const Schema& schema, const std::vector<size_t>& field_of_column) const;
+
+ private:
+  const CsvShape& shape_;
+  Arena& arena_;
+  Text bytes_;
+  FieldTable table_;
+};
+
+// What holds for a column's values unless they show otherwise.
+Spelling UsualSpelling(const CsvShape& shape, const Options& options);
+
+}  // namespace nes

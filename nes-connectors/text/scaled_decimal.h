@@ -1,3 +1,0 @@
-#pragma once
-
-#include "nes-common/conversion/scaled_decimal.h"  // IWYU pragma: export

@@ -1,0 +1,155 @@
+#include "nes-runtime/input/block_task.h"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+#include <utility>
+
+#include "absl/strings/str_format.h"
+
+#include "nes-runtime/input/block_reader.h"
+
+namespace nes {
+namespace {
+
+// As milliseconds these are in January or February of 1970; as seconds, from 1990 to 2100.
+constexpr Period kPlausibleSeconds = {631'152'000, 4'102'444'800};
+
+class BlockTask final : public Task {
+ public:
+  BlockTask(Reading& reading, ClaimedBlock claimed)
+      : reading_(reading),
+        number_(claimed.number),
+        range_{.begin = claimed.offset, .end = claimed.offset + claimed.block.size},
+        block_(std::move(claimed.block)),
+        stamp_(claimed.stamp) {}
+
+  absl::Status Run(Thread& thread, Pipeline pipeline) override {
+    absl::StatusOr<RecordRun> run = reading_.cutter.ReadAndCut(number_, block_, thread.arena);
+    cut_status_ = run.status();
+    if (run.ok()) run_ = *std::move(run);
+    if (run_.format == nullptr) {
+      // Later blocks wait for this one, so the clock must hear of it even without rows.
+      if (Selection none; reading_.clock != nullptr)
+        verdict_ = reading_.clock->Judge(range_, {}, none);
+      return absl::OkStatus();
+    }
+    BlockReader reader(run_, reading_.plan, reading_.log.wants_records(), thread.arena);
+    absl::Status status = PassRows(reader, thread.arena, pipeline);
+    lines_ = reader.records().lines();
+    records_ = reader.record_count();
+    remark_ = reader.records().Remark();
+    faults_ = reader.TakeFaults();
+    return status;
+  }
+
+  absl::StatusOr<Progress> Retire(absl::Status outcome) override {
+    FaultLog& log = reading_.log;
+    NES_RETURN_IF_ERROR(log.Locate(cut_status_));
+    log.SkipLines(run_.skipped_lines);
+    if (faults_.bad_records.count > 0 && !reading_.skips_bad_records)
+      return log.FailOn(faults_.bad_records);
+    NES_RETURN_IF_ERROR(outcome);
+    NES_RETURN_IF_ERROR(log.Record(faults_, verdict_));
+    Warn(log);
+    log.SkipLines(lines_);
+    if (block_.ending == Ending::kRestart) log.RestartLines();
+    reading_.statistics.rows_in += records_;
+    reading_.records += records_;
+    reading_.greatest = std::max<Ticks>(reading_.greatest, verdict_.greatest);
+    if (reading_.clock != nullptr) reading_.clock->Forget(range_);
+    return ProgressAfter();
+  }
+
+ private:
+  absl::Status PassRows(BlockReader& reader, Arena& arena, Pipeline pipeline) {
+    const size_t size = reader.records().size();
+    const size_t columns = reading_.plan.schema.size() + reading_.plan.provenance.size();
+    Rows rows{.batch = AllocateColumnList(columns, size, arena),
+              .selection = SelectAll(size, arena),
+              .load = std::bind_front(&BlockReader::Load, &reader)};
+    AddProvenance(rows.batch, arena);
+    if (reading_.clock != nullptr) NES_RETURN_IF_ERROR(JudgeTimes(reader, rows, arena));
+    return pipeline(rows);
+  }
+
+  void Warn(FaultLog& log) const {
+    for (const std::string& warning : run_.warnings) log.Warn(warning, warning);
+    if (!remark_.empty()) log.Warn("remark", remark_);
+    const bool has_inferred_numbers = reading_.plan.is_inferred && reading_.clock != nullptr &&
+                                      reading_.clock->window().time_type != Type::kTimestamp;
+    if (has_inferred_numbers && kPlausibleSeconds.Holds(verdict_.greatest)) {
+      log.Warn("seconds",
+               absl::StrFormat("A window takes `%1$s` for milliseconds, but it looks like seconds. "
+                               "If so, write TO_TIMESTAMP(%1$s).",
+                               reading_.plan.event_time->time.ToString(reading_.plan.Output())));
+    }
+  }
+
+  Progress ProgressAfter() const {
+    Progress progress{.watermark = verdict_.watermark,
+                      .ended = block_.is_last(),
+                      .silence = stamp_.silence,
+                      .is_live = reading_.is_live};
+    if (reading_.plan.KeepsArrivalTime()) progress.watermark = stamp_.arrival;
+    if (block_.ending != Ending::kEnd) return progress;
+    const SourceClock* clock = reading_.clock.get();
+    progress.last_watermark =
+        clock == nullptr ? progress.watermark : clock->WatermarkAfter(reading_.greatest);
+    progress.watermark = kEndOfTime;
+    return progress;
+  }
+
+  void AddProvenance(const Batch& batch, Arena& arena) const {
+    constexpr int kPositionBits = 48;
+    size_t column = reading_.plan.schema.size();
+    for (const plan::Provenance& provenance : reading_.plan.provenance) {
+      auto* values = arena.Allocate<uint64_t>(batch.size);
+      batch.columns[column++].values = values;
+      if (provenance.kind == plan::Provenance::Kind::kArrival) {
+        std::fill_n(values, batch.size, stamp_.arrival);
+        continue;
+      }
+      // A run has at most one record more than it has bytes, so these never overlap.
+      const uint64_t first = run_.position + number_;
+      std::iota(values, values + batch.size,
+                (uint64_t{provenance.ordinal} << kPositionBits) + first);
+    }
+  }
+
+  absl::Status JudgeTimes(BlockReader& reader, Rows& rows, Arena& arena) {
+    const absl::StatusOr<Batch> computed = reading_.event_time->Apply(rows, arena);
+    const Window& window = reading_.clock->window();
+    // The clock must hear of the block even after an error.
+    const absl::Span<const Ticks> times =
+        reader.KeepTimed(computed.value_or(Batch()), window, stamp_.latest, rows.selection);
+    std::vector<uint32_t> timed;
+    if (reading_.log.wants_records()) timed.assign(rows.selection.begin(), rows.selection.end());
+    verdict_ = reading_.clock->Judge(range_, times, rows.selection);
+    if (verdict_.late_rows > 0) reader.NoteLate(timed, times, rows.selection, window);
+    return computed.status();
+  }
+
+  Reading& reading_;
+  const uint64_t number_;
+  const SourceClock::Range range_;
+  Block block_;
+  const Pulse::Stamp stamp_;
+
+  // From Run, for Retire.
+  absl::Status cut_status_;
+  RecordRun run_;  // Its records are gone by then.
+  std::string remark_;
+  size_t lines_ = 0;
+  size_t records_ = 0;
+  BlockFaults faults_;
+  SourceClock::Verdict verdict_;
+};
+
+}  // namespace
+
+std::unique_ptr<Task> MakeBlockTask(Reading& reading, ClaimedBlock claimed) {
+  return std::make_unique<BlockTask>(reading, std::move(claimed));
+}
+
+}  // namespace nes

@@ -1,0 +1,58 @@
+#include "nes-runtime/input/format/interpretation.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+
+#include "nes-common/conversion/utf8.h"
+#include "nes-common/status.h"
+#include "nes-runtime/input/format/decoder.h"
+
+namespace nes {
+
+const InputFormatFactory& FormatOf(const Options& options) {
+  const InputFormatFactory* format = Registry<InputFormatFactory>::Find(options.GetText("format"));
+  NES_CHECK(format != nullptr);
+  return *format;
+}
+
+DecodedSample DecodeSample(InputStart start, const InputFormatFactory& format,
+                           const Options& options, Arena& arena) {
+  const absl::string_view bytes = start.bytes.substr(0, kSampleSize);
+  const bool is_whole = start.is_whole && start.bytes.size() < kSampleSize;
+  if (!format.is_text)
+    return {.sample = {arena.Copy(bytes), is_whole}, .encoding = std::string(kUtf8)};
+
+  std::string encoding =
+      options.Has("encoding") ? options.GetText("encoding") : GuessEncoding(bytes);
+  Decoder decoder(encoding);
+  const absl::string_view decoded = decoder.Decode(bytes, is_whole);
+  const absl::string_view text = absl::StripPrefix(decoded, kByteOrderMark);
+  return {.sample = {arena.Copy(text), is_whole},
+          .encoding = std::move(encoding),
+          .mark_size = decoded.size() - text.size()};
+}
+
+absl::StatusOr<Interpretation> Interpret(InputStart start, const Expectation& expected) {
+  Arena arena;
+  const InputFormatFactory& format = FormatOf(expected.options);
+  auto [sample, encoding, mark_size] = DecodeSample(start, format, expected.options, arena);
+  NES_ASSIGN_OR_RETURN(Detection detection, format.detect(sample, expected));
+  const size_t preamble_lines =
+      detection.format->CountLines(sample.bytes.view().substr(0, detection.preamble));
+  detection.preamble += mark_size;
+  if (format.is_text && !expected.options.Has("encoding")) {
+    const absl::string_view shown = encoding == kAsciiSoFar ? kUtf8 : encoding;
+    detection.guesses.insert(detection.guesses.begin(), absl::StrCat("encoding = '", shown, "'"));
+  }
+  // Only text is worth watching the rest of the input for.
+  const bool has_text = std::ranges::any_of(expected.schema, IsStoredAsText, &Column::type);
+  if (encoding == kAsciiSoFar && !has_text) encoding = std::string(kUtf8);
+  return Interpretation{.encoding = std::move(encoding),
+                        .detection = std::move(detection),
+                        .preamble_lines = preamble_lines};
+}
+
+}  // namespace nes

@@ -1,0 +1,133 @@
+#include "nes-runtime/input/format/record_stream.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "nes-common/status.h"
+
+namespace nes {
+namespace {
+
+// How much of a live stream may pile up behind a record that might never end.
+constexpr size_t kLongestLiveWait = size_t{64} << 10;
+
+bool EndsStream(Ending ending) { return ending == Ending::kEnd || ending == Ending::kRestart; }
+
+}  // namespace
+
+std::string DescribeOverlongRecord() {
+  return absl::StrFormat(
+      "A record is longer than %d MiB. Look for a quote or bracket that is never closed, and check "
+      "that lines end with a line feed, or with the source's tuple_delimiter.",
+      kLongestRecord >> 20);
+}
+
+RecordStream::RecordStream(Interpretation interpretation) { Adopt(std::move(interpretation)); }
+
+RecordStream::RecordStream(Expectation expected) : live_(std::move(expected)) {}
+
+void RecordStream::Adopt(Interpretation interpretation) {
+  decoder_.emplace(interpretation.encoding);
+  interpretation_ = std::move(interpretation);
+}
+
+absl::StatusOr<RecordRun> RecordStream::Add(absl::Span<char> bytes, Ending ending, bool gives_up,
+                                            Arena& arena) {
+  const bool is_last = EndsStream(ending);
+  gives_up = live_ && (gives_up || ending == Ending::kDrained);
+  if (bytes.empty() && !is_last && !gives_up) return RecordRun();
+  if (!interpretation_) {
+    start_.append(bytes.data(), bytes.size());
+    NES_ASSIGN_OR_RETURN(const bool has_seen_enough, LookAtStart(is_last, gives_up));
+    if (!has_seen_enough) return RecordRun();
+    bytes = {arena.Allocate<char>(start_.size()), start_.size()};
+    std::ranges::copy(std::exchange(start_, {}), bytes.begin());
+  }
+  NES_ASSIGN_OR_RETURN(RecordRun run,
+                       Cut(JoinUnfinished(bytes, is_last, arena), is_last, gives_up));
+
+  // A header may yet come, unless that would mean to go back from UTF-8 to another encoding.
+  const bool is_unsure =
+      interpretation_->detection.certainty == Detection::Certainty::kNone && !is_in_overlong_ &&
+      unfinished_.size() < kSampleSize &&
+      (interpretation_->encoding == kUtf8 || interpretation_->encoding == kAsciiSoFar);
+  if (live_ && (is_last || is_unsure)) {
+    interpretation_.reset();
+    start_ = std::exchange(unfinished_, {});
+    has_given_up_ = !is_last;
+  }
+  return run;
+}
+
+absl::StatusOr<bool> RecordStream::LookAtStart(bool is_whole, bool gives_up) {
+  NES_ASSIGN_OR_RETURN(Interpretation interpretation, Interpret({start_, is_whole}, *live_));
+  const Detection& detection = interpretation.detection;
+  const bool has_lines = start_.find_first_of("\r\n") != std::string::npos ||
+                         detection.format->MeasureWithoutWaiting(start_) > 0;
+  const bool must_decide =
+      is_whole || start_.size() >= kSampleSize || (has_lines && (gives_up || has_given_up_));
+  if (detection.certainty != Detection::Certainty::kFull && !must_decide) {
+    holds_lines_ = has_lines;
+    return false;
+  }
+  Adopt(std::move(interpretation));
+  return true;
+}
+
+Text RecordStream::JoinUnfinished(absl::Span<char> bytes, bool is_last, Arena& arena) {
+  const absl::string_view decoded = decoder_->Decode({bytes.data(), bytes.size()}, is_last);
+  const size_t total = unfinished_.size() + decoded.size();
+  char* start = nullptr;
+  if (decoded.data() == bytes.data() && unfinished_.size() <= kHeadroom) {
+    start = bytes.data() - unfinished_.size();
+  } else {
+    start = arena.Allocate<char>(total);
+    std::ranges::copy(decoded, start + unfinished_.size());
+  }
+  std::ranges::copy(unfinished_, start);
+  return {.data = start, .size = total};
+}
+
+// Uses up what is left of the preamble, or of a record that was too long.
+size_t RecordStream::MeasureSkipped(absl::string_view bytes) {
+  Detection& detection = interpretation_->detection;
+  if (is_in_overlong_) {
+    const size_t ended = detection.format->MeasureWithoutWaiting(bytes);
+    is_in_overlong_ = ended == 0;
+    return is_in_overlong_ ? bytes.size()
+                           : detection.format->MeasureFirstRecord(bytes.substr(0, ended));
+  }
+  const size_t size = std::min(detection.preamble, bytes.size());
+  detection.preamble -= size;
+  return size;
+}
+
+absl::StatusOr<RecordRun> RecordStream::Cut(Text joined, bool is_last, bool gives_up) {
+  Detection& detection = interpretation_->detection;
+  const InputFormat& format = *detection.format;
+  RecordRun run{.format = detection.format,
+                .position = position_,
+                .skipped_lines = std::exchange(interpretation_->preamble_lines, 0),
+                .warnings = std::exchange(detection.warnings, {})};
+  const bool was_in_overlong = is_in_overlong_;
+  const size_t skipped = MeasureSkipped(joined.view());
+  if (was_in_overlong) run.skipped_lines += format.CountLines(joined.view().substr(0, skipped));
+  absl::string_view bytes = joined.view().substr(skipped);
+
+  size_t whole = is_last ? bytes.size() : format.MeasureWholeRecords(bytes);
+  const size_t waiting = live_ && !is_last ? format.MeasureWithoutWaiting(bytes.substr(whole)) : 0;
+  holds_lines_ = waiting > 0 && !gives_up && bytes.size() - whole <= kLongestLiveWait;
+  if (!holds_lines_) whole += waiting;
+  if (bytes.size() - whole > kLongestRecord) {
+    if (!live_) return absl::InvalidArgumentError(DescribeOverlongRecord());
+    run.precedes_overlong = is_in_overlong_ = true;
+    bytes = bytes.substr(0, whole);
+  }
+  unfinished_ = std::string(bytes.substr(whole));
+  is_in_overlong_ = is_in_overlong_ && !is_last;
+  run.records = {.data = bytes.data(), .size = whole};
+  position_ += whole;
+  return run;
+}
+
+}  // namespace nes

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+#include "nes-common/data/arena.h"
+#include "nes-runtime/input/format/decoder.h"
+#include "nes-runtime/input/format/interpretation.h"
+#include "nes-runtime/input/source.h"
+
+namespace nes {
+
+// Whole records, decoded, and ready to be split.
+struct RecordRun {
+  std::shared_ptr<const InputFormat> format;  // Null as long as a live input is being looked at.
+  Text records;
+  uint64_t position = 0;              // The size of all records before these.
+  size_t skipped_lines = 0;           // Right before the records, as a header is.
+  bool precedes_overlong = false;     // The record after these is left out for its size.
+  std::vector<std::string> warnings;  // From detection.
+};
+
+std::string DescribeOverlongRecord();
+
+// Turns a source's bytes, which are cut anywhere, into runs of whole records. A record belongs to
+// the block in which it ends. Not safe for concurrent use.
+class RecordStream {
+ public:
+  // Room that the caller leaves before a block's bytes, for the start of its first record. A longer
+  // start costs a copy of the block.
+  static constexpr size_t kHeadroom = 4096;
+
+  // For an input whose start has been looked at.
+  explicit RecordStream(Interpretation interpretation);
+
+  // For a live input, which is looked at as it comes.
+  explicit RecordStream(Expectation expected);
+
+  // Takes the next block. The result lies around `bytes`, or in `arena`. With `gives_up`, it waits
+  // no longer for what keeps whole lines back.
+  absl::StatusOr<RecordRun> Add(absl::Span<char> bytes, Ending ending, bool gives_up, Arena& arena);
+
+  // Whether a live input has whole lines that wait, for detection or behind an unclosed quote.
+  bool holds_lines() const { return holds_lines_; }
+
+ private:
+  absl::StatusOr<bool> LookAtStart(bool is_whole, bool gives_up);
+  void Adopt(Interpretation interpretation);
+  Text JoinUnfinished(absl::Span<char> bytes, bool is_last, Arena& arena);
+  absl::StatusOr<RecordRun> Cut(Text joined, bool is_last, bool gives_up);
+  size_t MeasureSkipped(absl::string_view bytes);
+
+  const std::optional<Expectation> live_;
+  std::string start_;  // What a live input has brought while it has no interpretation.
+  bool has_given_up_ = false;
+
+  std::optional<Interpretation> interpretation_;
+  std::optional<Decoder> decoder_;
+  std::string unfinished_;
+  uint64_t position_ = 0;
+  bool is_in_overlong_ = false;
+  bool holds_lines_ = false;
+};
+
+}  // namespace nes

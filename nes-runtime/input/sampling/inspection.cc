@@ -1,0 +1,225 @@
+#include "nes-runtime/input/sampling/inspection.h"
+
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/time/clock.h"
+
+#include "nes-common/status.h"
+#include "nes-runtime/input/sampling/sampled_source.h"
+#include "nes-runtime/input/sampling/schema_merger.h"
+#include "nes-runtime/input/sampling/source_shelf.h"
+#include "nes-runtime/input/time/replay.h"
+
+namespace nes {
+namespace {
+
+// Further files of a glob have no say in the schema.
+constexpr size_t kMostBytesToInfer = 16 * kSampleSize;
+
+constexpr absl::Duration kLongestWait = absl::Seconds(30);
+// How long a live source is watched once it has begun, since more rows make a better guess.
+constexpr absl::Duration kGatheringTime = absl::Seconds(1);
+constexpr absl::Duration kStopCheckPeriod = absl::Milliseconds(50);
+
+absl::StatusOr<Connector> WithOptions(const Connector& connector, Options::Values options) {
+  options.insert(connector.options.values().begin(), connector.options.values().end());
+  return Connector::Make(Direction::kSource, connector.type, std::move(options));
+}
+
+// The old format's defaults stay behind.
+absl::StatusOr<Connector> WithFormat(const Connector& connector, const std::string& format) {
+  NES_ASSIGN_OR_RETURN(const Declaration* old,
+                       ChooseFormat(Direction::kSource, connector.format(), ""));
+  Options::Values options = connector.options.values();
+  for (const OptionDeclaration& option : old->options) {
+    if (option.default_value && options[option.name] == *option.default_value)
+      options.erase(option.name);
+  }
+  options["format"] = format;
+  return Connector::Make(Direction::kSource, connector.type, std::move(options));
+}
+
+// The format that `start` surely has, if that can be told and takes the connector's options.
+std::optional<Connector> RecognizeFormat(const Connector& connector, InputStart start) {
+  for (const InputFormatFactory* format : Registry<InputFormatFactory>::All()) {
+    if (format->recognizes == nullptr) continue;
+    Arena arena;
+    const absl::StatusOr<Connector> changed = WithFormat(connector, format->name);
+    if (!changed.ok()) continue;
+    if (format->recognizes(
+            DecodeSample(start, *format, changed->options, arena).sample.bytes.view()))
+      return *changed;
+  }
+  return std::nullopt;
+}
+
+class SourceInspection {
+ public:
+  SourceInspection(const InspectionRequest& request, const ConnectorContext& context,
+                   const std::stop_token& stop)
+      : request_(request), context_(context), stop_(stop) {}
+
+  absl::StatusOr<Inspection> Run() && {
+    NES_RETURN_IF_ERROR(ListParts());
+    if (request_.schema) {
+      result_.schema = *request_.schema;
+    } else {
+      NES_RETURN_IF_ERROR(InferSchema());
+    }
+    NES_RETURN_IF_ERROR(AddToParts(result_.added_options));
+    if (parts_.size() > 1 && FollowsEventTime(request_.connector.options))
+      NES_RETURN_IF_ERROR(AlignReplays());
+    for (const Part& part : parts_) {
+      result_.parts.push_back({.connector = part.connector});
+      if (!request_.wants_guesses) continue;
+      NES_ASSIGN_OR_RETURN(result_.parts.back().guesses, Guess(part));
+    }
+    return std::move(result_);
+  }
+
+ private:
+  struct Part {
+    Connector connector;
+    bool is_live = true;
+  };
+
+  absl::Status ListParts() {
+    const Connector& connector = request_.connector;
+    NES_ASSIGN_OR_RETURN(const auto* type,
+                         Registry<SourceConnector>::Get(connector.type, "source"));
+    std::vector<SourcePart> listed = {{.is_live = true}};
+    if (type->list != nullptr) {
+      NES_ASSIGN_OR_RETURN(listed, type->list(connector.options, context_));
+    }
+    for (const SourcePart& part : listed) {
+      NES_ASSIGN_OR_RETURN(Connector own, WithOptions(connector, part.options));
+      parts_.push_back({std::move(own), part.is_live});
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status AddToParts(const Options::Values& options) {
+    for (Part& part : parts_) {
+      NES_ASSIGN_OR_RETURN(part.connector, WithOptions(part.connector, options));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status InferSchema() {
+    SchemaMerger merger;
+    for (Part& part : parts_) {
+      if (bytes_inferred_ >= kMostBytesToInfer) break;
+      NES_ASSIGN_OR_RETURN(const Inference inference,
+                           part.is_live ? InferLive(part) : InferFinite(part));
+      NES_RETURN_IF_ERROR(merger.Add(inference.schema));
+      result_.added_options.insert(inference.options.begin(), inference.options.end());
+    }
+    result_.schema = merger.Finish();
+    if (!result_.schema.empty()) return absl::OkStatus();
+    return InvalidInput(
+        "There is no header and no row to infer columns from. Declare them with SCHEMA(...) or "
+        "CREATE LOGICAL SOURCE.");
+  }
+
+  absl::StatusOr<Inference> Infer(Part& part, const SampledSource& source) {
+    if (request_.may_choose_format) {
+      part.connector = RecognizeFormat(part.connector, source.start()).value_or(part.connector);
+    }
+    Arena arena;
+    const Options& options = part.connector.options;
+    const InputFormatFactory& format = FormatOf(options);
+    absl::StatusOr<Inference> inference =
+        format.infer(DecodeSample(source.start(), format, options, arena).sample, options);
+    NES_RETURN_IF_ERROR(WithContext(inference.status(), source.name()));
+    return inference;
+  }
+
+  absl::StatusOr<Inference> InferFinite(Part& part) {
+    NES_ASSIGN_OR_RETURN(const auto source, SampleFiniteSource(part.connector, context_));
+    bytes_inferred_ += source->start().bytes.size();
+    return Infer(part, *source);
+  }
+
+  absl::StatusOr<Inference> InferLive(Part& part) {
+    std::unique_ptr<SampledSource> source = context_.shelf->Take(part.connector);
+    if (source == nullptr) {
+      NES_ASSIGN_OR_RETURN(std::unique_ptr<Source> opened, OpenSource(part.connector, context_));
+      source = std::make_unique<SampledSource>(std::move(opened));
+    }
+    absl::Time gathered = absl::InfiniteFuture();
+    absl::StatusOr<Inference> inference = Inference();
+    while (!source->is_complete() && !HasValues(inference) && absl::Now() < deadline_ &&
+           !stop_.stop_requested()) {
+      NES_RETURN_IF_ERROR(source->ReadAhead(absl::Now() + kStopCheckPeriod));
+      if (!source->start().bytes.empty())
+        gathered = std::min(gathered, absl::Now() + kGatheringTime);
+      if (absl::Now() >= gathered) inference = Infer(part, *source);
+    }
+    if (source->is_complete()) {
+      inference = Infer(part, *source);
+    } else if (inference.ok() && !HasValues(inference)) {
+      inference = InvalidInput(
+          "%s has sent no row in %d seconds, so its columns cannot be inferred. Declare them with "
+          "SCHEMA(...).",
+          source->name(), absl::ToInt64Seconds(kLongestWait));
+    }
+    context_.shelf->Put(part.connector, std::move(source));
+    return inference;
+  }
+
+  static bool HasValues(const absl::StatusOr<Inference>& inference) {
+    const auto is_known = [](const Column& column) {
+      return column.type != Type::kNull;
+    };
+    return !inference.ok() || std::ranges::any_of(inference->schema, is_known);
+  }
+
+  Expectation ExpectationOf(const Part& part) const {
+    return {part.connector.options, result_.schema, !request_.schema};
+  }
+
+  // The files of a glob share one time line, which begins with the earliest of them.
+  absl::Status AlignReplays() {
+    std::optional<absl::Time> earliest;
+    for (const Part& part : parts_) {
+      if (part.is_live) continue;
+      NES_ASSIGN_OR_RETURN(const auto source, SampleFiniteSource(part.connector, context_));
+      const auto first = FirstTimeIn(source->start(), ExpectationOf(part));
+      NES_RETURN_IF_ERROR(WithContext(first.status(), source->name()));
+      if (*first) earliest = std::min(**first, earliest.value_or(**first));
+    }
+    return earliest ? AddToParts(ReplayFrom(*earliest)) : absl::OkStatus();
+  }
+
+  absl::StatusOr<std::vector<std::string>> Guess(const Part& part) const {
+    if (part.is_live) return std::vector<std::string>();
+    NES_ASSIGN_OR_RETURN(const auto source, SampleFiniteSource(part.connector, context_));
+    const absl::StatusOr<Interpretation> interpretation =
+        Interpret(source->start(), ExpectationOf(part));
+    NES_RETURN_IF_ERROR(WithContext(interpretation.status(), source->name()));
+    return interpretation->detection.guesses;
+  }
+
+  const InspectionRequest& request_;
+  const ConnectorContext& context_;
+  const std::stop_token& stop_;
+  const absl::Time deadline_ = absl::Now() + kLongestWait;
+  std::vector<Part> parts_;
+  size_t bytes_inferred_ = 0;
+  Inspection result_;
+};
+
+}  // namespace
+
+absl::StatusOr<Inspection> InspectSource(const InspectionRequest& request,
+                                         const ConnectorContext& context,
+                                         const std::stop_token& stop) {
+  return SourceInspection(request, context, stop).Run();
+}
+
+}  // namespace nes
