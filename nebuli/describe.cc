@@ -31,8 +31,8 @@ absl::StatusOr<std::string> ToLiteral(absl::string_view text) {
 
 absl::StatusOr<std::string> ToInlineSource(const std::string& path,
                                            const std::vector<std::string>& options) {
+  if (options.empty()) return ToLiteral(path);
   NES_ASSIGN_OR_RETURN(const std::string file, ToLiteral(path));
-  if (options.empty()) return file;
   std::string source = "File(file_path = " + file;
   for (const absl::string_view option : options) {
     const absl::string_view name = option.substr(0, option.find('='));

@@ -22,7 +22,7 @@ struct InspectionRequest {
 struct Inspection {
   // One file of a glob, or else the whole source.
   struct Part {
-    Connector connector;
+    Connector connector;  // With the options that an inferred schema needs.
     // What detection has found, each as the option that would say so. Only if they were wanted.
     std::vector<std::string> guesses;
   };
@@ -30,7 +30,6 @@ struct Inspection {
   std::string worker;
   Schema schema;
   std::vector<Part> parts;
-  Options::Values added_options;  // That go with an inferred schema. The parts have them.
 };
 
 class Inspector {

@@ -42,6 +42,7 @@ constexpr auto ListArrayPrinters(std::index_sequence<Number...> /*types*/) {
 }
 
 template <FloatStyle Style>
+// NOLINTNEXTLINE(google-readability-casting): it takes the substituted Style for a cast.
 constexpr auto kArrayPrinters = ListArrayPrinters<Style>(std::make_index_sequence<kElementTypes>());
 
 }  // namespace

@@ -72,7 +72,7 @@ class Normalizer {
     if (token.starts_with('[')) return depth < kDeepest && WriteArray(value, depth + 1);
     if (token.starts_with('"')) return WriteString(value.get_string());
     // A token runs up to the next one, so it may end in blanks.
-    return WriteLiteral({token.data(), token.find_last_not_of(" \t\r\n") + 1});
+    return WriteLiteral(absl::StripTrailingAsciiWhitespace({token.data(), token.size()}));
   }
 
   bool WriteObject(ondemand::value& value, int depth) {

@@ -93,11 +93,17 @@ absl::StatusOr<Detection> Detect(const Sample& sample, const Expectation& expect
                                        absl::StartsWith("RIFF", sample.bytes.view().substr(0, 4))));
   if (header) {
     NES_RETURN_IF_ERROR(Apply(*header, layout));
+    if (HasWrongSize(*header, sample.bytes.view(), sample.is_whole)) {
+      detection.warnings.push_back(
+          absl::StrCat("The WAV header gives another length than the file has. To read all that it "
+                       "holds, set skip_bytes = ",
+                       header->size, "."));
+    }
     detection.preamble = header->size;
     detection.guesses = {absl::StrCat("skip_bytes = ", header->size),
                          absl::StrCat("sample_rate = ", layout.sample_rate)};
   } else if (may_become_wave) {
-    detection.certainty = Detection::Certainty::kFair;
+    detection.certainty = Detection::Certainty::kTooEarly;
   }
   if (layout.sample_rate == 0 &&
       std::ranges::count(layout.schema, Type::kTimestamp, &Column::type) > 0) {

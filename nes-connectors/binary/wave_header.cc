@@ -1,7 +1,9 @@
 #include "nes-connectors/binary/wave_header.h"
 
+#include <algorithm>
 #include <cstring>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 
 #include "nes-common/status.h"
@@ -68,6 +70,15 @@ absl::StatusOr<std::optional<WaveHeader>> ReadWaveHeader(absl::string_view start
     offset += size + (size % 2);
   }
   return std::nullopt;
+}
+
+bool HasWrongSize(const WaveHeader& header, absl::string_view start, bool is_whole) {
+  if (!header.data_size) return false;
+  const uint64_t end = header.size + *header.data_size;
+  if (end > start.size()) return is_whole;
+  const absl::string_view next_name =
+      start.substr(std::min<uint64_t>(end + (end % 2), start.size()), 4);
+  return !std::ranges::all_of(next_name, absl::ascii_isprint);
 }
 
 }  // namespace nes

@@ -28,4 +28,7 @@ bool IsWave(absl::string_view start);
 // Nothing if `start` ends within the header. REQUIRES: IsWave(start).
 absl::StatusOr<std::optional<WaveHeader>> ReadWaveHeader(absl::string_view start);
 
+// Whether `start` shows that the samples end elsewhere than the header says, as after a power cut.
+bool HasWrongSize(const WaveHeader& header, absl::string_view start, bool is_whole);
+
 }  // namespace nes

@@ -24,9 +24,14 @@ absl::StatusOr<Detection> Detect(const Sample& sample, const Expectation& expect
   }
   std::vector<Spelling> spellings = survey.Conclude(usual);
   for (size_t column = 0; column < spellings.size(); ++column) {
+    const Column& declared = expected.schema[column];
+    if (expected.is_inferred && declared.type == Type::kText) {
+      const auto warning =
+          table.ExplainText(declared, layout.field_of_column[column], expected.options);
+      if (warning) detection.warnings.push_back(*warning);
+    }
     // Among commas, "1,250" for a whole number leaves no doubt.
-    const bool is_whole =
-        IsInteger(expected.schema[column].type) && layout.shape.syntax.delimiter == ',';
+    const bool is_whole = IsInteger(declared.type) && layout.shape.syntax.delimiter == ',';
     if (is_whole && !spellings[column].decimal_mark) spellings[column].decimal_mark = '.';
   }
   detection.format = MakeCsvFormat(std::move(layout), expected.schema,

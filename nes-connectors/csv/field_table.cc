@@ -176,6 +176,10 @@ std::string GuessWhyUnsplittable(absl::string_view record, char delimiter) {
       return absl::StrCat(" Does the source need field_delimiter = ", Excerpt({&other, 1}), "?");
     }
   }
+  const bool has_only_numbers =
+      record.find_first_not_of("0123456789.+- \r") == absl::string_view::npos;
+  if (has_only_numbers && absl::StrContains(absl::StripAsciiWhitespace(record), ' '))
+    return " Does the source need field_delimiter = ' '?";
   return "";
 }
 

@@ -87,8 +87,9 @@ size_t MeasureCsvRecords(absl::string_view bytes, const CsvSyntax& syntax) {
 }
 
 size_t MeasureFirstCsvRecord(absl::string_view bytes, const CsvSyntax& syntax) {
-  QuotedFields quoted(bytes, syntax);
   size_t terminator = bytes.find(syntax.terminator);
+  const bool has_quote = bytes.substr(0, terminator).find('"') != kNowhere;
+  QuotedFields quoted(has_quote ? bytes : "", syntax);
   for (auto field = quoted.Next(); field && field->open < terminator; field = quoted.Next()) {
     if (terminator < field->end) terminator = bytes.find(syntax.terminator, field->end);
   }

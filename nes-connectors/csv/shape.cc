@@ -24,6 +24,7 @@ bool CsvShape::IsNoRecord(absl::string_view line, size_t line_fields) const {
   };
   if (std::ranges::all_of(line, is_filler))
     return line_fields == 1 ? !keeps_empty_lines : skips_empty_rows;
+  if (line == "\x1A") return true;  // The end of a file under DOS.
   if (IsComment(line, line_fields)) {
     // Its quotes may have taken in further lines, which must not vanish with it.
     return !absl::StrContains(line, syntax.terminator);

@@ -69,7 +69,9 @@ Opened Open(const Options& options, const ConnectorContext& context) {
   const std::string& path = options.GetText("file_path");
   if (path == kStandardInput) return OpenStandardInput(options, context);
   if (options.GetBoolean("follow")) {
-    return OpenLive(FollowPath(path, TerminatorOf(options).back(), context), options, context);
+    const auto terminator =
+        FormatOf(options).is_text ? std::optional(TerminatorOf(options).back()) : std::nullopt;
+    return OpenLive(FollowPath(path, terminator, context), options, context);
   }
   NES_ASSIGN_OR_RETURN(LockedFile file, LockedFile::Open(context.files, path, O_RDONLY));
   if (file.size) return OpenFinite({.file = std::move(file)}, options, context);

@@ -23,7 +23,7 @@ size_t FindEndOfString(absl::string_view bytes, size_t from) {
 }
 
 // The size of the object that `bytes` begin with, if it ends. A brace where no value may stand
-// begins the next one, so an object that was cut off costs only itself.
+// begins the next one, so an object that was cut off costs itself, and at worst its successor.
 std::optional<size_t> MeasureObject(absl::string_view bytes) {
   std::bitset<256> is_array;  // For each level. Deeper ones are refused later.
   size_t depth = 0;

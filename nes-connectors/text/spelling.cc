@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 
 #include "nes-common/suggestion.h"
@@ -68,7 +69,11 @@ bool SpellingSurvey::IsOpen(size_t column) const {
 void SpellingSurvey::Add(size_t column, absl::string_view value) {
   Tally& tally = tallies_[column];
   if (IsNumber(tally.column.type)) {
-    if (std::ranges::none_of(value, [](char byte) { return byte == '.' || byte == ','; })) return;
+    if (std::ranges::none_of(value, [](char byte) { return byte == '.' || byte == ','; })) {
+      tally.has_integers =
+          tally.has_integers || (!value.empty() && absl::ascii_isdigit(value.back()));
+      return;
+    }
     const MarkEvidence evidence = WeighNumber(value);
     tally.points += evidence == MarkEvidence::kPoint ? 1 : 0;
     tally.commas += evidence == MarkEvidence::kComma ? 1 : 0;
@@ -95,6 +100,8 @@ std::vector<Spelling> SpellingSurvey::Conclude(const Spelling& usual) const {
   for (size_t column = 0; column < tallies_.size(); ++column) {
     const Tally& tally = tallies_[column];
     if (tally.mark() && !usual.decimal_mark) spellings[column].decimal_mark = tally.mark();
+    if (tally.has_integers && usual.doubts_point_among_integers)
+      spellings[column].trusts_point = false;
     if (tally.order()) spellings[column].date_order = tally.order();
   }
   return spellings;

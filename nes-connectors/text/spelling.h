@@ -19,6 +19,7 @@ namespace nes {
 struct Spelling {
   std::optional<char> decimal_mark;
   bool trusts_point = true;  // Without a mark, 1.250 is one and a quarter all the same.
+  bool doubts_point_among_integers = false;  // But not in a column that also has 980.
   std::optional<DateOrder> date_order;
 };
 
@@ -44,6 +45,7 @@ class SpellingSurvey {
     Column column;
     size_t points = 0;
     size_t commas = 0;
+    bool has_integers = false;
     std::array<size_t, kDateOrders.size()> misfits{};  // Dates that are invalid in each order.
     size_t plain_times = 0;                            // That mean the same in all.
     std::string example;                               // Of a time that is not ISO 8601.

@@ -14,9 +14,10 @@
 namespace nes {
 namespace {
 
-bool IsInfinity(absl::string_view text) {
+bool IsFloatWord(absl::string_view text) {
   if (absl::StartsWith(text, "-") || absl::StartsWith(text, "+")) text.remove_prefix(1);
-  return absl::EqualsIgnoreCase(text, "inf") || absl::EqualsIgnoreCase(text, "infinity");
+  return absl::EqualsIgnoreCase(text, "nan") || absl::EqualsIgnoreCase(text, "inf") ||
+         absl::EqualsIgnoreCase(text, "infinity");
 }
 
 // `on` and `off` are as often two of several states.
@@ -42,7 +43,7 @@ ValueKind KindOf(Text value, bool is_quoted, const TimestampReader& timestamps) 
     return LooksLikeIdentifier(text) ? ValueKind::kText : ValueKind::kNumber;
   if (timestamps.guesses() && IsOnlyTime(text)) return ValueKind::kTime;
   if (!is_quoted && IsNullWord(text)) return ValueKind::kNull;
-  if (IsInfinity(text)) return ValueKind::kNumber;
+  if (IsFloatWord(text)) return ValueKind::kNumber;
   return IsOnlyBoolean(text) ? ValueKind::kBoolean : ValueKind::kText;
 }
 

@@ -15,7 +15,7 @@
 namespace nes {
 namespace {
 
-enum class Kind : uint16_t {
+enum class Kind : uint8_t {
   kValue,
   kNull,
   kOverflow,  // Stands for more values than an array can hold.
@@ -23,6 +23,7 @@ enum class Kind : uint16_t {
 
 struct Header {
   Kind kind = Kind::kValue;
+  uint8_t padding = 0;  // Spelled out, since these bytes are sent to other workers.
   uint16_t key_size = 0;
   uint32_t value_size = 0;
 };

@@ -47,14 +47,11 @@ proto::Inspection ToProto(const Inspection& inspection) {
     *added.mutable_connector() = ToProto(part.connector);
     added.mutable_guesses()->Add(part.guesses.begin(), part.guesses.end());
   }
-  message.mutable_added_options()->insert(inspection.added_options.begin(),
-                                          inspection.added_options.end());
   return message;
 }
 
 absl::StatusOr<Inspection> FromProto(const proto::Inspection& message) {
-  Inspection inspection{
-      .added_options = {message.added_options().begin(), message.added_options().end()}};
+  Inspection inspection;
   NES_ASSIGN_OR_RETURN(inspection.schema, FromProto(message.schema()));
   if (message.parts().empty()) return InvalidInput("A source must have a part.");
   for (const proto::Inspection::Part& part : message.parts()) {

@@ -25,7 +25,10 @@ void Deselect(absl::Span<const uint32_t> unwanted, Selection& selection) {
 
 BlockReader::BlockReader(const RecordRun& run, const plan::Source& source, bool keeps_records,
                          Arena& arena)
-    : run_(run), source_(source), keeps_records_(keeps_records), arena_(arena) {
+    : run_(run), source_(source), arena_(arena) {
+  for (Faults* left_out :
+       {&faults_.bad_records, &faults_.without_time, &faults_.in_future, &faults_.late})
+    left_out->keeps_records = keeps_records;
   const auto report = [&](size_t offset, absl::FunctionRef<std::string()> reason) {
     Note(faults_.bad_records, offset, reason);
   };
@@ -42,7 +45,7 @@ void BlockReader::Load(Rows& rows, size_t column) {
   unread_.clear();
   records_->Convert(column, rows.selection, data, unread_);
   const bool is_judged = !source_.unread_columns.contains(column);
-  size_t bad = 0;
+  std::vector<uint32_t> bad;
   for (const uint32_t record : unread_) {
     if (declared.nullable) data.SetNull(record);
     const Flaw flaw = records_->Judge(column, record);
@@ -50,9 +53,9 @@ void BlockReader::Load(Rows& rows, size_t column) {
     const bool is_bad = !declared.nullable || source_.is_inferred || flaw == Flaw::kAmbiguous;
     Note(is_bad ? faults_.bad_records : faults_.malformed_values, records_->OffsetOf(record),
          [&] { return records_->Explain(column, record); });
-    if (is_bad) unread_[bad++] = record;
+    if (is_bad) bad.push_back(record);
   }
-  if (bad > 0) Deselect({unread_.data(), bad}, rows.selection);
+  if (!bad.empty()) Deselect(bad, rows.selection);
 }
 
 absl::Span<const Ticks> BlockReader::KeepTimed(const Batch& times, const Window& window,
@@ -109,7 +112,7 @@ void BlockReader::Note(Faults& faults, size_t offset,
                        absl::FunctionRef<std::string()> reason) const {
   ++faults.count;
   std::vector<Fault>& first = faults.first;
-  if (keeps_records_ && &faults != &faults_.malformed_values) {
+  if (faults.keeps_records) {
     const absl::string_view rest = run_.records.view().substr(offset);
     const absl::string_view record = rest.substr(0, run_.format->MeasureFirstRecord(rest));
     first.push_back(

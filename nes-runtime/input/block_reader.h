@@ -47,7 +47,7 @@ class BlockReader {
 
   const RecordRun& run_;
   const plan::Source& source_;
-  const bool keeps_records_;
+
   Arena& arena_;
   BlockFaults faults_;
   std::unique_ptr<Records> records_;

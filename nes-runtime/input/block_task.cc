@@ -111,7 +111,7 @@ class BlockTask final : public Task {
         continue;
       }
       // A run has at most one record more than it has bytes, so these never overlap.
-      const uint64_t first = run_.position + number_;
+      const uint64_t first = run_.offset + number_;
       std::iota(values, values + batch.size,
                 (uint64_t{provenance.ordinal} << kPositionBits) + first);
     }

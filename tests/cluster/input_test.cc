@@ -133,6 +133,40 @@ TEST_F(InputTest, AHeaderMayComeAfterALiveSourcesNoise) {
   EXPECT_TRUE(Shows(nebuli, "a,b\n2,1\n"));
 }
 
+TEST_F(InputTest, ARotatedFileKeepsTheOrderOfTheLastHeader) {
+  folder.Write("log.csv", "b,a\n1,2\n");
+  Process nebuli(
+      folder.path(),
+      Running("SELECT * FROM File(file_path = 'log.csv', follow = TRUE, SCHEMA(a INT, b INT))"));
+  ASSERT_TRUE(Shows(nebuli, "a,b\n2,1\n"));
+  folder.Write("log.csv", "3,4\n");
+  EXPECT_TRUE(Shows(nebuli, "a,b\n2,1\n4,3\n")) << nebuli.output();
+}
+
+TEST_F(InputTest, FollowedSamplesKeepTheirZerosAndStartAnewInEachFile) {
+  using std::string_literals::operator""s;
+  const std::string header =
+      "RIFF\0\0\0\0WAVEfmt \x10\0\0\0\1\0\1\0\1\0\0\0\2\0\0\0\2\0\x10\0data\2\0\0\0"s;
+  for (const std::string& start : {""s, header}) {
+    folder.Write("in.pcm", start + "\0\1"s);
+    Process nebuli(
+        folder.path(),
+        Running("SELECT * FROM File(file_path = 'in.pcm', follow = TRUE, SCHEMA(x INT16))"));
+    ASSERT_TRUE(Shows(nebuli, "x\n256\n")) << nebuli.output();
+    folder.Write("in.pcm", start + "\0\2"s);
+    EXPECT_TRUE(Shows(nebuli, "x\n256\n512\n")) << nebuli.output();
+  }
+}
+
+TEST_F(InputTest, FollowedFilesAreInferredTogether) {
+  folder.Write("empty.csv", "");
+  for (int file = 0; file < 40; ++file)
+    folder.Write(absl::StrCat(file, ".csv"), absl::StrCat("n\n", file, "\n"));
+  EXPECT_EQ(
+      Run("SELECT n FROM File(file_path = '*.csv', follow = TRUE) WHERE n = 39 LIMIT 1").output,
+      "n\n39\n");
+}
+
 TEST_F(InputTest, RejectsHoldBadLateAndFutureRecords) {
   folder.Write("in.csv", "ts,n\n5000,1\nx,\"2\"\n10,3\n99999999999999,4\n");
   const std::string query =

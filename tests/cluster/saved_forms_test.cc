@@ -145,7 +145,7 @@ std::vector<Form> EncodingsAndTimes(const std::string& clean) {
       {"month_names",
        Edit(clean, Times({"24-Dec-2026 06:00", quoted("Fri, 25 Dec 2026 18:30:15 GMT").c_str(),
                           "January 2 2027"}))},
-      {"epoch_seconds", Edit(clean, Times({"1798092000", "1798223415.0", "1798848000"})), "",
+      {"epoch_seconds", Edit(clean, Times({"1798092000", "1798223415.0", "1798848000"})), "cat",
        false},
       {"epoch_nanoseconds",
        Edit(clean, Times({"1798092000000000000", "1798223415000000000", "1798848000000000000"})),

@@ -41,7 +41,7 @@ void FuzzFormat(absl::string_view input, absl::Span<const Options::Values> choic
   const size_t block_size = 1 + (choice / 16) + (bytes.size() / 16);
   const Expectation declared{SourceOptions(options), SchemaFor(choice)};
   CheckCutsChangeNothing(bytes, declared, block_size);
-  Read(bytes, declared, block_size, /*is_live=*/true);
+  Read(bytes, declared, block_size + (bytes.size() / 3), /*is_live=*/true);
   if (const auto inferred = Infer(bytes, options); inferred.ok())
     CheckCutsChangeNothing(bytes, *inferred, block_size);
 }

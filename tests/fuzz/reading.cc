@@ -11,7 +11,12 @@
 namespace nes::test {
 namespace {
 
-void AddRows(const RecordRun& run, const plan::Source& source, Arena& arena, ReadResult& result) {
+std::unique_ptr<OutputFormat> MakeWriter(const Connector& sink, const Schema& schema) {
+  return Registry<OutputFormatFactory>::Find(sink.format())->create(sink.options, schema);
+}
+
+void AddRows(const RecordRun& run, const plan::Source& source, const OutputFormat& writer,
+             Arena& arena, ReadResult& result) {
   BlockReader reader(run, source, /*keeps_records=*/true, arena);
   Rows rows =
       Rows::Of(AllocateColumnList(source.schema.size(), reader.records().size(), arena), arena);
@@ -21,7 +26,7 @@ void AddRows(const RecordRun& run, const plan::Source& source, Arena& arena, Rea
         Gather(source.schema[column], rows.batch.columns[column], rows.selection, arena);
   }
   rows.batch.size = rows.selection.size;
-  if (rows.batch.size > 0) result.rows += Write({{"format", "JSON"}}, source.schema, rows.batch);
+  writer.Encode(rows.batch, result.rows);
   reader.records().Remark();
   const BlockFaults faults = reader.TakeFaults();
   result.bad_records += faults.bad_records.count;
@@ -33,6 +38,9 @@ absl::Status ReadInto(ReadResult& result, absl::string_view bytes, const Expecta
   NES_ASSIGN_OR_RETURN(Interpretation interpretation, Interpret({bytes, true}, expected));
   RecordStream stream = is_live ? RecordStream(expected) : RecordStream(std::move(interpretation));
   const plan::Source source{.schema = expected.schema, .is_inferred = expected.is_inferred};
+  static const Connector kJsonSink =
+      Connector::Make(Direction::kSink, "Print", {{"format", "JSON"}}).value();
+  const auto writer = MakeWriter(kJsonSink, source.schema);
   Arena arena;
   for (Ending ending = Ending::kMore; ending == Ending::kMore;) {
     const Arena::Scope scope(arena);
@@ -42,7 +50,7 @@ absl::Status ReadInto(ReadResult& result, absl::string_view bytes, const Expecta
     if (bytes.empty()) ending = Ending::kEnd;
     NES_ASSIGN_OR_RETURN(const RecordRun run,
                          stream.Add({block, size}, ending, /*gives_up=*/false, arena));
-    if (run.records.size > 0) AddRows(run, source, arena, result);
+    if (run.records.size > 0) AddRows(run, source, *writer, arena, result);
   }
   return absl::OkStatus();
 }
@@ -56,8 +64,7 @@ Options SourceOptions(Options::Values given) {
 
 std::string Write(const Options::Values& sink_options, const Schema& schema, const Batch& batch) {
   const Connector sink = Connector::Make(Direction::kSink, "Print", sink_options).value();
-  const auto writer =
-      Registry<OutputFormatFactory>::Find(sink.format())->create(sink.options, schema);
+  const auto writer = MakeWriter(sink, schema);
   std::string bytes = writer->Header();
   writer->Encode(batch, bytes);
   return bytes;

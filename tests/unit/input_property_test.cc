@@ -3,6 +3,7 @@
 #include <random>
 #include <type_traits>
 
+#include "absl/strings/str_cat.h"
 #include "gtest/gtest.h"
 
 #include "nes-common/conversion/parse_nested.h"
@@ -147,12 +148,30 @@ TEST(InputProperty, CuttingAnyBytesAnywhereChangesNothing) {
   }
 }
 
+TEST(InputProperty, ALiveSourceIsReadAlikeHoweverItsStartArrives) {
+  const Schema schema = {{{"a"}, Type::kInt64, true}, {{"b"}, Type::kInt64, true}};
+  const std::vector<std::pair<Options::Values, std::string>> inputs = {
+      {{{"skip_rows", "2"}}, "boot\n7,7\nb,a\n2,1\n"},
+      {{}, "Export, hall 3\r\n\r\nB;A\r\n2;1\r\n"},
+      {{}, ToUtf16("b\ta\r2\t1\r")},
+      {{{"format", "JSON"}}, "{\n \"a\": 1,\n \"parts\": [\n {\"a\": 99}\n ], \"b\": 2\n}\n"},
+  };
+  for (const auto& [options, bytes] : inputs) {
+    for (size_t block_size = 1; block_size <= bytes.size(); ++block_size) {
+      ASSERT_EQ(Read(bytes, {SourceOptions(options), schema}, block_size, /*is_live=*/true),
+                ReadResult{.rows = "{\"a\":1,\"b\":2}\n"})
+          << bytes << " in blocks of " << block_size;
+    }
+  }
+}
+
 TEST(InputProperty, WindowsTextIsDecodedEvenAfterTheSample) {
   const Expectation expected{SourceOptions({}), {{{"name"}, Type::kText, false}}};
   const std::string filler(kSampleSize, 'a');
   for (const std::string name : {"K\xFChl", "Kühl"}) {
     for (const size_t block_size : {kSampleSize + 2, kSampleSize + 3, kSampleSize + 4}) {
-      const std::string rows = Read(filler + "\n" + name + "\n", expected, block_size).rows;
+      const std::string rows =
+          Read(absl::StrCat(filler, "\n", name, "\n"), expected, block_size).rows;
       EXPECT_EQ(rows.substr(rows.find('\n') + 1), "{\"name\":\"Kühl\"}\n");
     }
   }

@@ -31,7 +31,7 @@ absl::string_view WithoutUpstreamType(absl::string_view name) {
 // Temperature (°C)
 absl::string_view WithoutUnit(absl::string_view name) {
   const bool has_unit = absl::EndsWith(name, ")") || absl::EndsWith(name, "]");
-  return has_unit ? name.substr(0, name.find_first_of("([")) : name;
+  return has_unit ? name.substr(0, name.find_last_of("([")) : name;
 }
 
 // A name that is empty or repeated takes the one that inference gives it, if a column has that.

@@ -15,7 +15,6 @@
 #include "nes-common/suggestion.h"
 #include "nes-connectors/csv/detection/header.h"
 #include "nes-connectors/csv/detection/opening.h"
-#include "nes-connectors/text/lines.h"
 #include "nes-connectors/text/local_number.h"
 #include "nes-connectors/text/words.h"
 
@@ -138,7 +137,8 @@ Attempt Try(const Opening& opening, const Expectation& expected) {
 Attempt Choose(const std::vector<Opening>& openings, const Expectation& expected) {
   const bool is_single = expected.schema.size() == 1;
   Attempt best = Try(openings.front(), expected);
-  if (is_single && best.names_all && !IsNumber(expected.schema[0].type)) return best;
+  const bool is_lone_number = is_single && best.fields == 1 && IsNumber(expected.schema[0].type);
+  if (is_single && best.names_all && !is_lone_number) return best;
   for (const Opening& opening : absl::MakeSpan(openings).subspan(1)) {
     Attempt attempt = Try(opening, expected);
     if (attempt.Merit() > best.Merit() && (!is_single || attempt.header)) best = std::move(attempt);
@@ -162,23 +162,31 @@ bool IsPadded(const Row& header, char delimiter) {
   return delimiters > 0 && parts.size() == delimiters + 1 && !header.starts_like_comment;
 }
 
-size_t LineOf(const Row& row, const Sample& sample, char terminator) {
-  return CountBytes({sample.bytes.data, static_cast<size_t>(row.line.data() - sample.bytes.data)},
-                    LineEndFor(terminator)) +
-         1;
+// The lines above the header that have more than one thing to say.
+std::vector<const Row*> TabularTitles(const Attempt& attempt) {
+  std::vector<const Row*> titles;
+  for (const Row& row : absl::MakeSpan(attempt.opening->rows).first(attempt.header.value_or(0))) {
+    if (!row.starts_like_comment && row.CountFilled() > 1) titles.push_back(&row);
+  }
+  return titles;
 }
 
-absl::Status CheckTitles(const Attempt& attempt, const Sample& sample) {
-  const std::vector<Row>& rows = attempt.opening->rows;
-  const absl::Span<const Row> titles = absl::MakeSpan(rows).first(attempt.header.value_or(0));
-  const auto* data =
-      std::ranges::find_if(titles, [&](const Row& row) { return attempt.IsData(row); });
-  if (data == titles.end()) return absl::OkStatus();
-  const size_t line = LineOf(rows[*attempt.header], sample, attempt.opening->syntax.terminator);
-  return InvalidInput(
-      "Line %d names the columns, but %s above it looks like data. Set skip_rows = %d if all above "
-      "is a title, or else header = FALSE.",
-      line, Excerpt(data->line), line - 1);
+// Rows above the header are data if they fit it, or if they begin with values as the rows of
+// another table would.
+absl::Status CheckTitles(const Attempt& attempt) {
+  size_t with_values = 0;
+  for (const Row& row : absl::MakeSpan(attempt.opening->rows).first(attempt.header.value_or(0))) {
+    const ValueKind kind = row.cells[0].kind;
+    with_values +=
+        row.CountFilled() > 1 && (kind == ValueKind::kNumber || kind == ValueKind::kTime) ? 1 : 0;
+    if (!attempt.IsData(row) && with_values < 2) continue;
+    const size_t line = LineOf(attempt.opening->rows[*attempt.header], *attempt.opening);
+    return InvalidInput(
+        "Line %d names the columns, but %s above it looks like data. Set skip_rows = %d to leave "
+        "out all above it, or split the file there.",
+        line, Excerpt(row.line), line - 1);
+  }
+  return absl::OkStatus();
 }
 
 void DetectComments(const Attempt& attempt, const Options& options, CsvShape& shape) {
@@ -285,6 +293,13 @@ std::vector<std::string> ListWarnings(const Attempt& attempt, const CsvShape& sh
   std::vector<std::string> warnings;
   if (!attempt.header) return warnings;
   const absl::Span<const Row> body = attempt.body();
+  if (const std::vector<const Row*> titles = TabularTitles(attempt); titles.size() > 1) {
+    const size_t lines = LineOf(attempt.opening->rows[*attempt.header], *attempt.opening) - 1;
+    warnings.push_back(
+        absl::StrFormat("The %1$d lines above the header, such as %2$s, are skipped as titles. To "
+                        "say so, set skip_rows = %1$d.",
+                        lines, Excerpt(titles.back()->line)));
+  }
   if (attempt.has_units && !expected.options.Has("units_row")) {
     warnings.push_back(
         absl::StrCat(Excerpt(attempt.opening->rows[*attempt.header + 1].line),
@@ -317,8 +332,14 @@ absl::StatusOr<DetectedLayout> DetectLayout(const Sample& sample, const Expectat
   Arena arena;
   const std::vector<Opening> openings = SplitOpenings(sample, expected.options, arena);
   Attempt attempt = Choose(openings, expected);
+  if (!attempt.field_of_column.ok() && expected.is_inferred) {
+    return InvalidInput(
+        "Its header %s lacks a column that other files of the pattern have. Declare those that all "
+        "share.",
+        Excerpt(attempt.opening->rows[*attempt.header].line));
+  }
   NES_RETURN_IF_ERROR(attempt.field_of_column.status());
-  NES_RETURN_IF_ERROR(CheckTitles(attempt, sample));
+  NES_RETURN_IF_ERROR(CheckTitles(attempt));
   attempt.has_units = HasUnitsRow(attempt, expected.options);
 
   const Opening& opening = *attempt.opening;
@@ -328,7 +349,7 @@ absl::StatusOr<DetectedLayout> DetectLayout(const Sample& sample, const Expectat
                       .warnings = ListWarnings(attempt, shape, expected)};
   size_t title_lines = 0;
   if (attempt.header) {
-    title_lines = LineOf(opening.rows[*attempt.header], sample, shape.syntax.terminator) - 1;
+    title_lines = LineOf(opening.rows[*attempt.header], opening) - 1;
     detection.preamble = opening.rows[*attempt.header + (attempt.has_units ? 1 : 0)].end;
   }
   if (detection.preamble > 0) detection.certainty = Detection::Certainty::kFair;
@@ -338,6 +359,8 @@ absl::StatusOr<DetectedLayout> DetectLayout(const Sample& sample, const Expectat
   };
   if (std::ranges::any_of(attempt.body(), settles))
     detection.certainty = Detection::Certainty::kFull;
+  if (opening.is_still_skipping) detection.certainty = Detection::Certainty::kTooEarly;
+  detection.has_header = shape.has_header;
   detection.guesses = ListGuesses(attempt, shape, title_lines, expected.options);
   return DetectedLayout{.layout = {shape, *attempt.field_of_column},
                         .detection = std::move(detection)};

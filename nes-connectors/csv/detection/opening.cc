@@ -44,15 +44,18 @@ void SplitRows(const Sample& sample, const Options& options, Arena& arena, Openi
   absl::string_view rest =
       WithoutFinalLineEnd(sample.bytes, syntax.terminator).view().substr(opening.begin);
   if (!sample.is_whole) rest = rest.substr(0, MeasureCsvRecords(rest, syntax));
+  bool is_blank = false;
   while (!rest.empty() && opening.rows.size() < kMostRows) {
     const absl::string_view record = rest.substr(0, MeasureFirstCsvRecord(rest, syntax));
     rest.remove_prefix(record.size());
     const absl::string_view line =
         absl::StripSuffix(absl::StripSuffix(record, {&syntax.terminator, 1}), "\r");
-    if (absl::StripAsciiWhitespace(line).empty()) continue;
+    const bool follows_gap = std::exchange(is_blank, absl::StripAsciiWhitespace(line).empty());
+    if (is_blank) continue;
     Row row{.line = line,
             .end = static_cast<size_t>(rest.data() - sample.bytes.data),
-            .cells = SplitCells(line, syntax, timestamps, arena)};
+            .cells = SplitCells(line, syntax, timestamps, arena),
+            .follows_gap = follows_gap};
     row.starts_like_comment = !comment.empty() && absl::StartsWith(line, comment) &&
                               !IsSpreadsheetError(row.cells[0].value.view());
     opening.rows.push_back(std::move(row));
@@ -97,6 +100,11 @@ bool Row::LooksLikeUnits() const {
   return has_unit && !starts_like_comment;
 }
 
+size_t LineOf(const Row& row, const Opening& opening) {
+  const absl::string_view above(opening.start, row.line.data() - opening.start);
+  return CountBytes(above, LineEndFor(opening.syntax.terminator)) + 1;
+}
+
 std::string CommentPrefixOf(const Options& options) {
   if (!options.Has("comment_prefix")) return "#";
   const std::string& prefix = options.GetText("comment_prefix");
@@ -104,7 +112,8 @@ std::string CommentPrefixOf(const Options& options) {
 }
 
 std::vector<Opening> SplitOpenings(const Sample& sample, const Options& options, Arena& arena) {
-  Opening first{.syntax = {.terminator = DetectTerminator(sample, options),
+  Opening first{.start = sample.bytes.data,
+                .syntax = {.terminator = DetectTerminator(sample, options),
                            .has_quoting = options.GetBoolean("allow_commas_in_strings")}};
   const char terminator = first.syntax.terminator;
   const absl::string_view bytes = WithoutFinalLineEnd(sample.bytes, terminator).view();
@@ -113,7 +122,12 @@ std::vector<Opening> SplitOpenings(const Sample& sample, const Options& options,
     first.begin = SkipLine(bytes, first.begin, terminator);
   }
 
-  std::string delimiters = ",;\t|";
+  first.is_still_skipping = CountBytes(bytes.substr(0, first.begin), terminator) < skipped;
+
+  // A comma that is the decimal mark is the least likely delimiter.
+  const bool has_decimal_comma =
+      options.Has("decimal_mark") && options.GetText("decimal_mark") == ",";
+  std::string delimiters = has_decimal_comma ? ";\t|," : ",;\t|";
   absl::string_view hint =
       bytes.substr(first.begin, SkipLine(bytes, first.begin, terminator) - first.begin);
   if (absl::ConsumePrefix(&hint, "sep=") && hint.size() >= 2 && hint[0] != '"' &&

@@ -25,6 +25,7 @@ struct Row {
   size_t end = 0;          // Within the sample, past that terminator.
   std::vector<Cell> cells;
   bool starts_like_comment = false;
+  bool follows_gap = false;  // The line above is blank.
 
   // Without the blank cells at the end.
   size_t width() const;
@@ -35,10 +36,15 @@ struct Row {
 };
 
 struct Opening {
+  const char* start = nullptr;  // Of the sample.
   CsvSyntax syntax;
-  size_t begin = 0;       // Past skip_rows, and a spreadsheet's `sep=;`.
-  std::vector<Row> rows;  // Whole ones that are not blank lines.
+  size_t begin = 0;                // Past skip_rows, and a spreadsheet's `sep=;`.
+  bool is_still_skipping = false;  // The sample ends within skip_rows.
+  std::vector<Row> rows;           // Whole ones that are not blank lines.
 };
+
+// From 1.
+size_t LineOf(const Row& row, const Opening& opening);
 
 // The most likely one first. They refer to `sample` and `arena`.
 std::vector<Opening> SplitOpenings(const Sample& sample, const Options& options, Arena& arena);

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <utility>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "nes-connectors/csv/csv_records.h"
 #include "nes-connectors/csv/detection/opening.h"
@@ -22,6 +24,11 @@ class SampleTable {
   Cell At(uint32_t record, size_t field) const;
 
   SpellingSurvey Survey(const Schema& schema, const std::vector<size_t>& field_of_column) const;
+
+  // If most values of an inferred text column are numbers or times: a warning that names one that
+  // is not.
+  std::optional<std::string> ExplainText(const Column& column, size_t field,
+                                         const Options& options) const;
 
  private:
   const CsvShape& shape_;

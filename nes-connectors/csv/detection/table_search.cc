@@ -9,13 +9,12 @@
 
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
+#include "nes-connectors/csv/detection/header_search.h"
 
 namespace nes {
 namespace {
 
 using Rows = std::vector<const Row*>;
-
-bool IsTyped(ValueKind kind) { return kind != ValueKind::kNull && kind != ValueKind::kText; }
 
 // Without empty rows, and without comments unless there is nothing else.
 Rows ContentOf(const Opening& opening) {
@@ -60,84 +59,36 @@ double Regularity(const Opening& opening) {
   return regular_share * (kSingleColumn + (typed_share * (2 - kSingleColumn)));
 }
 
-// Looks among the rows that have the table's size.
-class HeaderSearch {
- public:
-  HeaderSearch(Rows rows, size_t fields) : rows_(std::move(rows)), fields_(fields) {}
+// A delimiter that never occurs gives one column. That must not win by reading the first choice's
+// delimiter as a decimal comma, since 1000,512 may well be two numbers.
+const Opening& ChooseOpening(const std::vector<Opening>& openings) {
+  const Opening& best = *std::ranges::max_element(openings, {}, Regularity);
+  const bool is_single = UsualSize(ContentOf(best)) == 1;
+  return is_single && Regularity(openings.front()) >= 1 ? openings.front() : best;
+}
 
-  absl::StatusOr<const Row*> Find() const {
-    const Row* first_named = nullptr;
-    for (size_t index = 0; index < rows_.size(); ++index) {
-      const std::vector<ValueKind> kinds = KindsBelow(index);
-      if (Fits(*rows_[index], kinds)) break;
-      if (!HasNames(*rows_[index], kinds)) continue;
-      if (std::ranges::any_of(kinds, IsTyped)) return OnlyOne(first_named, rows_[index]);
-      if (first_named == nullptr) first_named = rows_[index];
-    }
-    return first_named;
-  }
-
- private:
-  // For each field, the one kind that its values have below that row.
-  std::vector<ValueKind> KindsBelow(size_t index) const {
-    std::vector<ValueKind> kinds(fields_, ValueKind::kNull);
-    for (const Row* row : absl::MakeSpan(rows_).subspan(index + 1)) {
-      if (row->line == rows_[index]->line) continue;
-      for (size_t field = 0; field < fields_; ++field) {
-        const ValueKind kind = row->cells[field].kind;
-        if (kind == ValueKind::kNull || kind == kinds[field]) continue;
-        kinds[field] = kinds[field] == ValueKind::kNull ? kind : ValueKind::kText;
-      }
-    }
-    return kinds;
-  }
-
-  // Whether the row is data. Channels may be named by numbers, as in `time,0,1`, but then the first
-  // column has a name where values would be.
-  static bool Fits(const Row& row, const std::vector<ValueKind>& kinds) {
-    if (IsTyped(kinds[0]) && row.cells[0].kind == ValueKind::kText &&
-        !std::ranges::any_of(row.cells[0].value.view(), absl::ascii_isdigit))
-      return false;
-    for (size_t field = 0; field < kinds.size(); ++field) {
-      const ValueKind kind = row.cells[field].kind;
-      if (IsTyped(kind) && kind != ValueKind::kBoolean &&
-          (kind == kinds[field] || kinds[field] == ValueKind::kNull))
-        return true;
-    }
-    return false;
-  }
-
-  // A title that a spreadsheet has padded fills at most half of the cells.
-  bool HasNames(const Row& row, const std::vector<ValueKind>& kinds) const {
-    size_t names = 0;
-    for (size_t field = 0; field < fields_; ++field) {
-      const Cell& cell = row.cells[field];
-      const bool is_value =
-          IsTyped(cell.kind) && !IsTyped(kinds[0]) && cell.kind != ValueKind::kBoolean;
-      const bool is_word = cell.kind == ValueKind::kBoolean &&
-                           kinds[field] == ValueKind::kBoolean && cell.value.size > 1;
-      if (is_value || is_word) return false;
-      names += cell.is_blank() ? 0 : 1;
-    }
-    const bool lacks_only_first = row.cells[0].is_blank() && names + 1 == fields_;
-    return 2 * names > fields_ || lacks_only_first;
-  }
-
-  static absl::StatusOr<const Row*> OnlyOne(const Row* upper, const Row* lower) {
-    if (upper == nullptr) return lower;
-    // A title may stand apart, with empty lines below it.
-    const char* const after_upper = upper->line.data() + upper->line.size();
-    const absl::string_view between(after_upper, lower->line.data() - after_upper);
-    if (upper + 1 == lower && std::ranges::count(between, '\n') > 1) return lower;
+absl::Status CheckFields(const FoundTable& table, const Row& first, const Row& last,
+                         const Options& options) {
+  const Cell& value = last.cells[0];
+  const bool has_blanks = absl::StrContains(absl::StripAsciiWhitespace(value.value.view()), ' ');
+  if (table.fields == 1 && value.kind == ValueKind::kNumber && has_blanks &&
+      !options.Has("field_delimiter")) {
     return InvalidInput(
-        "Both %s and %s could be the header. If it is the first, set header = TRUE; if that is a "
-        "title, set skip_rows. Options go in File(file_path = '...', ...).",
-        Excerpt(upper->line), Excerpt(lower->line));
+        "%s may be one number or several. Set field_delimiter = ' ' for several, or ',' for one.",
+        Excerpt(last.line));
   }
-
-  Rows rows_;
-  size_t fields_;
-};
+  const bool is_narrower = first.cells.size() < table.fields && first.CountFilled() > 0;
+  if (table.header != nullptr || !is_narrower || options.Has("on_error")) return absl::OkStatus();
+  const bool may_be_decimal =
+      first.cells.size() == 1 && table.fields == 2 && table.opening->syntax.delimiter == ',';
+  return InvalidInput(
+      "%s has %s, but the rows below it have %d. To leave it out, set skip_rows = %d.%s Options go "
+      "in File(file_path = '...', ...).",
+      Excerpt(first.line), CountOf(first.cells.size(), "field"), table.fields,
+      LineOf(first, *table.opening),
+      may_be_decimal ? " If it names one column of numbers such as 12,5, set decimal_mark = ','."
+                     : "");
+}
 
 // Removes the row of units below a row of names, before it can be taken for the header.
 const Row* TakeUnitsRow(const Options& options, Rows& rows) {
@@ -174,7 +125,7 @@ const Row* CommentedHeader(const Opening& opening, const Row* first_data, size_t
 }  // namespace
 
 absl::StatusOr<FoundTable> FindTable(const std::vector<Opening>& openings, const Options& options) {
-  FoundTable table{.opening = &*std::ranges::max_element(openings, {}, Regularity)};
+  FoundTable table{.opening = &ChooseOpening(openings)};
   Rows rows = ContentOf(*table.opening);
   if (rows.empty()) return table;
   const size_t size = UsualSize(rows);
@@ -187,9 +138,13 @@ absl::StatusOr<FoundTable> FindTable(const std::vector<Opening>& openings, const
   });
   const Row* units = TakeUnitsRow(options, rows);
   if (options.Has("header")) {
-    if (options.GetBoolean("header")) table.header = rows.front();
+    // A first row that is narrower may be a title or, as R writes it, lack a name. Only the user
+    // knows.
+    const bool has_values =
+        first != rows.front() && std::ranges::any_of(rows.front()->cells, IsTyped, &Cell::kind);
+    if (options.GetBoolean("header") && !has_values) table.header = rows.front();
   } else {
-    NES_ASSIGN_OR_RETURN(table.header, HeaderSearch(rows, table.fields).Find());
+    NES_ASSIGN_OR_RETURN(table.header, FindHeader(*table.opening, rows, table.fields));
     if (table.header == nullptr) table.header = CommentedHeader(*table.opening, rows.front(), size);
   }
   // Rows that lack what the header names are bad; they do not make it a title.
@@ -199,6 +154,7 @@ absl::StatusOr<FoundTable> FindTable(const std::vector<Opening>& openings, const
     table.fields = first->width();
   }
   if (table.header == nullptr) table.fields = std::max(table.fields, size - 1);
+  NES_RETURN_IF_ERROR(CheckFields(table, *first, *rows.back(), options));
   table.data_begin = table.header == nullptr
                          ? table.opening->begin
                          : std::max(table.header->end, units == nullptr ? 0 : units->end);

@@ -33,7 +33,7 @@ constexpr size_t kSmallestRead = size_t{64} << 10;
 
 class FollowedPath final : public LiveInput {
  public:
-  FollowedPath(std::string path, char terminator, const ConnectorContext& context)
+  FollowedPath(std::string path, std::optional<char> terminator, const ConnectorContext& context)
       : path_(std::move(path)),
         terminator_(terminator),
         root_(context.files),
@@ -116,7 +116,7 @@ class FollowedPath final : public LiveInput {
   }
 
   std::string path_;
-  char terminator_;
+  std::optional<char> terminator_;
   const FileRoot& root_;
   boost::asio::steady_timer timer_;
   milliseconds pause_ = milliseconds::zero();
@@ -126,7 +126,8 @@ class FollowedPath final : public LiveInput {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<LiveInput>> FollowPath(std::string path, char terminator,
+absl::StatusOr<std::unique_ptr<LiveInput>> FollowPath(std::string path,
+                                                      std::optional<char> terminator,
                                                       const ConnectorContext& context) {
   auto input = std::make_unique<FollowedPath>(std::move(path), terminator, context);
   NES_RETURN_IF_ERROR(input->LookForNewFile());

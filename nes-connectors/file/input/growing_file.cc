@@ -37,7 +37,8 @@ absl::Status GrowingFile::Measure() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Ending> GrowingFile::Read(size_t most, char terminator, std::string& bytes) {
+absl::StatusOr<Ending> GrowingFile::Read(size_t most, std::optional<char> terminator,
+                                         std::string& bytes) {
   if (size_ < offset_) return Restart();
   std::string buffer(last_read_.size() + std::min<uint64_t>(most, size_ - offset_), '\0');
   const auto start = static_cast<off_t>(offset_ - last_read_.size());
@@ -48,7 +49,7 @@ absl::StatusOr<Ending> GrowingFile::Read(size_t most, char terminator, std::stri
   if (!absl::ConsumePrefix(&fresh, last_read_)) return Restart();
 
   // If the file were emptied before the next read, half a record would pass for a whole one.
-  const size_t last = fresh.rfind(terminator);
+  const size_t last = terminator ? fresh.rfind(*terminator) : absl::string_view::npos;
   const bool stops_early = offset_ + fresh.size() < size_;
   if (stops_early && last != absl::string_view::npos) fresh = fresh.substr(0, last + 1);
 
@@ -58,7 +59,8 @@ absl::StatusOr<Ending> GrowingFile::Read(size_t most, char terminator, std::stri
   last_read_.assign(buffer, end - kept, kept);
 
   // A writer without O_APPEND goes on at its old offset in an emptied file, which leaves a hole.
-  if (!has_content_) fresh.remove_prefix(std::min(fresh.find_first_not_of('\0'), fresh.size()));
+  if (!has_content_ && terminator)
+    fresh.remove_prefix(std::min(fresh.find_first_not_of('\0'), fresh.size()));
   has_content_ = has_content_ || !fresh.empty();
   bytes.assign(fresh.data(), fresh.size());
   return Ending::kMore;

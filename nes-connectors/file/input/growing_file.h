@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -30,7 +31,7 @@ class GrowingFile {
 
   // Sets `bytes` to at most `most` new ones, which end in `terminator` if possible. Returns
   // kRestart and no bytes if what was read before has gone, and then goes on from the start.
-  absl::StatusOr<Ending> Read(size_t most, char terminator, std::string& bytes);
+  absl::StatusOr<Ending> Read(size_t most, std::optional<char> terminator, std::string& bytes);
 
   bool has_unread() const { return offset_ < size_; }
   Clock::time_point opened() const { return opened_; }

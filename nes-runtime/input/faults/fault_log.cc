@@ -109,7 +109,7 @@ absl::Status FaultLog::FailOn(const Faults& bad_records) {
   if (line == 1 && may_have_header_) {
     remedy =
         " If this line is a header, declare the columns by its names, or set header = TRUE on the "
-        "source.";
+        "source. If it is a title, set skip_rows = 1.";
   }
   return InvalidInput("%s:%d: %s%s", source_name_, line, fault.reason, remedy);
 }

@@ -11,15 +11,16 @@ struct Fault {
   size_t offset = 0;  // Of its record, within the block.
   size_t line = 0;    // Within the block, from 0.
   std::string reason;
-  std::string record;  // Only for `rejects`.
+  std::string record;
 };
 
 // The faults of one kind in one block.
 struct Faults {
   static constexpr size_t kReported = 3;
 
+  bool keeps_records = false;  // For `rejects`.
   uint64_t count = 0;
-  std::vector<Fault> first;  // The earliest kReported in order, or for `rejects` all.
+  std::vector<Fault> first;  // The earliest kReported in order, or with their records all.
 };
 
 struct BlockFaults {

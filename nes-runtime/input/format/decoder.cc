@@ -149,6 +149,12 @@ void Decoder::Convert(bool is_last) {
     left -= skipped;
   }
   waiting_.erase(0, waiting_.size() - left);
+  if (!is_last) return;
+  // Some encodings hold a letter back, in case an accent follows.
+  char* output = buffer.data();
+  size_t room = buffer.size();
+  iconv(converter_.get(), nullptr, nullptr, &output, &room);
+  decoded_.append(buffer.data(), output);
 }
 
 }  // namespace nes

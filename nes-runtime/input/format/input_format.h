@@ -84,7 +84,7 @@ class InputFormat {
   virtual size_t CountLines(absl::string_view bytes) const = 0;
 
   // Leaves out, and reports, the records that do not split into the schema's fields. The input's
-  // last record may lack its terminator. `position` is the size of all records before these.
+  // last record may lack its terminator. `position` is the size of all records since the preamble.
   virtual std::unique_ptr<Records> Split(Text records, uint64_t position, Arena& arena,
                                          ReportBad report) const = 0;
 };
@@ -106,14 +106,16 @@ struct Expectation {
 struct Detection {
   // A live input is shown again, with more bytes, until this is kFull or it has waited too long.
   enum class Certainty : uint8_t {
-    kNone,  // Nothing fits so far. This serves to report those records, and is then replaced.
-    kFair,  // It would do.
+    kTooEarly,  // The preamble is not over, so it must be shown again however long that takes.
+    kNone,      // Nothing fits so far. This serves to report those records, and is then replaced.
+    kFair,      // It would do.
     kFull,
   };
 
   std::shared_ptr<const InputFormat> format;
   size_t preamble = 0;  // The bytes before the data, such as a header.
   Certainty certainty = Certainty::kFull;
+  bool has_header = false;           // It has said where the columns are.
   std::vector<std::string> guesses;  // As the options that would say the same.
   std::vector<std::string> warnings;
 };

@@ -41,7 +41,9 @@ absl::StatusOr<Interpretation> Interpret(InputStart start, const Expectation& ex
   auto [sample, encoding, mark_size] = DecodeSample(start, format, expected.options, arena);
   NES_ASSIGN_OR_RETURN(Detection detection, format.detect(sample, expected));
   const size_t preamble_lines =
-      detection.format->CountLines(sample.bytes.view().substr(0, detection.preamble));
+      format.is_text
+          ? detection.format->CountLines(sample.bytes.view().substr(0, detection.preamble))
+          : 0;
   detection.preamble += mark_size;
   if (format.is_text && !expected.options.Has("encoding")) {
     const absl::string_view shown = encoding == kAsciiSoFar ? kUtf8 : encoding;

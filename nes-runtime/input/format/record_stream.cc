@@ -8,6 +8,8 @@
 namespace nes {
 namespace {
 
+using Certainty = Detection::Certainty;
+
 // How much of a live stream may pile up behind a record that might never end.
 constexpr size_t kLongestLiveWait = size_t{64} << 10;
 
@@ -26,7 +28,19 @@ RecordStream::RecordStream(Interpretation interpretation) { Adopt(std::move(inte
 
 RecordStream::RecordStream(Expectation expected) : live_(std::move(expected)) {}
 
+RecordStream RecordStream::OfWholeRecords(Interpretation interpretation) {
+  interpretation.encoding = std::string(kUtf8);
+  interpretation.detection.preamble = 0;
+  RecordStream stream(std::move(interpretation));
+  stream.has_whole_blocks_ = true;
+  return stream;
+}
+
+// A logger whose file was rotated goes on in the order of its last header, without repeating that.
 void RecordStream::Adopt(Interpretation interpretation) {
+  Detection& detection = interpretation.detection;
+  if (detection.has_header) last_with_header_ = detection.format;
+  if (last_with_header_ != nullptr) detection.format = last_with_header_;
   decoder_.emplace(interpretation.encoding);
   interpretation_ = std::move(interpretation);
 }
@@ -34,44 +48,47 @@ void RecordStream::Adopt(Interpretation interpretation) {
 absl::StatusOr<RecordRun> RecordStream::Add(absl::Span<char> bytes, Ending ending, bool gives_up,
                                             Arena& arena) {
   const bool is_last = EndsStream(ending);
-  gives_up = live_ && (gives_up || ending == Ending::kDrained);
-  if (bytes.empty() && !is_last && !gives_up) return RecordRun();
+  const bool is_impatient = live_ && (gives_up || ending == Ending::kDrained);
+  if (bytes.empty() && !is_last && !is_impatient) return RecordRun();
   if (!interpretation_) {
     start_.append(bytes.data(), bytes.size());
-    NES_ASSIGN_OR_RETURN(const bool has_seen_enough, LookAtStart(is_last, gives_up));
-    if (!has_seen_enough) return RecordRun();
+    NES_RETURN_IF_ERROR(LookAtStart(is_last, is_impatient));
+    if (!interpretation_) return RecordRun();
+    // All that it has brought so far is this block.
     bytes = {arena.Allocate<char>(start_.size()), start_.size()};
     std::ranges::copy(std::exchange(start_, {}), bytes.begin());
   }
   NES_ASSIGN_OR_RETURN(RecordRun run,
-                       Cut(JoinUnfinished(bytes, is_last, arena), is_last, gives_up));
-
-  // A header may yet come, unless that would mean to go back from UTF-8 to another encoding.
-  const bool is_unsure =
-      interpretation_->detection.certainty == Detection::Certainty::kNone && !is_in_overlong_ &&
-      unfinished_.size() < kSampleSize &&
-      (interpretation_->encoding == kUtf8 || interpretation_->encoding == kAsciiSoFar);
-  if (live_ && (is_last || is_unsure)) {
-    interpretation_.reset();
-    start_ = std::exchange(unfinished_, {});
-    has_given_up_ = !is_last;
-  }
+                       Cut(JoinUnfinished(bytes, is_last, arena), is_last, is_impatient));
+  if (live_) LookAgain(is_last);
   return run;
 }
 
-absl::StatusOr<bool> RecordStream::LookAtStart(bool is_whole, bool gives_up) {
+absl::Status RecordStream::LookAtStart(bool is_whole, bool gives_up) {
   NES_ASSIGN_OR_RETURN(Interpretation interpretation, Interpret({start_, is_whole}, *live_));
   const Detection& detection = interpretation.detection;
   const bool has_lines = start_.find_first_of("\r\n") != std::string::npos ||
                          detection.format->MeasureWithoutWaiting(start_) > 0;
-  const bool must_decide =
-      is_whole || start_.size() >= kSampleSize || (has_lines && (gives_up || has_given_up_));
-  if (detection.certainty != Detection::Certainty::kFull && !must_decide) {
-    holds_lines_ = has_lines;
-    return false;
+  holds_lines_ = has_lines && detection.certainty != Certainty::kTooEarly;
+  const bool has_waited = holds_lines_ && (gives_up || has_given_up_);
+  if (detection.certainty == Certainty::kFull || has_waited || is_whole ||
+      start_.size() >= kSampleSize) {
+    Adopt(std::move(interpretation));
   }
-  Adopt(std::move(interpretation));
-  return true;
+  return absl::OkStatus();
+}
+
+// If nothing has fitted so far, a header may yet come. But what has been decoded cannot go back.
+void RecordStream::LookAgain(bool is_new_stream) {
+  const bool is_undecoded =
+      interpretation_->encoding == kUtf8 || interpretation_->encoding == kAsciiSoFar;
+  const bool is_provisional = interpretation_->detection.certainty == Certainty::kNone &&
+                              is_undecoded && !is_in_overlong_ && unfinished_.size() < kSampleSize;
+  if (!is_new_stream && !is_provisional) return;
+  interpretation_.reset();
+  start_ = std::exchange(unfinished_, {});
+  has_given_up_ = !is_new_stream;
+  position_ = 0;
 }
 
 Text RecordStream::JoinUnfinished(absl::Span<char> bytes, bool is_last, Arena& arena) {
@@ -107,6 +124,7 @@ absl::StatusOr<RecordRun> RecordStream::Cut(Text joined, bool is_last, bool give
   const InputFormat& format = *detection.format;
   RecordRun run{.format = detection.format,
                 .position = position_,
+                .offset = offset_,
                 .skipped_lines = std::exchange(interpretation_->preamble_lines, 0),
                 .warnings = std::exchange(detection.warnings, {})};
   const bool was_in_overlong = is_in_overlong_;
@@ -114,7 +132,7 @@ absl::StatusOr<RecordRun> RecordStream::Cut(Text joined, bool is_last, bool give
   if (was_in_overlong) run.skipped_lines += format.CountLines(joined.view().substr(0, skipped));
   absl::string_view bytes = joined.view().substr(skipped);
 
-  size_t whole = is_last ? bytes.size() : format.MeasureWholeRecords(bytes);
+  size_t whole = is_last || has_whole_blocks_ ? bytes.size() : format.MeasureWholeRecords(bytes);
   const size_t waiting = live_ && !is_last ? format.MeasureWithoutWaiting(bytes.substr(whole)) : 0;
   holds_lines_ = waiting > 0 && !gives_up && bytes.size() - whole <= kLongestLiveWait;
   if (!holds_lines_) whole += waiting;
@@ -127,6 +145,7 @@ absl::StatusOr<RecordRun> RecordStream::Cut(Text joined, bool is_last, bool give
   is_in_overlong_ = is_in_overlong_ && !is_last;
   run.records = {.data = bytes.data(), .size = whole};
   position_ += whole;
+  offset_ += whole;
   return run;
 }
 

@@ -20,7 +20,8 @@ namespace nes {
 struct RecordRun {
   std::shared_ptr<const InputFormat> format;  // Null as long as a live input is being looked at.
   Text records;
-  uint64_t position = 0;              // The size of all records before these.
+  uint64_t position = 0;              // The size of the records before these, since the preamble.
+  uint64_t offset = 0;                // The same over all restarts.
   size_t skipped_lines = 0;           // Right before the records, as a header is.
   bool precedes_overlong = false;     // The record after these is left out for its size.
   std::vector<std::string> warnings;  // From detection.
@@ -39,6 +40,9 @@ class RecordStream {
   // For an input whose start has been looked at.
   explicit RecordStream(Interpretation interpretation);
 
+  // For one whose blocks are whole records, decoded and without a preamble, as a replay's are.
+  static RecordStream OfWholeRecords(Interpretation interpretation);
+
   // For a live input, which is looked at as it comes.
   explicit RecordStream(Expectation expected);
 
@@ -50,22 +54,27 @@ class RecordStream {
   bool holds_lines() const { return holds_lines_; }
 
  private:
-  absl::StatusOr<bool> LookAtStart(bool is_whole, bool gives_up);
+  absl::Status LookAtStart(bool is_whole, bool gives_up);
   void Adopt(Interpretation interpretation);
+  void LookAgain(bool is_new_stream);
   Text JoinUnfinished(absl::Span<char> bytes, bool is_last, Arena& arena);
   absl::StatusOr<RecordRun> Cut(Text joined, bool is_last, bool gives_up);
   size_t MeasureSkipped(absl::string_view bytes);
 
+  // Only for a live input.
   const std::optional<Expectation> live_;
-  std::string start_;  // What a live input has brought while it has no interpretation.
+  std::string start_;  // What it has brought while it has no interpretation.
   bool has_given_up_ = false;
+  std::shared_ptr<const InputFormat> last_with_header_;
+  bool is_in_overlong_ = false;
+  bool holds_lines_ = false;
 
   std::optional<Interpretation> interpretation_;
   std::optional<Decoder> decoder_;
+  bool has_whole_blocks_ = false;
   std::string unfinished_;
   uint64_t position_ = 0;
-  bool is_in_overlong_ = false;
-  bool holds_lines_ = false;
+  uint64_t offset_ = 0;
 };
 
 }  // namespace nes

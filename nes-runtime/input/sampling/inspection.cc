@@ -6,13 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
-#include "absl/time/clock.h"
-
 #include "nes-common/status.h"
+#include "nes-runtime/input/sampling/live_sampler.h"
 #include "nes-runtime/input/sampling/sampled_source.h"
 #include "nes-runtime/input/sampling/schema_merger.h"
-#include "nes-runtime/input/sampling/source_shelf.h"
 #include "nes-runtime/input/time/replay.h"
 
 namespace nes {
@@ -20,11 +17,6 @@ namespace {
 
 // Further files of a glob have no say in the schema.
 constexpr size_t kMostBytesToInfer = 16 * kSampleSize;
-
-constexpr absl::Duration kLongestWait = absl::Seconds(30);
-// How long a live source is watched once it has begun, since more rows make a better guess.
-constexpr absl::Duration kGatheringTime = absl::Seconds(1);
-constexpr absl::Duration kStopCheckPeriod = absl::Milliseconds(50);
 
 absl::StatusOr<Connector> WithOptions(const Connector& connector, Options::Values options) {
   options.insert(connector.options.values().begin(), connector.options.values().end());
@@ -58,6 +50,24 @@ std::optional<Connector> RecognizeFormat(const Connector& connector, InputStart 
   return std::nullopt;
 }
 
+absl::StatusOr<Inference> Infer(const Connector& connector, const SampledSource& source) {
+  Arena arena;
+  const Options& options = connector.options;
+  const InputFormatFactory& format = FormatOf(options);
+  absl::StatusOr<Inference> inference =
+      format.infer(DecodeSample(source.start(), format, options, arena).sample, options);
+  NES_RETURN_IF_ERROR(WithContext(inference.status(), source.name()));
+  return inference;
+}
+
+// An error needs no further bytes either.
+bool HasValues(const absl::StatusOr<Inference>& inference) {
+  const auto is_known = [](const Column& column) {
+    return column.type != Type::kNull;
+  };
+  return !inference.ok() || std::ranges::any_of(inference->schema, is_known);
+}
+
 class SourceInspection {
  public:
   SourceInspection(const InspectionRequest& request, const ConnectorContext& context,
@@ -71,7 +81,7 @@ class SourceInspection {
     } else {
       NES_RETURN_IF_ERROR(InferSchema());
     }
-    NES_RETURN_IF_ERROR(AddToParts(result_.added_options));
+
     if (parts_.size() > 1 && FollowsEventTime(request_.connector.options))
       NES_RETURN_IF_ERROR(AlignReplays());
     for (const Part& part : parts_) {
@@ -111,13 +121,23 @@ class SourceInspection {
   }
 
   absl::Status InferSchema() {
+    LiveSampler live(context_);
+    for (const Part& part : parts_) {
+      if (part.is_live) NES_RETURN_IF_ERROR(live.Open(part.connector));
+    }
+    NES_RETURN_IF_ERROR(
+        live.Gather(stop_, [&](const Connector& connector, const SampledSource& source) {
+          return HasValues(Infer(WithRecognizedFormat(connector, source), source));
+        }));
     SchemaMerger merger;
+    size_t live_parts = 0;
     for (Part& part : parts_) {
-      if (bytes_inferred_ >= kMostBytesToInfer) break;
-      NES_ASSIGN_OR_RETURN(const Inference inference,
-                           part.is_live ? InferLive(part) : InferFinite(part));
-      NES_RETURN_IF_ERROR(merger.Add(inference.schema));
-      result_.added_options.insert(inference.options.begin(), inference.options.end());
+      if (part.is_live) {
+        NES_RETURN_IF_ERROR(InferPart(live.source(live_parts++), part, merger));
+      } else if (bytes_inferred_ < kMostBytesToInfer || request_.may_choose_format) {
+        NES_ASSIGN_OR_RETURN(const auto source, SampleFiniteSource(part.connector, context_));
+        NES_RETURN_IF_ERROR(InferPart(*source, part, merger));
+      }
     }
     result_.schema = merger.Finish();
     if (!result_.schema.empty()) return absl::OkStatus();
@@ -126,57 +146,18 @@ class SourceInspection {
         "CREATE LOGICAL SOURCE.");
   }
 
-  absl::StatusOr<Inference> Infer(Part& part, const SampledSource& source) {
-    if (request_.may_choose_format) {
-      part.connector = RecognizeFormat(part.connector, source.start()).value_or(part.connector);
-    }
-    Arena arena;
-    const Options& options = part.connector.options;
-    const InputFormatFactory& format = FormatOf(options);
-    absl::StatusOr<Inference> inference =
-        format.infer(DecodeSample(source.start(), format, options, arena).sample, options);
-    NES_RETURN_IF_ERROR(WithContext(inference.status(), source.name()));
-    return inference;
+  Connector WithRecognizedFormat(const Connector& connector, const SampledSource& source) const {
+    if (!request_.may_choose_format) return connector;
+    return RecognizeFormat(connector, source.start()).value_or(connector);
   }
 
-  absl::StatusOr<Inference> InferFinite(Part& part) {
-    NES_ASSIGN_OR_RETURN(const auto source, SampleFiniteSource(part.connector, context_));
-    bytes_inferred_ += source->start().bytes.size();
-    return Infer(part, *source);
-  }
-
-  absl::StatusOr<Inference> InferLive(Part& part) {
-    std::unique_ptr<SampledSource> source = context_.shelf->Take(part.connector);
-    if (source == nullptr) {
-      NES_ASSIGN_OR_RETURN(std::unique_ptr<Source> opened, OpenSource(part.connector, context_));
-      source = std::make_unique<SampledSource>(std::move(opened));
-    }
-    absl::Time gathered = absl::InfiniteFuture();
-    absl::StatusOr<Inference> inference = Inference();
-    while (!source->is_complete() && !HasValues(inference) && absl::Now() < deadline_ &&
-           !stop_.stop_requested()) {
-      NES_RETURN_IF_ERROR(source->ReadAhead(absl::Now() + kStopCheckPeriod));
-      if (!source->start().bytes.empty())
-        gathered = std::min(gathered, absl::Now() + kGatheringTime);
-      if (absl::Now() >= gathered) inference = Infer(part, *source);
-    }
-    if (source->is_complete()) {
-      inference = Infer(part, *source);
-    } else if (inference.ok() && !HasValues(inference)) {
-      inference = InvalidInput(
-          "%s has sent no row in %d seconds, so its columns cannot be inferred. Declare them with "
-          "SCHEMA(...).",
-          source->name(), absl::ToInt64Seconds(kLongestWait));
-    }
-    context_.shelf->Put(part.connector, std::move(source));
-    return inference;
-  }
-
-  static bool HasValues(const absl::StatusOr<Inference>& inference) {
-    const auto is_known = [](const Column& column) {
-      return column.type != Type::kNull;
-    };
-    return !inference.ok() || std::ranges::any_of(inference->schema, is_known);
+  absl::Status InferPart(const SampledSource& source, Part& part, SchemaMerger& merger) {
+    part.connector = WithRecognizedFormat(part.connector, source);
+    if (bytes_inferred_ >= kMostBytesToInfer) return absl::OkStatus();
+    bytes_inferred_ += source.start().bytes.size();
+    NES_ASSIGN_OR_RETURN(const Inference inference, Infer(part.connector, source));
+    NES_ASSIGN_OR_RETURN(part.connector, WithOptions(part.connector, inference.options));
+    return merger.Add(inference.schema);
   }
 
   Expectation ExpectationOf(const Part& part) const {
@@ -208,7 +189,7 @@ class SourceInspection {
   const InspectionRequest& request_;
   const ConnectorContext& context_;
   const std::stop_token& stop_;
-  const absl::Time deadline_ = absl::Now() + kLongestWait;
+
   std::vector<Part> parts_;
   size_t bytes_inferred_ = 0;
   Inspection result_;

@@ -48,11 +48,13 @@ SampledSource::SampledSource(std::unique_ptr<Source> source)
 }
 
 absl::Status SampledSource::ReadAhead(absl::Time deadline) {
-  while (!is_complete() && absl::Now() < deadline) {
+  while (!is_complete()) {
     if (std::optional<Block> block = source_->Claim()) {
       NES_RETURN_IF_ERROR(WithContext(Append(*block), name()));
-    } else {
+    } else if (absl::Now() < deadline) {
       relay_->Await(deadline);
+    } else {
+      break;
     }
   }
   return absl::OkStatus();

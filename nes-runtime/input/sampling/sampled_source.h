@@ -21,7 +21,8 @@ class SampledSource final : public Source {
  public:
   explicit SampledSource(std::unique_ptr<Source> source);
 
-  // Reads until the sample is complete, or until `deadline`. REQUIRES: Start has not been called.
+  // Reads until the sample is complete, and waits for bytes until `deadline`. REQUIRES: Start has
+  // not been called.
   absl::Status ReadAhead(absl::Time deadline);
 
   InputStart start() const { return {bytes_, ending_ != Ending::kMore}; }

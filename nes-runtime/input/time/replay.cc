@@ -188,14 +188,11 @@ absl::StatusOr<std::optional<absl::Time>> FirstTimeIn(InputStart start,
 absl::StatusOr<OpenedInput> Replay(std::unique_ptr<Source> source, Interpretation interpretation,
                                    const Expectation& expected, IoPool& io) {
   NES_ASSIGN_OR_RETURN(Timetable timetable, Timetable::Make(expected));
-  // What comes out of the replay is decoded, and has no preamble.
-  Interpretation replayed = interpretation;
-  replayed.encoding = std::string(kUtf8);
-  replayed.detection.preamble = 0;
+  RecordStream replayed = RecordStream::OfWholeRecords(interpretation);
   return OpenedInput{
       std::make_unique<ReplayedSource>(std::move(source), RecordStream(std::move(interpretation)),
                                        std::move(timetable), io),
-      RecordStream(std::move(replayed))};
+      std::move(replayed)};
 }
 
 }  // namespace nes
