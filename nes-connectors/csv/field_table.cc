@@ -9,7 +9,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 
-#include "nes-common/conversion/utf8.h"
 #include "nes-common/suggestion.h"
 #include "nes-connectors/csv/separator_index.h"
 #include "nes-connectors/text/lines.h"
@@ -68,17 +67,6 @@ class Splitter {
     counts_.separators = kept;
   }
 
-  // The first bytes of the lines that may be no records.
-  std::array<bool, 256> DoubtfulStarts() const {
-    std::array<bool, 256> starts{};
-    for (const char byte :
-         {shape_.syntax.delimiter, shape_.syntax.terminator, ' ', '\t', '\r', kByteOrderMark[0],
-          shape_.comment_prefix[0], shape_.repeated_header[0]}) {
-      starts[static_cast<uint8_t>(byte)] = true;
-    }
-    return starts;
-  }
-
   absl::string_view Between(size_t first, size_t last) const {
     const uint32_t begin = bounds_[first] + 1;
     return bytes_.substr(begin, bounds_[last] - begin);
@@ -87,7 +75,7 @@ class Splitter {
   bool IsRegular() const {
     const size_t fields = shape_.fields;
     if (counts_.separators != lines_ * fields || !broken_quotes_.empty()) return false;
-    const std::array<bool, 256> is_doubtful = DoubtfulStarts();
+    const std::array<bool, 256> is_doubtful = shape_.DoubtfulStarts();
     for (size_t first = 0; first < counts_.separators; first += fields) {
       if (!EndsLine(bounds_[first + fields])) return false;
       if (is_doubtful[static_cast<uint8_t>(bytes_[uint32_t{bounds_[first] + 1}])]) [[unlikely]] {

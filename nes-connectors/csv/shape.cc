@@ -32,4 +32,14 @@ bool CsvShape::IsNoRecord(absl::string_view line, size_t line_fields) const {
   return absl::StripSuffix(absl::StripPrefix(line, kByteOrderMark), "\r") == repeated_header;
 }
 
+std::array<bool, 256> CsvShape::DoubtfulStarts() const {
+  std::array<bool, 256> starts{};
+  std::fill_n(starts.begin(), ' ' + 1, true);  // Blanks and control characters.
+  for (const char byte : {syntax.delimiter, syntax.terminator, kByteOrderMark[0], comment_prefix[0],
+                          repeated_header[0]}) {
+    starts[static_cast<uint8_t>(byte)] = true;
+  }
+  return starts;
+}
+
 }  // namespace nes

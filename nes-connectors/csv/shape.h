@@ -1,6 +1,7 @@
 // What a record of one CSV input looks like, and which lines are none.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
 
@@ -25,6 +26,9 @@ struct CsvShape {
 
   // Whether `line`, which has no terminator, is a comment, an empty row or the header again.
   bool IsNoRecord(absl::string_view line, size_t line_fields) const;
+
+  // For each byte, whether that can hold for a line which begins with it.
+  std::array<bool, 256> DoubtfulStarts() const;
 
   bool IsComment(absl::string_view line, size_t line_fields) const;
 };
