@@ -21,6 +21,10 @@ constexpr size_t kLargestSortedTable = 256;
 // The generated loop is worth calling for this many rows, so a busy table leaves room for them.
 constexpr size_t kShortestRun = 128;
 
+constexpr size_t kRowsPerSlotToThinOut = 2;
+constexpr size_t kThinnest = 8;  // Slots for each group.
+constexpr size_t kLargestThinTable = size_t{512} << 10;
+
 // Each table orders its slots differently. Otherwise one table's groups, scanned in order, would
 // all fall on the same end of the next table, and take quadratic time to insert.
 uint64_t RandomMultiplier() {
@@ -45,6 +49,7 @@ GroupTable::GroupTable(const GroupLayout& layout, const Combiner& combiner, size
 }
 
 absl::Status GroupTable::Add(const Groups& groups, size_t begin, size_t end) {
+  ThinOut(end - begin);
   while (begin < end) {
     Reserve(std::max(size_, std::min(end - begin, kShortestRun)));
     // Were every row a new group, the table would become three quarters full.
@@ -62,17 +67,27 @@ absl::Status GroupTable::Add(const Groups& groups, size_t begin, size_t end) {
 void GroupTable::Reserve(size_t groups) {
   if (2 * groups <= capacity()) return;
   const size_t slots = std::bit_ceil(2 * groups);
-  const size_t words = layout_.slot_size / sizeof(uint64_t);
-  const std::vector<uint64_t> old = std::exchange(memory_, std::vector<uint64_t>(slots * words));
-  view_.slots = reinterpret_cast<char*>(memory_.data());
+  const size_t slot_size = layout_.slot_size;
+  const Pages old = std::exchange(memory_, Pages(slots * slot_size));
+  view_.slots = memory_.data();
   view_.shift = 64 - std::countr_zero(slots);
   view_.mask = slots - 1;
-  for (size_t from = 0; from < old.size(); from += words) {
-    if (old[from] == 0) continue;
-    size_t slot = (old[from] * view_.multiplier) >> view_.shift;
-    while (memory_[slot * words] != 0) slot = (slot + 1) & view_.mask;
-    std::copy_n(&old[from], words, &memory_[slot * words]);
+  for (size_t from = 0; from < old.size(); from += slot_size) {
+    const uint64_t hash = LoadWord(old.data() + from);
+    if (hash == 0) continue;
+    size_t slot = (hash * view_.multiplier) >> view_.shift;
+    while (LoadWord(view_.slots + (slot * slot_size)) != 0) slot = (slot + 1) & view_.mask;
+    std::memcpy(view_.slots + (slot * slot_size), old.data() + from, slot_size);
   }
+}
+
+// In a table that fits the cache, a row's main cost is the mispredicted branch when its key is not
+// in its home slot. More room makes that rare, and pays once the keys come again and again.
+void GroupTable::ThinOut(size_t rows) {
+  rows_added_ += rows;
+  const bool is_busy = rows_added_ > kRowsPerSlotToThinOut * capacity();
+  if (is_busy && kThinnest * size_ > capacity() && 4 * memory_.size() <= kLargestThinTable)
+    Reserve(2 * capacity());
 }
 
 absl::Status GroupTable::Absorb(const GroupTable& other, Arena& arena) {
@@ -153,7 +168,7 @@ GroupTable::Groups GroupTableFactory::GroupsOf(const Batch& states, Arena& arena
   const Batch columns{.columns = states.columns.subspan(1, layout_.columns.size()),
                       .size = states.size};
   auto* hashes = arena.Allocate<uint64_t>(states.size);
-  HashKeys({layout_.columns.data(), layout_.key_count}, columns.columns, {hashes, states.size});
+  HashKeys({layout_.columns.data(), layout_.key_count}, columns.columns, 0, {hashes, states.size});
   return {.batch = columns, .hashes = hashes};
 }
 

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <utility>
-#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -12,6 +11,7 @@
 
 #include "nes-common/data/arena.h"
 #include "nes-common/data/batch.h"
+#include "nes-common/data/pages.h"
 #include "nes-operators/group_layout.h"
 
 namespace nes {
@@ -50,16 +50,18 @@ class GroupTable {
  private:
   size_t capacity() const { return view_.mask + 1; }
   void Reserve(size_t groups);
+  void ThinOut(size_t rows);
   absl::Status Scan(bool sorts, Arena& arena, Consumer consume) const;
   Groups ToColumns(absl::Span<const char* const> slots, Arena& arena) const;
   bool SortsBefore(const char* left, const char* right) const;
 
   const GroupLayout& layout_;
   const Combiner& combiner_;
-  std::vector<uint64_t> memory_;
+  Pages memory_;
   Arena texts_;
   GroupTableView view_;
   size_t size_ = 0;
+  size_t rows_added_ = 0;
 };
 
 // An aggregate's layout with the code that was generated for it. Safe for concurrent use.

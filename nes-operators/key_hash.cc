@@ -1,6 +1,7 @@
 #include "nes-operators/key_hash.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <type_traits>
@@ -39,24 +40,28 @@ uint64_t Add(uint64_t hash, Number number) {
   }
 }
 
+template <typename Stored>
+void AddColumn(ColumnData column, size_t row, absl::Span<uint64_t> hashes) {
+  const Stored* const values = column.As<Stored>();
+  if (column.validity == nullptr) {
+    for (uint64_t& hash : hashes) hash = Add(hash, values[row++]) | 1;
+    return;
+  }
+  for (uint64_t& hash : hashes) {
+    // Both are computed, since scattered NULLs would mispredict a branch.
+    const std::array choices = {Add(hash, values[row]), Mix(hash, kNullWord)};
+    hash = choices[column.IsNull(row++) ? 1 : 0] | 1;
+  }
+}
+
 }  // namespace
 
-void HashKeys(absl::Span<const Column> keys, absl::Span<const ColumnData> columns,
+void HashKeys(absl::Span<const Column> keys, absl::Span<const ColumnData> columns, size_t first,
               absl::Span<uint64_t> hashes) {
-  if (keys.empty()) std::ranges::fill(hashes, kSeed);
+  std::ranges::fill(hashes, kSeed);
   for (size_t index = 0; index < keys.size(); ++index) {
-    DispatchOnStorage(keys[index].type, [&]<typename Stored>() {
-      const ColumnData column = columns[index];
-      const bool is_first = index == 0;
-      size_t row = 0;
-      for (uint64_t& hash : hashes) {
-        const uint64_t before = is_first ? kSeed : hash;
-        hash =
-            (column.IsNull(row) ? Mix(before, kNullWord) : Add(before, column.As<Stored>()[row])) |
-            1;
-        ++row;
-      }
-    });
+    DispatchOnStorage(keys[index].type,
+                      [&]<typename Stored>() { AddColumn<Stored>(columns[index], first, hashes); });
   }
 }
 

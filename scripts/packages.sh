@@ -1,13 +1,13 @@
 # shellcheck shell=bash
-# The Debian packages that the scripts need, and a function that installs the missing ones.
+# The Debian packages that the scripts need, and functions that install what is missing.
 
 build_packages=(
   ccache clang-19 cmake lld-19 ninja-build pkg-config
   llvm-19-dev libmlir-19-dev mlir-19-tools libzstd-dev zlib1g-dev
   libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
   libabsl-dev libcli11-dev libfast-float-dev libhwy-dev libspdlog-dev libyaml-cpp-dev
-  libedit-dev libre2-dev libsimdjson-dev tzdata
-  libgmock-dev libgtest-dev libsqlite3-dev
+  libdragonbox-dev libedit-dev libre2-dev libsimdjson-dev tzdata
+  libbenchmark-dev libgmock-dev libgtest-dev libsqlite3-dev
 )
 
 # Debian 12's default Boost is 1.74; later releases have one that is new enough.
@@ -43,4 +43,18 @@ install_packages() {
   "${as_root[@]}" apt-get update -q >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -q -y --no-install-recommends "${missing[@]}" >&2
+}
+
+# provide_from_conda_forge PROGRAM VERSION puts a program on the PATH, unless it is there.
+provide_from_conda_forge() {
+  local program=$1 version=$2 installer
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/nebulastream/$program-$version
+  PATH=$PATH:$prefix/bin
+  if command -v "$program" >/dev/null; then return; fi
+  if ! installer=$(command -v micromamba || command -v conda); then
+    echo "$program is missing. Install version $version, or micromamba, which can fetch it." >&2
+    return 1
+  fi
+  "$installer" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
+    "$program=$version" >&2
 }

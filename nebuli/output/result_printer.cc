@@ -40,7 +40,7 @@ class CsvLayout final : public Layout {
 
   std::string Render(const Batch& batch) override {
     std::string text;
-    format_->Encode(batch, text);
+    format_->Encode(batch, arena_, text);
     return text;
   }
 
@@ -48,6 +48,7 @@ class CsvLayout final : public Layout {
 
  private:
   std::unique_ptr<OutputFormat> format_;
+  Arena arena_;
 };
 
 std::vector<Table::Heading> HeadingsOf(const Schema& schema) {

@@ -9,6 +9,17 @@
 namespace nes {
 
 bool ParseBoolean(Text text, uint8_t& value) {
+  // The usual spellings take no branch on the value.
+  const uint64_t start = LoadWord(text.data);
+  const auto is = [&](absl::string_view word) {
+    uint64_t letters = 0;
+    word.copy(reinterpret_cast<char*>(&letters), word.size());
+    return ((text.size ^ word.size()) | ((start ^ letters) << (64 - (8 * word.size())))) == 0 ? 1
+                                                                                              : 0;
+  };
+  value = is("true") + is("1");
+  if (value + is("false") + is("0") == 1) return true;
+
   const absl::string_view word = absl::StripAsciiWhitespace(text.view());
   value = word == "1" || absl::EqualsIgnoreCase(word, "true") ? 1 : 0;
   return value == 1 || word == "0" || absl::EqualsIgnoreCase(word, "false");

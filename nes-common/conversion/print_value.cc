@@ -1,71 +1,46 @@
 #include "nes-common/conversion/print_value.h"
 
+#include <algorithm>
 #include <array>
-#include <charconv>
-#include <chrono>
 #include <cmath>
+#include <cstring>
+#include <functional>
 #include <type_traits>
+#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
-#include "absl/time/time.h"
 
 #include "nes-common/conversion/json_printer.h"
+#include "nes-common/conversion/write_scalar.h"
 #include "nes-common/data/type_dispatch.h"
 
 namespace nes {
 namespace {
 
-// Enough for any integer, and for a float in the notation that AppendShortest picks.
-constexpr size_t kLongestNumber = 40;
-
-template <typename Number, typename... Notation>
-void AppendNumber(Number number, std::string& output, Notation... notation) {
-  std::array<char, kLongestNumber> buffer;
-  const char* end = std::to_chars(buffer.begin(), buffer.end(), number, notation...).ptr;
-  output.append(buffer.data(), end - buffer.data());
+template <typename Number>
+char* WriteNumber(Number number, char* output) {
+  if constexpr (std::is_floating_point_v<Number>) {
+    return WriteFloat(number, output);
+  } else {
+    return WriteInteger(std::conditional_t<std::is_signed_v<Number>, int64_t, uint64_t>{number},
+                        output);
+  }
 }
 
-template <typename Float>
-void AppendShortest(Float value, std::string& output) {
-  if (std::isnan(value)) {
-    output += "nan";  // Whatever its sign bit.
-    return;
-  }
-  const Float magnitude = std::abs(value);
-  if (magnitude >= static_cast<Float>(1e16) ||
-      (magnitude < static_cast<Float>(1e-4) && magnitude != 0)) {
-    AppendNumber(value, output, std::chars_format::scientific);
-    return;
-  }
-  AppendNumber(value, output, std::chars_format::fixed);
-  if (value == std::trunc(value)) output += ".0";
+template <typename Value>
+void AppendWritten(char* (*write)(Value, char*), Value value, std::string& output) {
+  std::array<char, kScalarRoom> buffer;
+  output.append(buffer.data(), write(value, buffer.data()) - buffer.data());
 }
 
 void AppendSixDecimals(double value, std::string& output) {
   if (!std::isfinite(value)) {
-    AppendShortest(value, output);
+    AppendFloat(value, output);
     return;
   }
   absl::StrAppendFormat(&output, "%.6f", value);
   while (output.back() == '0' && !absl::EndsWith(output, ".0")) output.pop_back();
-}
-
-// Appends `prefix`, then `number` with leading zeros.
-void AppendField(char prefix, int64_t number, size_t digits, std::string& output) {
-  output += prefix;
-  output.append(digits, '0');
-  for (auto digit = output.rbegin(); number != 0; number /= 10) {
-    *digit++ = static_cast<char>('0' + (number % 10));
-  }
-}
-
-void AppendFraction(int64_t microseconds, std::string& output) {
-  if (microseconds % 1000 != 0) {
-    AppendField('.', microseconds, 6, output);
-  } else if (microseconds != 0) {
-    AppendField('.', microseconds / 1000, 3, output);
-  }
 }
 
 template <typename Stored, FloatStyle Style>
@@ -73,10 +48,8 @@ void PrintStored(const ColumnData& column, size_t row, std::string& output) {
   const Stored value = column.As<Stored>()[row];
   if constexpr (std::is_same_v<Stored, Text>) {
     output.append(value.data, value.size);
-  } else if constexpr (std::is_integral_v<Stored>) {
-    AppendNumber(value, output);
-  } else if constexpr (Style == FloatStyle::kShortest) {
-    AppendShortest(value, output);
+  } else if constexpr (std::is_integral_v<Stored> || Style == FloatStyle::kShortest) {
+    AppendWritten(WriteNumber<Stored>, value, output);
   } else {
     AppendSixDecimals(value, output);
   }
@@ -98,40 +71,34 @@ void PrintInterval(const ColumnData& column, size_t row, std::string& output) {
   AppendInterval(column.As<int64_t>()[row], output);
 }
 
+// Windows' bounds repeat from row to row, and are written once.
+template <auto Write, typename Stored>
+void WriteEach(const Stored* values, absl::Span<Text> texts, Arena& arena) {
+  char* next = arena.Allocate<char>(texts.size() * kScalarRoom);
+  const bool is_constant =
+      std::memcmp(values, values + 1, (texts.size() - 1) * sizeof(Stored)) == 0;
+  for (Text& text : is_constant ? texts.first(1) : texts) {
+    char* const begin = std::exchange(next, Write(*values++, next));
+    text = {.data = begin, .size = static_cast<size_t>(next - begin)};
+  }
+  if (is_constant) std::ranges::fill(texts, texts[0]);
+}
+
 }  // namespace
 
-void AppendFloat(float value, std::string& output) { AppendShortest(value, output); }
+void AppendFloat(float value, std::string& output) { AppendWritten(WriteFloat, value, output); }
 
-void AppendFloat(double value, std::string& output) { AppendShortest(value, output); }
+void AppendFloat(double value, std::string& output) { AppendWritten(WriteFloat, value, output); }
 
 void AppendTimestamp(int64_t microseconds, std::string& output) {
-  namespace chrono = std::chrono;
-  const chrono::sys_time<chrono::microseconds> time{chrono::microseconds(microseconds)};
-  constexpr chrono::sys_days kFirstDay = chrono::year(1000) / 1 / 1;
-  constexpr chrono::sys_days kLastDay = chrono::year(9999) / 12 / 31;
-  if (time < kFirstDay || time >= kLastDay) [[unlikely]] {
-    output += absl::FormatTime("%E4Y-%m-%dT%H:%M:%E*SZ", absl::FromUnixMicros(microseconds),
-                               absl::UTCTimeZone());
-    return;
-  }
-  const auto day = chrono::floor<chrono::days>(time);
-  const chrono::year_month_day date(day);
-  const chrono::hh_mm_ss clock(time - day);
-  AppendNumber(static_cast<int>(date.year()), output);
-  AppendField('-', static_cast<unsigned>(date.month()), 2, output);
-  AppendField('-', static_cast<unsigned>(date.day()), 2, output);
-  AppendField('T', clock.hours().count(), 2, output);
-  AppendField(':', clock.minutes().count(), 2, output);
-  AppendField(':', clock.seconds().count(), 2, output);
-  AppendFraction(clock.subseconds().count(), output);
-  output += 'Z';
+  AppendWritten(WriteTimestamp, microseconds, output);
 }
 
 void AppendInterval(int64_t microseconds, std::string& output) {
   if (microseconds < 0) output += '-';
   const int64_t seconds = std::abs(microseconds / 1'000'000);
   absl::StrAppendFormat(&output, "%02d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
-  AppendFraction(std::abs(microseconds % 1'000'000), output);
+  AppendWritten<uint32_t>(WriteFraction, std::abs(microseconds % 1'000'000), output);
 }
 
 ValuePrinter PrinterFor(Type type, FloatStyle style) {
@@ -144,6 +111,32 @@ ValuePrinter PrinterFor(Type type, FloatStyle style) {
     if (style == FloatStyle::kShortest) return PrintStored<Stored, FloatStyle::kShortest>;
     return PrintStored<Stored, FloatStyle::kSixDecimals>;
   });
+}
+
+void PrintEach(absl::FunctionRef<void(size_t, std::string&)> print, const ColumnData& column,
+               size_t first, absl::Span<Text> texts, Arena& arena) {
+  std::string printed;
+  for (size_t index = 0; index < texts.size(); ++index) {
+    printed.clear();
+    if (!column.IsNull(first + index)) print(first + index, printed);
+    texts[index] = arena.Copy(printed);
+  }
+}
+
+void PrintColumn(Type type, FloatStyle style, const ColumnData& column, size_t first,
+                 absl::Span<Text> texts, Arena& arena) {
+  if (type == Type::kTimestamp) {
+    WriteEach<WriteTimestamp>(column.As<int64_t>() + first, texts, arena);
+  } else if (IsInteger(type) || (IsFloat(type) && style == FloatStyle::kShortest)) {
+    DispatchOnStorage(type, [&]<typename Stored>() {
+      if constexpr (std::is_arithmetic_v<Stored>)
+        WriteEach<WriteNumber<Stored>>(column.As<Stored>() + first, texts, arena);
+    });
+  } else if (IsStoredAsText(type) && !IsArray(type)) {
+    std::copy_n(column.As<Text>() + first, texts.size(), texts.begin());
+  } else {
+    PrintEach(std::bind_front(PrinterFor(type, style), column), column, first, texts, arena);
+  }
 }
 
 }  // namespace nes

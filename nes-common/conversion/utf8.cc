@@ -24,6 +24,10 @@ const char* ShortEscape(char character) {
   }
 }
 
+bool IsPlainInJson(char byte) {
+  return static_cast<signed char>(byte) >= ' ' && byte != '"' && byte != '\\';
+}
+
 bool StartsWithControl(absl::string_view character) {
   const auto first = static_cast<uint8_t>(character[0]);
   if (first == 0xC2) return static_cast<uint8_t>(character[1]) < 0xA0;
@@ -101,7 +105,11 @@ std::string Printable(absl::string_view text) {
 
 void AppendJsonString(absl::string_view text, std::string& output) {
   output += '"';
-  while (!text.empty()) {
+  while (true) {
+    const size_t plain = std::ranges::find_if_not(text, IsPlainInJson) - text.begin();
+    output.append(text.data(), plain);
+    text.remove_prefix(plain);
+    if (text.empty()) break;
     const char first = text[0];
     const size_t length = CharacterLength(text);
     if (length == 0) {

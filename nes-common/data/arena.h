@@ -55,6 +55,13 @@ class Arena {
 
   Text Copy(absl::string_view bytes);
 
+  // The same, and faster.
+  Text Copy(Text text) {
+    char* const copy = Allocate<char>(text.size);
+    CopyLoosely(text, copy);
+    return {.data = copy, .size = text.size};
+  }
+
   // Takes everything back, and frees the chunks beyond the first `kept_bytes`.
   void Reset(size_t kept_bytes);
 

@@ -8,6 +8,14 @@
 
 namespace nes {
 
+bool HasNulls(ColumnData data, size_t rows) {
+  if (data.validity == nullptr) return false;
+  uint8_t all_valid = 0xFF;
+  for (size_t byte = 0; byte < rows / 8; ++byte) all_valid &= data.validity[byte];
+  if (rows % 8 != 0) all_valid &= data.validity[rows / 8] | (0xFFU << (rows % 8));
+  return all_valid != 0xFF;
+}
+
 ColumnData AllocateColumn(const Column& column, size_t rows, Arena& arena) {
   ColumnData data{.values = arena.AllocateBytes(rows * WidthOf(column.type), 16)};
   if (column.nullable) {

@@ -46,9 +46,15 @@ struct Selection {
 
   const uint32_t* begin() const { return rows; }
   const uint32_t* end() const { return rows + size; }
+
+  // Whether each row follows the one before. REQUIRES: there is one.
+  bool is_unbroken() const { return rows[size - 1] - rows[0] == size - 1; }
 };
 
 constexpr size_t ValidityBytes(size_t rows) { return (rows + 7) / 8; }
+
+// Among the first `rows`.
+bool HasNulls(ColumnData data, size_t rows);
 
 // Room for `rows` values, none of them marked NULL.
 ColumnData AllocateColumn(const Column& column, size_t rows, Arena& arena);

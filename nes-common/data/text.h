@@ -31,4 +31,19 @@ inline uint64_t LoadWord(const char* bytes) {
   return word;
 }
 
+inline constexpr size_t kCopySlack = 32;
+static_assert(kCopySlack <= kTextPadding);
+
+// Returns the end of the copy, and may overwrite kCopySlack bytes from there on. That spares a
+// short text the call, and the branches on its size.
+inline char* CopyLoosely(Text text, char* destination) {
+  if (text.size <= kCopySlack) [[likely]] {
+    // The bytes after the text may be those of the destination.
+    std::memmove(destination, text.data, kCopySlack);
+  } else {
+    std::memcpy(destination, text.data, text.size);
+  }
+  return destination + text.size;
+}
+
 }  // namespace nes

@@ -8,11 +8,11 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 
 #include "nes-common/conversion/utf8.h"
 #include "nes-connectors/text/delimiters.h"
 #include "nes-connectors/text/output_style.h"
+#include "nes-connectors/text/row_writer.h"
 #include "nes-runtime/output/output_format.h"
 
 namespace nes {
@@ -33,6 +33,12 @@ bool LooksLikeFormula(absl::string_view text) {
 
 bool IsText(Type type) { return IsStoredAsText(type) || type == Type::kChar; }
 
+std::vector<std::string> PrefixesOf(const Schema& schema, char delimiter) {
+  std::vector<std::string> prefixes(schema.size(), std::string(1, delimiter));
+  prefixes.front().clear();
+  return prefixes;
+}
+
 class CsvOutput final : public OutputFormat {
  public:
   CsvOutput(const Options& options, const Schema& schema)
@@ -40,11 +46,15 @@ class CsvOutput final : public OutputFormat {
         delimiter_(options.GetText("field_delimiter")[0]),
         terminator_(TerminatorOf(options)),
         is_upstream_(IsUpstreamStyle(options)),
-        escapes_formulas_(options.GetBoolean("escape_formulas")) {
+        escapes_formulas_(options.GetBoolean("escape_formulas")),
+        style_(FloatStyleOf(options)),
+        writer_(PrefixesOf(schema, delimiter_), terminator_, is_upstream_ ? "NULL" : "") {
+    for (const char byte : {delimiter_, terminator_.front(), '"', '\n', '\r'}) {
+      is_special_[static_cast<uint8_t>(byte)] = true;
+    }
     fields_.reserve(schema.size());
     for (const Column& column : schema) {
-      Field field{.print = PrinterFor(column.type, options),
-                  .quoting = QuotingFor(column.type, options.GetBoolean("quote_strings")),
+      Field field{.quoting = QuotingFor(column.type, options.GetBoolean("quote_strings")),
                   .escapes_formulas = escapes_formulas_ && IsText(column.type),
                   .is_first = fields_.empty()};
       if (field.is_first)
@@ -55,38 +65,33 @@ class CsvOutput final : public OutputFormat {
 
   std::string Header() const override {
     std::string header;
+    Arena arena;
     for (const Column& column : schema_) {
-      const size_t start = header.size();
-      if (is_upstream_) {
-        absl::StrAppend(&header, column.name.Folded(), ":", NameOf(column.type), ":",
-                        column.nullable ? "IS_NULLABLE" : "NOT_NULLABLE");
-      } else {
-        header += column.name.spelling;
-      }
+      const std::string text =
+          is_upstream_ ? absl::StrCat(column.name.Folded(), ":", NameOf(column.type), ":",
+                                      column.nullable ? "IS_NULLABLE" : "NOT_NULLABLE")
+                       : column.name.spelling;
       const Field name{.quoting = QuotingFor(Type::kText, /*quote_strings=*/false),
                        .escapes_formulas = escapes_formulas_,
-                       .is_first = start == 0};
-      if (name.quoting != Quoting::kNever) QuoteFrom(start, name, header);
+                       .is_first = header.empty()};
+      absl::StrAppend(&header, Quote(arena.Copy(text), name, arena).view());
       header += delimiter_;
     }
     header.pop_back();
     return header + (is_upstream_ ? "\n" : terminator_);
   }
 
-  void Encode(const Batch& batch, std::string& output) const override {
-    for (size_t row = 0; row < batch.size; ++row) {
-      for (size_t index = 0; index < fields_.size(); ++index) {
-        AppendField(fields_[index], batch.columns[index], row, output);
-        output += delimiter_;
-      }
-      output.back() = terminator_.front();
-      if (terminator_.size() > 1) output += terminator_.back();
-    }
+  void Encode(const Batch& batch, Arena& arena, std::string& output) const override {
+    const auto print = [&](size_t column, size_t first, absl::Span<Text> texts) {
+      PrintColumn(schema_[column].type, style_, batch.columns[column], first, texts, arena);
+      if (fields_[column].quoting == Quoting::kNever) return;
+      for (Text& text : texts) text = Quote(text, fields_[column], arena);
+    };
+    writer_.Append(batch, print, arena, output);
   }
 
  private:
   struct Field {
-    ValuePrinter print = nullptr;
     Quoting quoting = Quoting::kNever;
     bool escapes_formulas = false;
     bool is_first = false;
@@ -106,32 +111,25 @@ class CsvOutput final : public OutputFormat {
     return is_safe ? Quoting::kNever : Quoting::kIfNeeded;
   }
 
-  void AppendField(const Field& field, const ColumnData& column, size_t row,
-                   std::string& output) const {
-    if (column.IsNull(row)) {
-      if (is_upstream_) output += "NULL";
-      return;
+  Text Quote(Text value, const Field& field, Arena& arena) const {
+    if (field.quoting == Quoting::kNever) return value;
+    if (field.quoting == Quoting::kIfNeeded && !NeedsQuotes(value.view(), field)) return value;
+    char* const quoted = arena.Allocate<char>((2 * value.size) + 3);
+    size_t size = 0;
+    quoted[size++] = '"';
+    if (field.escapes_formulas && LooksLikeFormula(value.view())) quoted[size++] = '\'';
+    for (const char byte : value.view()) {
+      quoted[size++] = byte;
+      if (byte == '"') quoted[size++] = byte;
     }
-    const size_t start = output.size();
-    field.print(column, row, output);
-    if (field.quoting != Quoting::kNever) QuoteFrom(start, field, output);
-  }
-
-  void QuoteFrom(size_t start, const Field& field, std::string& output) const {
-    const absl::string_view value = absl::string_view(output).substr(start);
-    if (field.quoting == Quoting::kIfNeeded && !NeedsQuotes(value, field)) return;
-    const char* opening = field.escapes_formulas && LooksLikeFormula(value) ? "\"'" : "\"";
-    output.replace(start, value.size(),
-                   absl::StrCat(opening, absl::StrReplaceAll(value, {{"\"", "\"\""}}), "\""));
+    quoted[size++] = '"';
+    return {.data = quoted, .size = size};
   }
 
   // Text that is empty or blank needs quotes too, to differ from NULL and from padding.
   bool NeedsQuotes(absl::string_view value, const Field& field) const {
-    const auto is_special = [&, terminator = terminator_.front()](char byte) {
-      return byte == delimiter_ || byte == terminator || byte == '"' || byte == '\n' ||
-             byte == '\r';
-    };
-    if (std::ranges::any_of(value, is_special)) return true;
+    if (std::ranges::any_of(value, [&](uint8_t byte) { return is_special_[byte]; })) return true;
+    if (!field.is_first && !value.empty() && value.front() > ' ') return false;
     const absl::string_view trimmed = absl::StripAsciiWhitespace(value);
     if (trimmed.empty()) return true;
     // These would be read as a comment, as the mark of an encoding, or as a header.
@@ -144,6 +142,9 @@ class CsvOutput final : public OutputFormat {
   std::string terminator_;
   bool is_upstream_;
   bool escapes_formulas_;
+  FloatStyle style_;
+  RowWriter writer_;
+  std::array<bool, 256> is_special_{};
   std::vector<Field> fields_;
 };
 

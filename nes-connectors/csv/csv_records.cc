@@ -1,14 +1,16 @@
 #include "nes-connectors/csv/csv_records.h"
 
-#include <algorithm>
-#include <iterator>
+#include <optional>
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 
+#include "nes-common/simd/scan.h"
 #include "nes-common/suggestion.h"
+#include "nes-connectors/csv/separator_index.h"
 #include "nes-connectors/text/lines.h"
 #include "nes-connectors/text/words.h"
 
@@ -40,8 +42,8 @@ class CsvRecords final : public Records {
     const FieldConverter& converter = shared_.converter;
     const RawFields raw = FieldsOf(column);
     if (table_.has_quotes) {
-      const auto unquoted = [&](uint32_t record) {
-        return Unquote(raw(record), arena_);
+      const auto unquoted = [raw, &arena = arena_](uint32_t record) {
+        return Unquote(raw(record), arena);
       };
       converter.Convert(column, unquoted, records, output, arena_, unread);
     } else {
@@ -54,10 +56,11 @@ class CsvRecords final : public Records {
       output.As<Text>()[record] = ValueOf(Trim(raw(record)));
     if (!declared.nullable) return;
     // With its quotes, a field is no NULL text.
-    std::ranges::copy_if(records, std::back_inserter(unread), [&](uint32_t record) {
+    for (const uint32_t record : records) {
       const Text field = trims ? Trim(raw(record)) : raw(record);
-      return field.size == 0 || (converter.has_null_values() && converter.IsListedAsNull(field));
-    });
+      if (field.size == 0 || (converter.has_null_values() && converter.IsListedAsNull(field)))
+        output.SetNull(record);
+    }
   }
 
   Flaw Judge(size_t column, uint32_t record) override {
@@ -107,7 +110,10 @@ class CsvFormat final : public InputFormat {
   explicit CsvFormat(Shared shared) : shared_(std::move(shared)) {}
 
   size_t MeasureWholeRecords(absl::string_view bytes) const override {
-    return MeasureCsvRecords(bytes, syntax());
+    const bool has_quotes = syntax().has_quoting && absl::StrContains(bytes, '"');
+    if (!has_quotes) return MeasureWithoutWaiting(bytes);
+    const std::optional<size_t> size = MeasureOrderlyRecords(bytes, syntax());
+    return size ? *size : MeasureCsvRecords(bytes, syntax());
   }
 
   size_t MeasureWithoutWaiting(absl::string_view bytes) const override {

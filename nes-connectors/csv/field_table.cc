@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 
+#include "nes-common/simd/scan.h"
 #include "nes-common/suggestion.h"
 #include "nes-connectors/csv/separator_index.h"
 #include "nes-connectors/text/lines.h"
@@ -22,17 +23,18 @@ class Splitter {
       : bytes_(bytes.view()), shape_(shape), arena_(arena) {
     bounds_ = arena.Allocate<uint32_t>(bytes.size + kIndexSlack + 2);
     bounds_[0] = UINT32_MAX;
-    counts_ = IndexSeparators(bytes, shape.syntax.delimiter, shape.syntax.terminator, bounds_ + 1);
-    counts_.has_quotes = counts_.has_quotes && shape.syntax.has_quoting;
-    lines_ = counts_.terminators;
+    const std::optional<SeparatorCounts> orderly =
+        IndexSeparators(bytes_, shape.syntax, bounds_ + 1);
+    counts_ = orderly ? *orderly : IndexIgnoringQuotes();
+    lines_ = counts_.record_ends;
     if (!bytes_.empty() && bytes_.back() != shape.syntax.terminator) {
       bounds_[++counts_.separators] = bytes.size;
       ++lines_;
     }
+    if (!orderly) DropQuotedSeparators();
   }
 
-  FieldTable Split(InputFormat::ReportBad report) {
-    if (counts_.has_quotes) DropQuotedSeparators();
+  FieldTable Split(InputFormat::ReportBad report) const {
     FieldTable table =
         IsRegular() ? FieldTable{.bounds = bounds_, .stride = shape_.fields, .records = lines_}
                     : KeepGoodRecords(report);
@@ -46,6 +48,14 @@ class Splitter {
  private:
   bool EndsLine(uint32_t position) const {
     return position == bytes_.size() || bytes_[position] == shape_.syntax.terminator;
+  }
+
+  SeparatorCounts IndexIgnoringQuotes() const {
+    CsvSyntax unquoted = shape_.syntax;
+    unquoted.has_quoting = false;
+    SeparatorCounts counts = *IndexSeparators(bytes_, unquoted, bounds_ + 1);
+    counts.has_quotes = true;
+    return counts;
   }
 
   void DropQuotedSeparators() {

@@ -23,8 +23,8 @@ struct FieldTable {
   bool has_quotes = false;
 };
 
-// For regular records the SIMD index is the table as it is. Quotes, comments, empty lines and bad
-// records cost one more pass over the index.
+// For regular records the SIMD index is the table as it is. Stray quotes, comments, empty lines and
+// bad records cost one more pass over the index.
 FieldTable SplitIntoFields(Text bytes, const CsvShape& shape, Arena& arena,
                            InputFormat::ReportBad report);
 

@@ -1,6 +1,7 @@
 #include "nes-connectors/csv/quoting.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace nes {
 namespace {
@@ -96,18 +97,23 @@ size_t MeasureFirstCsvRecord(absl::string_view bytes, const CsvSyntax& syntax) {
   return terminator == kNowhere ? bytes.size() : terminator + 1;
 }
 
-Text Unquote(Text field, Arena& arena) {
-  absl::string_view inside = field.view();
-  while (!inside.empty() && IsBlank(inside.front())) inside.remove_prefix(1);
-  if (inside.empty() || inside.front() != '"') return field;
-  const size_t close = inside.rfind('"');
-  if (close == 0) return field;
-  inside = inside.substr(1, close - 1);
-  if (inside.find('"') == kNowhere) return {.data = inside.data(), .size = inside.size()};
-  char* unescaped = arena.Allocate<char>(inside.size());
+Text UnquoteIfQuoted(Text field, Arena& arena) {
+  const char* open = field.data;
+  const char* close = field.data + field.size;
+  while (open < close && IsBlank(*open)) ++open;
+  if (open == close || *open != '"') return field;
+  while (*--close != '"') {
+  }
+  if (close == open) return field;
+  const Text inside{.data = open + 1, .size = static_cast<size_t>(close - open - 1)};
+  if (std::memchr(inside.data, '"', inside.size) == nullptr) return inside;
+  char* unescaped = arena.Allocate<char>(inside.size);
   size_t size = 0;
-  for (size_t index = 0; index < inside.size(); index += inside[index] == '"' ? 2 : 1) {
-    unescaped[size++] = inside[index];
+  bool awaits_twin = false;
+  for (const char byte : inside.view()) {
+    unescaped[size] = byte;
+    size += awaits_twin ? 0 : 1;
+    awaits_twin = !awaits_twin && byte == '"';
   }
   return {.data = unescaped, .size = size};
 }

@@ -1,5 +1,5 @@
 // RFC 4180 quoting. A quote opens a field only at the field's start, after blanks at most; anywhere
-// else it is data, as in 5" nail. That is why the parity of quotes cannot tell where records end.
+// else it is data, as in 5" nail. So the parity of quotes does not always tell where records end.
 #pragma once
 
 #include <cstddef>
@@ -58,7 +58,12 @@ size_t MeasureCsvRecords(absl::string_view bytes, const CsvSyntax& syntax);
 // The size of the first record, with its terminator if it has one.
 size_t MeasureFirstCsvRecord(absl::string_view bytes, const CsvSyntax& syntax);
 
+Text UnquoteIfQuoted(Text field, Arena& arena);
+
 // The value of a field, which is the field itself unless it is quoted.
-Text Unquote(Text field, Arena& arena);
+inline Text Unquote(Text field, Arena& arena) {
+  // Blanks come before the quote in ASCII, and digits and letters after it.
+  return field.data[0] > '"' ? field : UnquoteIfQuoted(field, arena);
+}
 
 }  // namespace nes

@@ -1,67 +1,103 @@
-// Highway includes this file once for each instruction set, and picks one at run time.
 #include "nes-connectors/csv/separator_index.h"
 
 #include <bit>
+#include <utility>
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "nes-connectors/csv/separator_index.cc"
 #include "hwy/foreach_target.h"
-#include "hwy/highway.h"
+#include "nes-common/simd/strides.h"
 // clang-format on
 
 HWY_BEFORE_NAMESPACE();
 namespace nes::HWY_NAMESPACE {
 
-namespace simd = hwy::HWY_NAMESPACE;
+// Follows the quotes from stride to stride.
+class QuoteTracker {
+ public:
+  explicit QuoteTracker(const CsvSyntax& syntax) : syntax_(syntax) {}
 
-constexpr size_t kStride = 64;
-static_assert(kStride <= kTextPadding);
+  bool has_quotes() const { return has_quotes_; }
+  bool is_inside() const { return inside_ != 0; }
 
-// A bit for each of 64 bytes, set where it equals `wanted`.
-HWY_INLINE uint64_t Matches(const char* bytes, char wanted) {
-  const simd::CappedTag<uint8_t, kStride> tag;
-  const auto pattern = simd::Set(tag, static_cast<uint8_t>(wanted));
-  uint64_t bits = 0;
-  for (size_t offset = 0; offset < kStride; offset += simd::Lanes(tag)) {
-    const auto lanes = simd::LoadU(tag, reinterpret_cast<const uint8_t*>(bytes) + offset);
-    uint64_t piece = 0;
-    simd::StoreMaskBits(tag, simd::Eq(lanes, pattern), reinterpret_cast<uint8_t*>(&piece));
-    bits |= piece << offset;
+  // A lone quote might be a value, which takes counting the fields to tell.
+  bool is_orderly() const { return disorder_ == 0 && !(has_quotes_ && syntax_.lone_quote_field); }
+
+  // Returns the bits of the bytes that are quoted.
+  HWY_INLINE uint64_t Advance(Stride stride, uint64_t separators, uint64_t terminators) {
+    const uint64_t quotes = syntax_.has_quoting ? stride.Matches('"') : 0;
+    has_quotes_ = has_quotes_ || quotes != 0;
+    if (!has_quotes_) {
+      may_open_ = separators >> 63;
+      return 0;
+    }
+    const uint64_t inside = Parities(quotes) ^ inside_;
+    inside_ = 0 - (inside >> 63);
+    const uint64_t opening = quotes & inside;
+    const uint64_t closing = quotes & ~inside;
+    const uint64_t after_closing = After(closing, has_closed_) & stride.within;
+    // The line end may be CRLF.
+    const uint64_t returns = after_closing & stride.Matches('\r') & ~separators;
+    disorder_ |= opening & ~After(separators | closing, may_open_);
+    disorder_ |= after_closing & ~(separators | opening | returns);
+    disorder_ |= After(returns, has_returned_) & stride.within & ~terminators;
+    return inside;
   }
-  return bits;
+
+ private:
+  // Each bit becomes the parity of those up to it.
+  static HWY_INLINE uint64_t Parities(uint64_t bits) {
+    for (int distance = 1; distance < 64; distance *= 2) bits ^= bits << distance;
+    return bits;
+  }
+
+  // The bytes that follow those of `bits`. `carry` brings the last bit to the next stride.
+  static HWY_INLINE uint64_t After(uint64_t bits, uint64_t& carry) {
+    return (bits << 1) | std::exchange(carry, bits >> 63);
+  }
+
+  const CsvSyntax syntax_;
+  bool has_quotes_ = false;
+  uint64_t disorder_ = 0;
+  uint64_t inside_ = 0;  // All ones or all zeros.
+  uint64_t may_open_ = 1;
+  uint64_t has_closed_ = 0;
+  uint64_t has_returned_ = 0;
+};
+
+std::optional<SeparatorCounts> IndexSeparators(absl::string_view bytes, const CsvSyntax& syntax,
+                                               uint32_t* positions) {
+  SeparatorCounts counts;
+  QuoteTracker quotes(syntax);
+  ForEachStride(bytes, [&, syntax](Stride stride) HWY_ATTR {
+    const uint64_t terminators = stride.Matches(syntax.terminator);
+    uint64_t separators = stride.Matches(syntax.delimiter) | terminators;
+    separators &= ~quotes.Advance(stride, separators, terminators);
+
+    uint32_t* next = positions + counts.separators;
+    counts.separators += std::popcount(separators);
+    counts.record_ends += std::popcount(separators & terminators);
+    counts.terminators += std::popcount(terminators);
+    WritePositions<12>(stride.offset, separators, next);
+    while (separators != 0) WritePositions<8>(stride.offset, separators, next);
+  });
+  counts.has_quotes = quotes.has_quotes();
+  if (!quotes.is_orderly() || quotes.is_inside()) return std::nullopt;
+  return counts;
 }
 
-// Writes the positions of the lowest Count bits, and clears them. Without a test for running out:
-// writing a few useless entries is cheaper than a mispredicted branch.
-template <size_t Count>
-HWY_INLINE void WritePositions(uint32_t base, uint64_t& bits, uint32_t*& positions) {
-  static_assert(Count <= kIndexSlack);
-#pragma clang loop unroll(full) vectorize(disable)
-  for (size_t index = 0; index < Count; ++index) {
-    *positions++ = base + std::countr_zero(bits);
-    bits &= bits - 1;
-  }
-}
-
-SeparatorCounts Index(Text bytes, char delimiter, char terminator, uint32_t* positions) {
-  size_t separators = 0;
-  size_t terminators = 0;
-  uint64_t quotes = 0;
-  for (size_t base = 0; base < bytes.size; base += kStride) {
-    const size_t left = bytes.size - base;
-    const uint64_t within = left >= kStride ? ~uint64_t{0} : (uint64_t{1} << left) - 1;
-    const uint64_t record_ends = Matches(bytes.data + base, terminator) & within;
-    uint64_t bits = (Matches(bytes.data + base, delimiter) & within) | record_ends;
-    quotes |= Matches(bytes.data + base, '"') & within;
-
-    uint32_t* next = positions + separators;
-    separators += std::popcount(bits);
-    terminators += std::popcount(record_ends);
-    WritePositions<12>(base, bits, next);
-    while (bits != 0) WritePositions<8>(base, bits, next);
-  }
-  return {.separators = separators, .terminators = terminators, .has_quotes = quotes != 0};
+std::optional<size_t> MeasureOrderlyRecords(absl::string_view bytes, const CsvSyntax& syntax) {
+  size_t size = 0;
+  QuoteTracker quotes(syntax);
+  ForEachStride(bytes, [&, syntax](Stride stride) HWY_ATTR {
+    const uint64_t terminators = stride.Matches(syntax.terminator);
+    const uint64_t separators = stride.Matches(syntax.delimiter) | terminators;
+    const uint64_t ends = terminators & ~quotes.Advance(stride, separators, terminators);
+    size = ends == 0 ? size : stride.offset + std::bit_width(ends);
+  });
+  if (!quotes.is_orderly()) return std::nullopt;
+  return size;
 }
 
 }  // namespace nes::HWY_NAMESPACE
@@ -70,10 +106,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace nes {
 
-HWY_EXPORT(Index);
+HWY_EXPORT(IndexSeparators);
+HWY_EXPORT(MeasureOrderlyRecords);
 
-SeparatorCounts IndexSeparators(Text bytes, char delimiter, char terminator, uint32_t* positions) {
-  return HWY_DYNAMIC_DISPATCH(Index)(bytes, delimiter, terminator, positions);
+std::optional<SeparatorCounts> IndexSeparators(absl::string_view bytes, const CsvSyntax& syntax,
+                                               uint32_t* positions) {
+  return HWY_DYNAMIC_DISPATCH(IndexSeparators)(bytes, syntax, positions);
+}
+
+std::optional<size_t> MeasureOrderlyRecords(absl::string_view bytes, const CsvSyntax& syntax) {
+  return HWY_DYNAMIC_DISPATCH(MeasureOrderlyRecords)(bytes, syntax);
 }
 
 }  // namespace nes

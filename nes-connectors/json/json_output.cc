@@ -1,54 +1,63 @@
+#include <algorithm>
+#include <functional>
 #include <memory>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "nes-common/conversion/json_printer.h"
 #include "nes-common/conversion/utf8.h"
 #include "nes-connectors/text/delimiters.h"
 #include "nes-connectors/text/output_style.h"
+#include "nes-connectors/text/row_writer.h"
 #include "nes-runtime/output/output_format.h"
 
 namespace nes {
 namespace {
 
+std::vector<std::string> PrefixesOf(const Schema& schema, const Options& options) {
+  std::vector<std::string> prefixes;
+  for (const Column& column : schema) {
+    std::string prefix = prefixes.empty() ? "{" : ",";
+    AppendJsonString(IsUpstreamStyle(options) ? column.name.Folded() : column.name.spelling,
+                     prefix);
+    prefixes.push_back(prefix + ":");
+  }
+  return prefixes;
+}
+
 class JsonOutput final : public OutputFormat {
  public:
-  JsonOutput(const Options& options, const Schema& schema) : suffix_("}" + TerminatorOf(options)) {
-    for (const Column& column : schema) {
-      std::string prefix = members_.empty() ? "{" : ",";
-      AppendJsonString(IsUpstreamStyle(options) ? column.name.Folded() : column.name.spelling,
-                       prefix);
-      members_.push_back(
-          {.prefix = prefix + ":", .printer = {column.type, PrinterFor(column.type, options)}});
-    }
-  }
+  JsonOutput(const Options& options, const Schema& schema)
+      : schema_(schema),
+        style_(FloatStyleOf(options)),
+        writer_(PrefixesOf(schema, options), "}" + TerminatorOf(options), "null") {}
 
   std::string Header() const override { return ""; }
 
-  void Encode(const Batch& batch, std::string& output) const override {
-    for (size_t row = 0; row < batch.size; ++row) {
-      for (size_t index = 0; index < members_.size(); ++index) {
-        const Member& member = members_[index];
-        output += member.prefix;
-        if (batch.columns[index].IsNull(row)) {
-          output += "null";
-        } else {
-          member.printer.Append(batch.columns[index], row, output);
-        }
-      }
-      output += suffix_;
-    }
+  void Encode(const Batch& batch, Arena& arena, std::string& output) const override {
+    const auto print = [&](size_t column, size_t first, absl::Span<Text> texts) {
+      Print(schema_[column].type, batch.columns[column], first, texts, arena);
+    };
+    writer_.Append(batch, print, arena, output);
   }
 
  private:
-  struct Member {
-    std::string prefix;  // All that precedes the value.
-    JsonPrinter printer;
-  };
+  void Print(Type type, const ColumnData& column, size_t first, absl::Span<Text> texts,
+             Arena& arena) const {
+    if (IsNumber(type) && style_ == FloatStyle::kShortest) {
+      PrintColumn(type, style_, column, first, texts, arena);
+      const auto is_finite = [](Text text) {
+        return text.view().back() <= '9';
+      };
+      if (std::ranges::all_of(texts, is_finite)) return;
+    }
+    const JsonPrinter printer(type, PrinterFor(type, style_));
+    PrintEach(std::bind_front(&JsonPrinter::Append, printer, column), column, first, texts, arena);
+  }
 
-  std::vector<Member> members_;
-  std::string suffix_;
+  Schema schema_;
+  FloatStyle style_;
+  RowWriter writer_;
 };
 
 const OutputFormatRegistration kJsonOutput(

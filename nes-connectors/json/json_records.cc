@@ -3,8 +3,10 @@
 #include <optional>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 
+#include "nes-common/simd/scan.h"
 #include "nes-common/suggestion.h"
 #include "nes-connectors/text/field_converter.h"
 #include "nes-connectors/text/lines.h"
@@ -35,9 +37,11 @@ struct RawValues {
 
 bool IsString(Text raw) { return raw.size > 0 && raw.data[0] == '"'; }
 
+Text Inside(Text string) { return {.data = string.data + 1, .size = string.size - 2}; }
+
 // Any other value than a string serves as text the way it was written.
 std::optional<Text> ReadText(Text raw, Arena& arena) {
-  if (IsString(raw)) return DecodeJsonString({.data = raw.data + 1, .size = raw.size - 2}, arena);
+  if (IsString(raw)) return DecodeJsonString(Inside(raw), arena);
   return raw.size == 0 ? std::nullopt : std::optional(raw);
 }
 
@@ -57,16 +61,13 @@ class JsonRecords final : public Records {
     const Type type = shared_.schema[column].type;
     const RawValues raw = ValuesAt(shared_.paths.PathOf(column));
     if (type == Type::kText) {
-      for (const uint32_t record : records) {
-        const std::optional<Text> text = ReadText(raw(record), arena_);
-        output.As<Text>()[record] = text.value_or(Text());
-        if (!text) unread.push_back(record);
-      }
+      ConvertTexts(raw, records, output, unread);
     } else if (type == Type::kJson) {
       shared_.converter.Convert(column, raw, records, output, arena_, unread);
     } else {
       const auto unwrapped = [raw, &arena = arena_](uint32_t record) {
-        return Unwrap(raw(record), arena);
+        const Text value = raw(record);
+        return value.data[0] == '"' ? Unwrap(value, arena) : value;
       };
       shared_.converter.Convert(column, unwrapped, records, output, arena_, unread);
     }
@@ -103,6 +104,23 @@ class JsonRecords final : public Records {
  private:
   RawValues ValuesAt(KeyPaths::Path path) const {
     return {.bytes = bytes_.data, .values = table_.values + path, .stride = shared_.paths.size()};
+  }
+
+  void ConvertTexts(RawValues raw, Selection records, ColumnData output,
+                    std::vector<uint32_t>& unread) const {
+    const bool has_escapes = absl::StrContains(bytes_.view(), '\\');
+    for (const uint32_t record : records) {
+      const Text value = raw(record);
+      const std::optional<Text> text =
+          IsString(value) && !has_escapes ? Inside(value) : ReadText(value, arena_);
+      output.As<Text>()[record] = text.value_or(Text());
+      if (text) continue;
+      if (value.size == 0 && output.validity != nullptr) {
+        output.SetNull(record);
+      } else {
+        unread.push_back(record);
+      }
+    }
   }
 
   // A key that has something else where the columns reach into an object.

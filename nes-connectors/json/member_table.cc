@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <string>
+#include <vector>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
@@ -12,6 +13,7 @@
 
 #include "nes-common/suggestion.h"
 #include "nes-connectors/json/key_predictor.h"
+#include "nes-connectors/json/shape_tree.h"
 
 #define NES_RETURN_IF_MALFORMED(expression)                               \
   do {                                                                    \
@@ -30,6 +32,10 @@ static_assert(simdjson::SIMDJSON_PADDING <= kTextPadding);
 
 constexpr int kDeepest = 128;
 
+// Learning a shape costs as much as parsing a few records does.
+constexpr size_t kRecordsPerLesson = 16;
+constexpr size_t kMostLessons = 64;
+
 // Its buffers grow to the largest block, and are then reused.
 ondemand::parser& ThreadParser() {
   thread_local ondemand::parser parser;
@@ -40,12 +46,6 @@ ondemand::parser& ThreadParser() {
 absl::string_view Trimmed(const char* begin, const char* end) {
   while (static_cast<unsigned char>(end[-1]) <= ' ' && end - begin > 1) --end;
   return {begin, static_cast<size_t>(end - begin)};
-}
-
-// NaN and Infinity are not JSON, but Python writes them.
-bool IsLiteral(absl::string_view token) {
-  return absl::ascii_isdigit(token[0]) || token[0] == '-' || token == "true" || token == "false" ||
-         token == "NaN" || token == "Infinity";
 }
 
 // Walks each object once. On Demand would skip unwanted values without checking them, and could
@@ -64,6 +64,9 @@ class ObjectReader {
   }
 
   const std::string& stray_key() const { return keys_.stray_key(); }
+
+  // From now on, appends what it finds to `findings`.
+  void ReportTo(std::vector<ShapeTree::Finding>& findings) { findings_ = &findings; }
 
  private:
   error_code ReadObject(ondemand::object& object, Path path, int depth) {
@@ -85,22 +88,26 @@ class ObjectReader {
     const auto token = value.raw_json_token();
     const char* const begin = token.data();
     const char* end = begin + token.size();
+    const bool is_scalar = *begin != '{' && *begin != '[';
+    bool is_null = false;
     if (*begin == '"') {
       NES_RETURN_IF_MALFORMED(value.get_raw_json_string().error());
-    } else if (*begin == '{' || *begin == '[') {
+    } else if (!is_scalar) {
       NES_RETURN_IF_MALFORMED(ReadNested(value, *begin, path, depth + 1));
       NES_RETURN_IF_MALFORMED(value.current_location().get(end));
     } else if (end <= begin) {
       return simdjson::TAPE_ERROR;
     } else if (const absl::string_view literal = Trimmed(begin, end); !IsLiteral(literal)) {
       if (literal != "null") return simdjson::TAPE_ERROR;
-      end = begin;
+      is_null = true;
     }
-    if (path != KeyPaths::kUnwanted) {
-      values_[path] = {
-          .begin = static_cast<uint32_t>(begin - base_),
-          .size = static_cast<uint32_t>(end == begin ? 0 : Trimmed(begin, end).size())};
-    }
+    const bool is_wanted = path != KeyPaths::kUnwanted;
+    const bool is_reported = findings_ != nullptr && (is_scalar || is_wanted);
+    if (!is_wanted && !is_reported) return simdjson::SUCCESS;
+    const Extent extent{.begin = static_cast<uint32_t>(begin - base_),
+                        .size = static_cast<uint32_t>(Trimmed(begin, end).size())};
+    if (is_wanted) values_[path] = {.begin = extent.begin, .size = is_null ? 0 : extent.size};
+    if (is_reported) findings_->push_back({extent, path, is_scalar});
     return simdjson::SUCCESS;
   }
 
@@ -125,6 +132,7 @@ class ObjectReader {
   size_t path_count_;
   KeyPredictor keys_;
   Extent* values_ = nullptr;
+  std::vector<ShapeTree::Finding>* findings_ = nullptr;
 };
 
 error_code Open(const char* bytes, size_t size, ondemand::document& document) {
@@ -134,48 +142,6 @@ error_code Open(const char* bytes, size_t size, ondemand::document& document) {
 error_code CheckAtEnd(ondemand::document& document) {
   const bool is_at_end = document.current_location().error() == simdjson::OUT_OF_BOUNDS;
   return is_at_end ? simdjson::SUCCESS : simdjson::TRAILING_CONTENT;
-}
-
-// Makes one array of the records, with each at its own offset from the second byte.
-Text JoinAsArray(Text bytes, absl::Span<const Extent> records, Arena& arena) {
-  const size_t size = bytes.size + 2;
-  char* const array = arena.Allocate<char>(size + kTextPadding);
-  std::memset(array, ' ', size + kTextPadding);
-  for (const Extent record : records) {
-    array[record.begin] = ',';
-    std::memcpy(array + 1 + record.begin, bytes.data + record.begin, record.size);
-  }
-  array[records.front().begin] = '[';
-  array[size - 1] = ']';
-  return {.data = array, .size = size};
-}
-
-// Setting up simdjson costs about as much as a short record does, so this does it once for all. If
-// each element starts where its record does, then each record is exactly one object.
-error_code ReadTogether(Text bytes, absl::Span<const Extent> records, const KeyPaths& paths,
-                        Arena& arena, Extent* values, std::string& stray_key) {
-  const Arena::Scope scope(arena);
-  const Text joined = JoinAsArray(bytes, records, arena);
-  const char* const base = joined.data + 1;
-  ObjectReader reader(base, paths, arena);
-  ondemand::document document;
-  ondemand::array array;
-  NES_RETURN_IF_MALFORMED(Open(joined.data, joined.size, document));
-  NES_RETURN_IF_MALFORMED(document.get_array().get(array));
-  for (auto element : array) {
-    NES_RETURN_IF_MALFORMED(element.error());
-    ondemand::value& value = element.value_unsafe();
-    if (records.empty() || value.raw_json_token().data() != base + records.front().begin) {
-      return simdjson::TAPE_ERROR;
-    }
-    ondemand::object object;
-    NES_RETURN_IF_MALFORMED(value.get_object().get(object));
-    NES_RETURN_IF_MALFORMED(reader.ReadRecord(object, values));
-    records.remove_prefix(1);
-    values += paths.size();
-  }
-  stray_key = reader.stray_key();
-  return records.empty() ? CheckAtEnd(document) : simdjson::TAPE_ERROR;
 }
 
 error_code ReadAlone(absl::string_view record, ObjectReader& reader, Extent* values) {
@@ -208,30 +174,141 @@ std::string Diagnose(absl::string_view record, error_code error) {
   return "is not valid JSON. Check its quotes, colons and commas.";
 }
 
+// Tries the quickest way first, and leaves the records that this cannot read to the next.
+class BlockParser {
+ public:
+  BlockParser(Text bytes, absl::Span<Extent> records, const KeyPaths& paths, Arena& arena)
+      : bytes_(bytes),
+        records_(records),
+        paths_(paths),
+        arena_(arena),
+        values_(arena.Allocate<Extent>(records.size() * paths.size())) {}
+
+  MemberTable Parse(InputFormat::ReportBad report) {
+    const std::vector<uint32_t> pending = ReadByShape();
+    if (!pending.empty() && ReadTogether(pending) != simdjson::SUCCESS) ReadEach(pending, report);
+    return {.records = records_.data(),
+            .values = values_,
+            .size = records_.size(),
+            .stray_key = stray_key_};
+  }
+
+ private:
+  absl::string_view TextOf(size_t record) const {
+    return bytes_.view().substr(records_[record].begin, records_[record].size);
+  }
+
+  Extent* ValuesOf(size_t record) const { return values_ + (record * paths_.size()); }
+
+  void NoteStrayKey(const ObjectReader& reader) {
+    if (stray_key_.empty()) stray_key_ = reader.stray_key();
+  }
+
+  // Returns the records that are left.
+  std::vector<uint32_t> ReadByShape() {
+    size_t lessons = std::min(records_.size() / kRecordsPerLesson, kMostLessons);
+    if (lessons == 0 || !simdjson::validate_utf8(bytes_.data, bytes_.size)) {
+      std::vector<uint32_t> all(records_.size());
+      std::iota(all.begin(), all.end(), 0);
+      return all;
+    }
+    std::vector<uint32_t> pending;
+    std::vector<ShapeTree::Finding> findings;
+    ObjectReader reader(bytes_.data, paths_, arena_);
+    reader.ReportTo(findings);
+    ShapeTree shapes(bytes_, paths_.size());
+    for (size_t record = 0; record < records_.size();) {
+      findings.clear();
+      if (lessons > 0 && ReadAlone(TextOf(record), reader, ValuesOf(record)) == simdjson::SUCCESS) {
+        shapes.Learn(records_[record], findings);
+        --lessons;
+      } else {
+        pending.push_back(record);
+      }
+      ++record;
+      record += shapes.Read(records_.subspan(record), ValuesOf(record));
+    }
+    NoteStrayKey(reader);
+    return pending;
+  }
+
+  // Makes one array of the records, with each at its own offset from the second byte.
+  Text JoinAsArray(absl::Span<const uint32_t> chosen) const {
+    const size_t size = bytes_.size + 2;
+    char* const array = arena_.Allocate<char>(size + kTextPadding);
+    std::memset(array, ' ', size + kTextPadding);
+    for (const uint32_t record : chosen) {
+      const Extent extent = records_[record];
+      array[extent.begin] = record == chosen.front() ? '[' : ',';
+      std::memcpy(array + 1 + extent.begin, bytes_.data + extent.begin, extent.size);
+    }
+    array[size - 1] = ']';
+    return {.data = array, .size = size};
+  }
+
+  // Setting up simdjson costs about as much as a short record does, so this does it once for all.
+  // If each element starts where its record does, then each record is exactly one object.
+  error_code ReadTogether(absl::Span<const uint32_t> chosen) {
+    const Arena::Scope scope(arena_);
+    const Text joined = JoinAsArray(chosen);
+    const char* const base = joined.data + 1;
+    ObjectReader reader(base, paths_, arena_);
+    ondemand::document document;
+    ondemand::array array;
+    NES_RETURN_IF_MALFORMED(Open(joined.data, joined.size, document));
+    NES_RETURN_IF_MALFORMED(document.get_array().get(array));
+    for (auto element : array) {
+      NES_RETURN_IF_MALFORMED(element.error());
+      ondemand::value& value = element.value_unsafe();
+      if (chosen.empty() ||
+          value.raw_json_token().data() != base + records_[chosen.front()].begin) {
+        return simdjson::TAPE_ERROR;
+      }
+      ondemand::object object;
+      NES_RETURN_IF_MALFORMED(value.get_object().get(object));
+      NES_RETURN_IF_MALFORMED(reader.ReadRecord(object, ValuesOf(chosen.front())));
+      chosen.remove_prefix(1);
+    }
+    NoteStrayKey(reader);
+    return chosen.empty() ? CheckAtEnd(document) : simdjson::TAPE_ERROR;
+  }
+
+  // Also moves the good records of the whole block together.
+  void ReadEach(absl::Span<const uint32_t> chosen, InputFormat::ReportBad report) {
+    ObjectReader reader(bytes_.data, paths_, arena_);
+    size_t kept = 0;
+    for (size_t record = 0; record < records_.size(); ++record) {
+      const absl::string_view text = TextOf(record);
+      if (chosen.empty() || chosen.front() != record) {
+        std::memmove(ValuesOf(kept), ValuesOf(record), paths_.size() * sizeof(Extent));
+        records_[kept++] = records_[record];
+        continue;
+      }
+      chosen.remove_prefix(1);
+      if (const error_code error = ReadAlone(text, reader, ValuesOf(kept))) {
+        report(records_[record].begin,
+               [&] { return absl::StrCat(Excerpt(text), " ", Diagnose(text, error)); });
+      } else {
+        records_[kept++] = records_[record];
+      }
+    }
+    records_ = records_.first(kept);
+    NoteStrayKey(reader);
+  }
+
+  const Text bytes_;
+  absl::Span<Extent> records_;
+  const KeyPaths& paths_;
+  Arena& arena_;
+  Extent* const values_;
+  std::string stray_key_;
+};
+
 }  // namespace
 
 MemberTable FindMembers(Text bytes, absl::Span<Extent> records, const KeyPaths& paths, Arena& arena,
                         InputFormat::ReportBad report) {
-  auto* const values = arena.Allocate<Extent>(records.size() * paths.size());
-  MemberTable table{.records = records.data(), .values = values};
-  if (records.empty() ||
-      ReadTogether(bytes, records, paths, arena, values, table.stray_key) == simdjson::SUCCESS) {
-    table.size = records.size();
-    return table;
-  }
-
-  ObjectReader reader(bytes.data, paths, arena);
-  for (const Extent extent : records) {
-    const absl::string_view record = bytes.view().substr(extent.begin, extent.size);
-    if (const error_code error = ReadAlone(record, reader, values + (table.size * paths.size()))) {
-      report(extent.begin,
-             [&] { return absl::StrCat(Excerpt(record), " ", Diagnose(record, error)); });
-    } else {
-      records[table.size++] = extent;
-    }
-  }
-  table.stray_key = reader.stray_key();
-  return table;
+  return BlockParser(bytes, records, paths, arena).Parse(report);
 }
 
 std::optional<Text> DecodeJsonString(Text inside, Arena& arena) {

@@ -1,12 +1,11 @@
 #include "nes-connectors/json/record_list.h"
 
-#include <algorithm>
 #include <bitset>
 #include <optional>
 
 #include "absl/strings/ascii.h"
 
-#include "nes-connectors/text/lines.h"
+#include "nes-common/simd/scan.h"
 
 namespace nes {
 namespace {
@@ -77,6 +76,40 @@ class BraceScanner {
   size_t position_ = 0;
 };
 
+// Adds `record`, which lies in `bytes`, at `next`.
+void AddUnlessBlank(absl::string_view record, Text bytes, Extent*& next) {
+  const bool is_bare = !record.empty() && record.front() == '{' && record.back() == '}';
+  if (!is_bare) record = absl::StripAsciiWhitespace(record);
+  if (record.empty()) return;
+  *next++ = {.begin = static_cast<uint32_t>(record.data() - bytes.data),
+             .size = static_cast<uint32_t>(record.size())};
+}
+
+absl::Span<Extent> ListLines(Text bytes, char terminator, Arena& arena) {
+  auto* const ends = arena.Allocate<uint32_t>(bytes.size + kIndexSlack + 1);
+  size_t lines = ListBytes(bytes.view(), terminator, ends);
+  ends[lines++] = bytes.size;
+  auto* const records = arena.Allocate<Extent>(lines);
+  Extent* next = records;
+  for (size_t line = 0, begin = 0; line < lines; begin = ends[line++] + 1) {
+    AddUnlessBlank({bytes.data + begin, ends[line] - begin}, bytes, next);
+  }
+  return absl::MakeSpan(records, next);
+}
+
+absl::Span<Extent> ListByBraces(Text bytes, char terminator, Arena& arena) {
+  const absl::string_view all = bytes.view();
+  auto* const records =
+      arena.Allocate<Extent>((2 * CountBytes(all, '{')) + CountBytes(all, '\n') + 1);
+  Extent* next = records;
+  BraceScanner scanner(all, terminator);
+  while (const std::optional<absl::string_view> record = scanner.Next()) {
+    AddUnlessBlank(*record, bytes, next);
+  }
+  AddUnlessBlank(all.substr(scanner.position()), bytes, next);
+  return absl::MakeSpan(records, next);
+}
+
 }  // namespace
 
 size_t JsonFraming::MeasureWholeRecords(absl::string_view bytes) const {
@@ -95,29 +128,7 @@ size_t JsonFraming::MeasureFirstRecord(absl::string_view bytes) const {
 }
 
 absl::Span<Extent> JsonFraming::ListRecords(Text bytes, Arena& arena) const {
-  const absl::string_view all = bytes.view();
-  const size_t most =
-      is_by_line ? CountBytes(all, terminator) : (2 * CountBytes(all, '{')) + CountBytes(all, '\n');
-  auto* const records = arena.Allocate<Extent>(most + 1);
-  size_t count = 0;
-  const auto add = [&](absl::string_view record) {
-    record = absl::StripAsciiWhitespace(record);
-    if (record.empty()) return;
-    records[count++] = {.begin = static_cast<uint32_t>(record.data() - bytes.data),
-                        .size = static_cast<uint32_t>(record.size())};
-  };
-  if (is_by_line) {
-    for (absl::string_view rest = all; !rest.empty();) {
-      const size_t end = std::min(rest.find(terminator), rest.size());
-      add(rest.substr(0, end));
-      rest.remove_prefix(std::min(end + 1, rest.size()));
-    }
-  } else {
-    BraceScanner scanner(all, terminator);
-    while (const std::optional<absl::string_view> record = scanner.Next()) add(*record);
-    add(all.substr(scanner.position()));
-  }
-  return {records, count};
+  return is_by_line ? ListLines(bytes, terminator, arena) : ListByBraces(bytes, terminator, arena);
 }
 
 }  // namespace nes

@@ -8,10 +8,10 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 
+#include "nes-common/simd/scan.h"
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
 #include "nes-connectors/text/delimiters.h"
-#include "nes-connectors/text/lines.h"
 #include "nes-runtime/input/format/input_format.h"
 
 namespace nes {

@@ -49,12 +49,21 @@ FieldConverter::FieldConverter(const Expectation& expected, std::vector<Spelling
   }
 }
 
+std::optional<NumeralRules> FieldConverter::RulesFor(size_t column) const {
+  const Type type = schema_[column].type;
+  const Spelling& spelling = spellings_[column];
+  const bool is_mark_open = IsFloat(type) && !spelling.decimal_mark && !spelling.trusts_point;
+  if (!IsNumber(type) || null_values_ || is_mark_open) return std::nullopt;
+  return NumeralRules{.decimal_mark = spelling.decimal_mark.value_or('.'), .is_wary = is_inferred_};
+}
+
 bool FieldConverter::SuitsPlainLoop(size_t column) const {
   const Type type = schema_[column].type;
   const Spelling& spelling = spellings_[column];
   if (type == Type::kText) return true;
   if (IsStoredAsText(type) || null_values_) return false;
   if (type == Type::kTimestamp) return timestamps_.is_plain();
+  if (is_inferred_ && IsNumber(type)) return false;  // It reads 007 as 7, and rounds long numbers.
   return !IsFloat(type) ||
          (spelling.decimal_mark ? spelling.decimal_mark == '.' : spelling.trusts_point);
 }

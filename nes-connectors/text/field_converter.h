@@ -1,9 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -16,8 +16,8 @@
 
 namespace nes {
 
-// From one source's text fields to values. A column first goes through the plain loop for its type;
-// other spellings cost only the fields that this leaves unread. Safe for concurrent use.
+// From one source's text fields to values. A column first goes through the quickest loop for its
+// type; other spellings cost only the fields that this leaves unread. Safe for concurrent use.
 class FieldConverter {
  public:
   // `spellings` has one for each column.
@@ -28,11 +28,16 @@ class FieldConverter {
   void Convert(size_t column, FieldOf field_of, Selection records, ColumnData output, Arena& arena,
                std::vector<uint32_t>& unread) const {
     const Type type = schema_[column].type;
-    if (!SuitsPlainLoop(column)) {
-      unread.assign(records.begin(), records.end());
-    } else {
+    if (const std::optional<NumeralRules> rules = RulesFor(column)) {
+      ConvertNumerals(type, *rules, field_of, records, output, unread);
+      if (!unread.empty() && SuitsPlainLoop(column)) {
+        std::vector<uint32_t> rest = std::exchange(unread, {});
+        ConvertFields(type, field_of, {rest.data(), rest.size()}, output, unread);
+      }
+    } else if (SuitsPlainLoop(column)) {
       ConvertFields(type, field_of, records, output, unread);
-      if (is_inferred_ && IsNumber(type)) AddDoubtful(field_of, records, unread);
+    } else {
+      unread.assign(records.begin(), records.end());
     }
     ReadEach(column, field_of, output, arena, unread);
   }
@@ -48,24 +53,8 @@ class FieldConverter {
   std::string Explain(size_t column, Text field, bool is_quoted) const;
 
  private:
-  // The plain loop reads 007 as 7, and rounds long numbers.
-  template <typename FieldOf>
-  static void AddDoubtful(FieldOf field_of, Selection records, std::vector<uint32_t>& unread) {
-    constexpr size_t kLongestExact = 15;
-    const auto size_before = std::ssize(unread);
-    for (const uint32_t record : records) {
-      const Text field = field_of(record);
-      const char* digits = field.data + (field.data[0] == '-' ? 1 : 0);
-      const bool is_plain =
-          digits[0] > '0' || field.size < 2 || (digits[0] == '0' && digits[1] == '.');
-      if (!is_plain || field.size > kLongestExact) [[unlikely]]
-        unread.push_back(uint32_t{record});
-    }
-    if (std::ssize(unread) == size_before) return;
-    std::ranges::sort(unread);
-    unread.erase(std::ranges::unique(unread).begin(), unread.end());
-  }
-
+  // Nothing unless it is a column of numbers, of which the usual ones need no closer look.
+  std::optional<NumeralRules> RulesFor(size_t column) const;
   bool SuitsPlainLoop(size_t column) const;
   // Leaves in `records` those that give no value.
   void ReadEach(size_t column, absl::FunctionRef<Text(uint32_t)> field_of, ColumnData output,

@@ -1,22 +1,8 @@
 #include "nes-connectors/text/lines.h"
 
-#include <cstdint>
-
 #include "nes-connectors/text/delimiters.h"
 
 namespace nes {
-
-// In runs that a byte can count, which the compiler turns into a vector loop.
-size_t CountBytes(absl::string_view bytes, char wanted) {
-  constexpr size_t kRun = 192;
-  size_t total = 0;
-  for (size_t begin = 0; begin < bytes.size(); begin += kRun) {
-    uint8_t count = 0;
-    for (const char byte : bytes.substr(begin, kRun)) count += byte == wanted ? 1 : 0;
-    total += count;
-  }
-  return total;
-}
 
 char DetectTerminator(const Sample& sample, const Options& options) {
   if (options.Has("tuple_delimiter")) return TerminatorOf(options).back();

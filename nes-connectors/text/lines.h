@@ -1,15 +1,9 @@
 #pragma once
 
-#include <cstddef>
-
-#include "absl/strings/string_view.h"
-
 #include "nes-common/options.h"
 #include "nes-runtime/input/format/input_format.h"
 
 namespace nes {
-
-size_t CountBytes(absl::string_view bytes, char wanted);
 
 // The last byte of what ends a record: by tuple_delimiter, else a carriage return if most lines end
 // with only that, else a line feed.

@@ -20,9 +20,8 @@ inline bool IsUpstreamStyle(const Options& options) {
   return options.GetText("style") == "upstream";
 }
 
-inline ValuePrinter PrinterFor(Type type, const Options& options) {
-  return PrinterFor(type,
-                    IsUpstreamStyle(options) ? FloatStyle::kSixDecimals : FloatStyle::kShortest);
+inline FloatStyle FloatStyleOf(const Options& options) {
+  return IsUpstreamStyle(options) ? FloatStyle::kSixDecimals : FloatStyle::kShortest;
 }
 
 }  // namespace nes

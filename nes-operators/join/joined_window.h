@@ -3,8 +3,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <vector>
 
 #include "nes-operators/join/join_layout.h"
 #include "nes-operators/rows/row_buffer.h"
@@ -18,13 +16,13 @@ struct Pairs {
   size_t size = 0;
 };
 
-// The rows of one closed window, and what can be done with pairs of them. Columns are gathered only
-// when something reads them. Safe for concurrent use.
+// Rows from both sides of one closed window, and what can be done with pairs of them. Columns are
+// gathered only when something reads them. Safe for concurrent use.
 struct JoinedWindow {
   const JoinLayout& layout;
   const Transform* rest;  // Null if the keys are the whole condition.
   Period period;
-  std::vector<std::shared_ptr<const RowBuffer>> rows;  // By side.
+  std::array<const RowBuffer*, 2> rows{};  // By side.
 
   // Leaves the pairs that meet the join's condition. REQUIRES: none has a NULL key.
   absl::Status KeepMatches(Pairs& pairs, Arena& arena) const;

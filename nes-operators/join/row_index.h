@@ -25,6 +25,13 @@ class RowIndex {
   // `hashes` has one for each row.
   explicit RowIndex(absl::Span<const uint64_t> hashes);
 
+  // False for nearly all hashes that no row has. It reads far less memory than a lookup does.
+  bool MayHold(uint64_t hash) const {
+    return (~filter_[hash >> filter_shift_] & MarksOf(hash)) == 0;
+  }
+
+  void PrefetchBounds(uint64_t hash) const { __builtin_prefetch(&bounds_[hash >> shift_]); }
+
   // The rows with that hash are among these, with its tag.
   absl::Span<const Entry> Bucket(uint64_t hash) const {
     const size_t bucket = hash >> shift_;
@@ -34,7 +41,17 @@ class RowIndex {
   size_t largest_bucket() const { return largest_bucket_; }
 
  private:
+  // Three bits of one word, as in a blocked Bloom filter. The lowest bit of a hash is always set.
+  static uint64_t MarksOf(uint64_t hash) {
+    const auto mark = [&](int shift) {
+      return uint64_t{1} << ((hash >> shift) % 64);
+    };
+    return mark(1) | mark(7) | mark(13);
+  }
+
   int shift_;
+  int filter_shift_;
+  std::vector<uint64_t> filter_;
   std::vector<uint32_t> bounds_;
   std::vector<Entry> entries_;
   size_t largest_bucket_ = 0;

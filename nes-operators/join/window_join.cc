@@ -21,120 +21,157 @@ size_t CountParts(size_t rows, size_t rows_per_part) {
   return (rows + rows_per_part - 1) / rows_per_part;
 }
 
-// NULL equals nothing, so a row with one among its keys gets no hash.
-std::vector<uint64_t> HashRows(const JoinLayout::Side& side, const Batch& rows) {
+// Of the rows from `begin` on. NULL equals nothing, so a row with one among its keys gets no hash.
+void HashRows(const JoinLayout::Side& side, const Batch& rows, size_t begin,
+              absl::Span<uint64_t> hashes) {
   Schema keys;
   std::vector<ColumnData> columns;
   for (const size_t column : side.key_columns) {
     keys.push_back(side.with_keys.schema[column]);
     columns.push_back(rows.columns[column]);
   }
-  std::vector<uint64_t> hashes(rows.size);
-  HashKeys(keys, columns, absl::MakeSpan(hashes));
+  HashKeys(keys, columns, begin, hashes);
   for (const ColumnData& column : columns) {
-    for (size_t row = 0; column.validity != nullptr && row < rows.size; ++row) {
-      if (column.IsNull(row)) hashes[row] = RowIndex::kNoHash;
+    for (size_t index = 0; column.validity != nullptr && index < hashes.size(); ++index) {
+      if (column.IsNull(begin + index)) hashes[index] = RowIndex::kNoHash;
     }
   }
-  return hashes;
 }
 
-// The first parts each look up some rows of the larger side. If the smaller side keeps its
-// unmatched rows, further parts emit those.
+RowIndex IndexRows(const JoinLayout::Side& side, const Batch& rows, Arena& arena) {
+  const absl::Span<uint64_t> hashes(arena.Allocate<uint64_t>(rows.size), rows.size);
+  HashRows(side, rows, 0, hashes);
+  return RowIndex(hashes);
+}
+
+// The positions of the hashes that may have a partner. Their buckets are on their way to the cache.
+Selection FindCandidates(const RowIndex& index, absl::Span<const uint64_t> hashes, Arena& arena) {
+  Selection candidates{.rows = arena.Allocate<uint32_t>(hashes.size())};
+  for (size_t position = 0; position < hashes.size(); ++position) {
+    candidates.rows[candidates.size] = position;
+    const uint64_t hash = hashes[position];
+    candidates.size += index.MayHold(hash) && hash != RowIndex::kNoHash ? 1 : 0;
+  }
+  for (const uint32_t position : candidates) index.PrefetchBounds(hashes[position]);
+  for (const uint32_t position : candidates)
+    __builtin_prefetch(index.Bucket(hashes[position]).data());
+  return candidates;
+}
+
+// The first parts each look up some rows of the larger side, which stay in the pieces that they
+// were gathered in. If the smaller side keeps its unmatched rows, further parts emit those.
 class JoinOutput final : public WindowOutput {
  public:
-  explicit JoinOutput(JoinedWindow window)
-      : window_(std::move(window)),
-        indexed_(window_.rows[0]->size() < window_.rows[1]->size() ? 0 : 1),
+  JoinOutput(const JoinedWindow& window, std::vector<RowPieces> sides, Arena& arena)
+      : window_(window),
+        indexed_(CountRows(sides[0]) < CountRows(sides[1]) ? 0 : 1),
         probing_(1 - indexed_),
-        index_(Hash(indexed_)),
-        hashes_(Hash(probing_)),
-        rows_per_part_(
-            std::clamp<size_t>(kPairsPerPart / (index_.largest_bucket() + 1), 1, kMostRowsPerPart)),
-        probing_parts_(CountParts(hashes_.size(), rows_per_part_)),
-        has_partner_(KeepsUnmatched(indexed_) ? window_.rows[indexed_]->size() : 0) {}
+        indexed_rows_(Concatenate(std::exchange(sides[indexed_], {}),
+                                  window.layout.sides[indexed_].with_keys.schema)),
+        probing_pieces_(std::move(sides[probing_])),
+        index_(IndexRows(window.layout.sides[indexed_], indexed_rows_->batch(), arena)),
+        has_partner_(KeepsUnmatched(indexed_) ? indexed_rows_->size() : 0) {
+    window_.rows[indexed_] = indexed_rows_.get();
+    const size_t most_rows =
+        std::clamp<size_t>(kPairsPerPart / (index_.largest_bucket() + 1), 1, kMostRowsPerPart);
+    for (const auto& piece : probing_pieces_) {
+      for (size_t begin = 0; begin < piece->size(); begin += most_rows) {
+        probes_.push_back({piece.get(), begin, std::min(most_rows, piece->size() - begin)});
+        longest_probe_ = std::max(longest_probe_, probes_.back().size);
+      }
+    }
+  }
 
   size_t parts() const override {
-    return probing_parts_ + CountParts(has_partner_.size(), kBatchRows);
+    return probes_.size() + CountParts(has_partner_.size(), kBatchRows);
   }
 
   size_t part_weight() const override {
-    return std::min(rows_per_part_, hashes_.size()) * std::max<size_t>(index_.largest_bucket(), 1);
+    return longest_probe_ * std::max<size_t>(index_.largest_bucket(), 1);
   }
 
   bool IsReady(size_t part) const override {
-    return part < probing_parts_ || parts_probed_ == probing_parts_;
+    return part < probes_.size() || parts_probed_ == probes_.size();
   }
 
   absl::Status Emit(size_t part, Arena& arena, Task::Pipeline pipeline) override {
-    if (part >= probing_parts_) {
-      const size_t begin = (part - probing_parts_) * kBatchRows;
+    if (part >= probes_.size()) {
+      const size_t begin = (part - probes_.size()) * kBatchRows;
       return EmitUnmatched(
-          indexed_, begin, std::min(begin + kBatchRows, has_partner_.size()), arena, pipeline,
+          indexed_, {indexed_rows_.get(), begin, std::min(kBatchRows, has_partner_.size() - begin)},
+          arena, pipeline,
           [&](size_t row) { return has_partner_[row].load(std::memory_order_relaxed); });
     }
-    const size_t begin = part * rows_per_part_;
-    NES_RETURN_IF_ERROR(
-        Probe(begin, std::min(begin + rows_per_part_, hashes_.size()), arena, pipeline));
+    NES_RETURN_IF_ERROR(Probe(probes_[part], arena, pipeline));
     ++parts_probed_;
     return absl::OkStatus();
   }
 
  private:
+  struct Stretch {
+    const RowBuffer* rows;
+    size_t begin;
+    size_t size;
+  };
+
   bool KeepsUnmatched(size_t side) const { return window_.layout.join.keeps_unmatched[side]; }
 
-  std::vector<uint64_t> Hash(size_t side) const {
-    return HashRows(window_.layout.sides[side], window_.rows[side]->batch());
+  JoinedWindow WindowWith(size_t side, Stretch stretch) const {
+    JoinedWindow window = window_;
+    window.rows[side] = stretch.rows;
+    return window;
   }
 
-  absl::Status Probe(size_t begin, size_t end, Arena& arena, Task::Pipeline pipeline) {
-    std::vector<bool> found(KeepsUnmatched(probing_) ? end - begin : 0);
+  absl::Status Probe(Stretch stretch, Arena& arena, Task::Pipeline pipeline) {
+    const JoinedWindow window = WindowWith(probing_, stretch);
+    std::vector<bool> found(KeepsUnmatched(probing_) ? stretch.size : 0);
     Pairs pairs{
         .rows = {arena.Allocate<uint32_t>(kBatchRows), arena.Allocate<uint32_t>(kBatchRows)}};
     const auto flush = [&] {
       const Arena::Scope scope(arena);
-      NES_RETURN_IF_ERROR(window_.KeepMatches(pairs, arena));
+      NES_RETURN_IF_ERROR(window.KeepMatches(pairs, arena));
       for (size_t index = 0; index < pairs.size; ++index) {
-        if (!found.empty()) found[pairs.rows[probing_][index] - begin] = true;
+        if (!found.empty()) found[pairs.rows[probing_][index] - stretch.begin] = true;
         if (!has_partner_.empty())
           has_partner_[pairs.rows[indexed_][index]].store(true, std::memory_order_relaxed);
       }
-      return window_.Emit({.rows = pairs.rows, .size = std::exchange(pairs.size, 0)}, arena,
-                          pipeline);
+      return window.Emit({.rows = pairs.rows, .size = std::exchange(pairs.size, 0)}, arena,
+                         pipeline);
     };
-    for (size_t row = begin; row < end; ++row) {
-      const uint64_t hash = hashes_[row];
-      if (hash == RowIndex::kNoHash) continue;
-      for (const RowIndex::Entry entry : index_.Bucket(hash)) {
-        pairs.rows[probing_][pairs.size] = row;
+    const absl::Span<uint64_t> hashes(arena.Allocate<uint64_t>(stretch.size), stretch.size);
+    HashRows(window.layout.sides[probing_], stretch.rows->batch(), stretch.begin, hashes);
+    for (const uint32_t position : FindCandidates(index_, hashes, arena)) {
+      for (const RowIndex::Entry entry : index_.Bucket(hashes[position])) {
+        pairs.rows[probing_][pairs.size] = stretch.begin + position;
         pairs.rows[indexed_][pairs.size] = entry.row;
-        pairs.size += entry.tag == RowIndex::TagOf(hash) ? 1 : 0;
+        pairs.size += entry.tag == RowIndex::TagOf(hashes[position]) ? 1 : 0;
         if (pairs.size == kBatchRows) NES_RETURN_IF_ERROR(flush());
       }
     }
     NES_RETURN_IF_ERROR(flush());
-    return EmitUnmatched(probing_, begin, begin + found.size(), arena, pipeline,
-                         [&](size_t row) -> bool { return found[row - begin]; });
+    if (found.empty()) return absl::OkStatus();
+    return EmitUnmatched(probing_, stretch, arena, pipeline,
+                         [&](size_t row) -> bool { return found[row - stretch.begin]; });
   }
 
-  absl::Status EmitUnmatched(size_t side, size_t begin, size_t end, Arena& arena,
-                             Task::Pipeline pipeline,
+  absl::Status EmitUnmatched(size_t side, Stretch stretch, Arena& arena, Task::Pipeline pipeline,
                              absl::FunctionRef<bool(size_t)> has_partner) const {
     Pairs alone;
-    alone.rows[side] = arena.Allocate<uint32_t>(end - begin);
-    for (size_t row = begin; row < end; ++row) {
+    alone.rows[side] = arena.Allocate<uint32_t>(stretch.size);
+    for (size_t row = stretch.begin; row < stretch.begin + stretch.size; ++row) {
       if (!has_partner(row)) alone.rows[side][alone.size++] = row;
     }
-    return window_.Emit(alone, arena, pipeline);
+    return WindowWith(side, stretch).Emit(alone, arena, pipeline);
   }
 
-  const JoinedWindow window_;
+  JoinedWindow window_;   // Without the probing side.
   const size_t indexed_;  // A side.
   const size_t probing_;  // The other.
+  const std::shared_ptr<const RowBuffer> indexed_rows_;
+  const RowPieces probing_pieces_;
   const RowIndex index_;
-  const std::vector<uint64_t> hashes_;  // Of the probing side.
-  const size_t rows_per_part_;
-  const size_t probing_parts_;
+  std::vector<Stretch> probes_;
+  size_t longest_probe_ = 0;
   std::vector<std::atomic<bool>> has_partner_;  // Of the indexed side, if that matters.
   std::atomic<size_t> parts_probed_ = 0;
 };
@@ -150,11 +187,10 @@ class JoinLogic final : public WindowLogic {
 
   const std::vector<Side>& sides() const override { return sides_; }
 
-  std::unique_ptr<WindowOutput> Close(Period period,
-                                      std::vector<std::shared_ptr<const RowBuffer>> rows,
-                                      Arena& /*arena*/) const override {
-    return std::make_unique<JoinOutput>(JoinedWindow{
-        .layout = layout_, .rest = rest_.get(), .period = period, .rows = std::move(rows)});
+  std::unique_ptr<WindowOutput> Close(Period period, std::vector<RowPieces> rows,
+                                      Arena& arena) const override {
+    const JoinedWindow window{.layout = layout_, .rest = rest_.get(), .period = period};
+    return std::make_unique<JoinOutput>(window, std::move(rows), arena);
   }
 
  private:

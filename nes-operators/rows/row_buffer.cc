@@ -34,7 +34,7 @@ void RowBuffer::Append(const Batch& batch, Selection rows) {
 }
 
 template <typename Positions>
-void RowBuffer::AppendRows(const Batch& batch, const Positions& rows, size_t count) {
+void RowBuffer::AppendRows(const Batch& batch, Positions rows, size_t count) {
   const size_t first = size();
   Grow(first + count);
   for (size_t column = 0; column < schema_.size(); ++column) {
@@ -42,10 +42,13 @@ void RowBuffer::AppendRows(const Batch& batch, const Positions& rows, size_t cou
     const ColumnData to = columns_[column];
     DispatchOnStorage(schema_[column].type, [&]<typename Stored>() {
       Stored* const values = to.As<Stored>() + first;
+      const Stored* const originals = from.As<Stored>();
       for (size_t index = 0; index < count; ++index) {
-        values[index] = from.As<Stored>()[rows[index]];
-        if constexpr (std::is_same_v<Stored, Text>)
-          values[index] = texts_.Copy(values[index].view());
+        if constexpr (std::is_same_v<Stored, Text>) {
+          values[index] = texts_.Copy(originals[rows[index]]);
+        } else {
+          values[index] = originals[rows[index]];
+        }
       }
     });
     if (from.validity == nullptr || to.validity == nullptr) continue;
@@ -55,11 +58,22 @@ void RowBuffer::AppendRows(const Batch& batch, const Positions& rows, size_t cou
   }
 }
 
+void RowBuffer::Reserve(size_t rows) {
+  if (rows <= capacity_) return;
+  capacity_ = rows;
+  for (size_t column = 0; column < schema_.size(); ++column) {
+    const size_t width = WidthOf(schema_[column].type);
+    auto values = std::make_unique_for_overwrite<char[]>(rows * width);
+    std::copy_n(storage_[column].values.get(), size() * width, values.get());
+    columns_[column].values = values.get();
+    storage_[column].values = std::move(values);
+  }
+}
+
 void RowBuffer::Grow(size_t rows) {
+  if (rows > capacity_) Reserve(std::max(rows, 2 * capacity_));
   for (size_t column = 0; column < schema_.size(); ++column) {
     Storage& storage = storage_[column];
-    storage.values.resize(rows * WidthOf(schema_[column].type));
-    columns_[column].values = storage.values.data();
     if (!schema_[column].nullable) continue;
     storage.validity.resize(ValidityBytes(rows), 0xFF);
     columns_[column].validity = storage.validity.data();
@@ -70,6 +84,20 @@ void RowBuffer::Grow(size_t rows) {
 void RowBuffer::Clear() {
   Grow(0);
   texts_.Reset(kKeptTextBytes);
+}
+
+size_t CountRows(const RowPieces& pieces) {
+  size_t rows = 0;
+  for (const auto& piece : pieces) rows += piece->size();
+  return rows;
+}
+
+std::shared_ptr<const RowBuffer> Concatenate(const RowPieces& pieces, const Schema& schema) {
+  if (pieces.size() == 1) return pieces[0];
+  auto whole = std::make_shared<RowBuffer>(schema);
+  whole->Reserve(CountRows(pieces));
+  for (const auto& piece : pieces) whole->Append(piece->batch(), 0, piece->size());
+  return whole;
 }
 
 ColumnData FillColumn(const Column& column, int64_t value, size_t rows, Arena& arena) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "nes-common/data/arena.h"
@@ -27,6 +28,9 @@ class RowBuffer {
   void Append(const Batch& batch, size_t begin, size_t end);
   void Append(const Batch& batch, Selection rows);
 
+  // Makes room for so many rows in all.
+  void Reserve(size_t rows);
+
   // Keeps the memory.
   void Clear();
 
@@ -35,12 +39,12 @@ class RowBuffer {
 
  private:
   struct Storage {
-    std::vector<char> values;
+    std::unique_ptr<char[]> values;
     std::vector<uint8_t> validity;
   };
 
   template <typename Positions>
-  void AppendRows(const Batch& batch, const Positions& rows, size_t count);
+  void AppendRows(const Batch& batch, Positions rows, size_t count);
   void Grow(size_t rows);
 
   const Schema& schema_;
@@ -48,7 +52,14 @@ class RowBuffer {
   std::vector<ColumnData> columns_;
   Arena texts_;
   Batch batch_;
+  size_t capacity_ = 0;
 };
+
+// Rows that were gathered separately.
+using RowPieces = std::vector<std::shared_ptr<const RowBuffer>>;
+
+size_t CountRows(const RowPieces& pieces);
+std::shared_ptr<const RowBuffer> Concatenate(const RowPieces& pieces, const Schema& schema);
 
 // A column of a 64-bit integer type that has `value` in each row.
 ColumnData FillColumn(const Column& column, int64_t value, size_t rows, Arena& arena);

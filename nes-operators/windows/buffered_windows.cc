@@ -16,11 +16,10 @@ namespace {
 constexpr size_t kRowsPerTask = 8192;
 
 using Store = SliceStore<RowBuffer>;
-using Pieces = Store::Slices::mapped_type;
 
 struct ClosedWindow {
   Period period;
-  std::vector<Pieces> pieces;  // By side, until it has its output.
+  std::vector<RowPieces> pieces;  // By side, until it has its output.
   std::shared_ptr<WindowOutput> output;
   size_t parts_begun = 0;
 };
@@ -36,13 +35,6 @@ struct Part {
   std::shared_ptr<WindowOutput> output;
   size_t number;
 };
-
-std::shared_ptr<const RowBuffer> Concatenate(const Pieces& pieces, const Schema& schema) {
-  if (pieces.size() == 1) return pieces[0];
-  auto whole = std::make_shared<RowBuffer>(schema);
-  for (const auto& piece : pieces) whole->Append(piece->batch(), 0, piece->size());
-  return whole;
-}
 
 absl::Status EmitParts(const std::vector<Part>& parts, Thread& thread, Task::Pipeline pipeline) {
   for (const auto& [output, number] : parts) {
@@ -68,7 +60,11 @@ class BufferedWindows final : public TimedOperator {
   absl::Status Consume(const Batch& batch, Origin origin, Thread& thread) override {
     const WindowLogic::Side& side = logic_->sides()[origin.side];
     const auto add = [&](const Store::Run& run) {
-      if (run.slice == nullptr) run.slice = std::make_shared<RowBuffer>(side.schema);
+      if (run.slice == nullptr) {
+        run.slice = std::make_shared<RowBuffer>(side.schema);
+        // A slice tends to have about as many rows as the one before, which spares it growing.
+        if (run.previous != nullptr) run.slice->Reserve(run.previous->size() * 5 / 4);
+      }
       run.slice->Append(batch, run.begin, run.end);
       logic_->Trim(run.slice, thread.arena);
       return absl::OkStatus();
@@ -139,12 +135,12 @@ class BufferedWindows final : public TimedOperator {
       ClosedWindow& closed = round->windows.emplace_back(*next);
       const Ticks needed_from = sweep_.Pass(*next);
       for (Store::Slices& slices : sealed_) {
-        Pieces& pieces = closed.pieces.emplace_back();
+        RowPieces& pieces = closed.pieces.emplace_back();
         for (auto slice = slices.begin(); slice != slices.end() && slice->first < next->end;
              ++slice) {
           pieces.insert(pieces.end(), slice->second.begin(), slice->second.end());
         }
-        for (const auto& piece : pieces) rows += piece->size();
+        rows += CountRows(pieces);
         slices.erase(slices.begin(), slices.lower_bound(needed_from));
       }
     }
@@ -154,13 +150,8 @@ class BufferedWindows final : public TimedOperator {
 
   void Prepare(Round& round, Arena& arena) const {
     for (ClosedWindow& closed : round.windows) {
-      std::vector<std::shared_ptr<const RowBuffer>> rows;
-      rows.reserve(closed.pieces.size());
-      for (Pieces& pieces : closed.pieces) {
-        rows.push_back(Concatenate(std::exchange(pieces, {}), logic_->sides()[rows.size()].schema));
-      }
       const Arena::Scope scope(arena);
-      closed.output = logic_->Close(closed.period, std::move(rows), arena);
+      closed.output = logic_->Close(closed.period, std::exchange(closed.pieces, {}), arena);
     }
     round.is_prepared = true;
   }

@@ -43,8 +43,7 @@ class WindowLogic {
   virtual void Trim(std::shared_ptr<RowBuffer>& /*rows*/, Arena& /*arena*/) const {}
 
   // `rows` has the window's rows for each side, in no particular order.
-  virtual std::unique_ptr<WindowOutput> Close(Period period,
-                                              std::vector<std::shared_ptr<const RowBuffer>> rows,
+  virtual std::unique_ptr<WindowOutput> Close(Period period, std::vector<RowPieces> rows,
                                               Arena& arena) const = 0;
 };
 

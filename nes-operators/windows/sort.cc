@@ -54,13 +54,14 @@ class SortLogic final : public WindowLogic {
     rows = std::move(best);
   }
 
-  std::unique_ptr<WindowOutput> Close(Period /*period*/,
-                                      std::vector<std::shared_ptr<const RowBuffer>> rows,
+  std::unique_ptr<WindowOutput> Close(Period /*period*/, std::vector<RowPieces> sides,
                                       Arena& arena) const override {
-    const Selection best = Best(*rows[0], arena);
+    std::shared_ptr<const RowBuffer> rows =
+        Concatenate(std::exchange(sides[0], {}), sides_[0].schema);
+    const Selection best = Best(*rows, arena);
     std::vector<uint32_t> kept(best.begin() + std::min<uint64_t>(limit_.first, best.size),
                                best.end());
-    return std::make_unique<SortedRows>(sides_[0].schema, std::move(rows[0]), std::move(kept));
+    return std::make_unique<SortedRows>(sides_[0].schema, std::move(rows), std::move(kept));
   }
 
  private:

@@ -15,11 +15,11 @@ constexpr size_t kChunkBytes = size_t{128} << 10;
 // Lets the other threads carry on for a while when the oldest task is slow.
 constexpr size_t kTasksPerThread = 4;
 
-void Encode(const Outlet& outlet, const Batch& batch, std::vector<Chunk>& chunks) {
+void Encode(const Outlet& outlet, const Batch& batch, Arena& arena, std::vector<Chunk>& chunks) {
   if (chunks.empty() || chunks.back().bytes.size() >= kChunkBytes) chunks.emplace_back();
   Chunk& chunk = chunks.back();
   const size_t size_before = chunk.bytes.size();
-  outlet.Encode(batch, chunk.bytes);
+  outlet.Encode(batch, arena, chunk.bytes);
   if (chunk.bytes.size() > size_before) chunk.rows += batch.size;
   if (chunk.bytes.empty()) chunks.pop_back();
 }
@@ -233,7 +233,7 @@ absl::Status Dataflow::Run(const Pipeline& pipeline, Admitted& admitted, Thread&
                                       thread);
     }
     for (size_t index = 0; index < outlets_.size(); ++index) {
-      Encode(*outlets_[index], batch, admitted.output[index]);
+      Encode(*outlets_[index], batch, thread.arena, admitted.output[index]);
     }
     return absl::OkStatus();
   };

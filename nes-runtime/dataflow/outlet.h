@@ -30,7 +30,7 @@ class Outlet {
   virtual absl::Status Start(Wake wake) = 0;
 
   // Appends `batch` to `bytes`, or nothing if it is not wanted. Safe for concurrent use.
-  virtual void Encode(const Batch& batch, std::string& bytes) const = 0;
+  virtual void Encode(const Batch& batch, Arena& arena, std::string& bytes) const = 0;
 
   // One task's output, and the fragment's progress after it. Calls do not overlap.
   virtual absl::Status Write(std::vector<Chunk> chunks, Progress progress) = 0;

@@ -6,6 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 
+#include "nes-common/simd/scan.h"
+
 namespace nes {
 namespace {
 
@@ -64,21 +66,19 @@ absl::Span<const Ticks> BlockReader::KeepTimed(const Batch& times, const Window&
   const ColumnData& column = times.columns[0];
   const Ticks* values = column.As<Ticks>();
   const Period range = window.Range();
+  const auto [least, greatest] = FindExtremes({values, times.size});
+  if (range.Holds(least) && range.Holds(greatest) && greatest <= latest &&
+      !HasNulls(column, times.size))
+    return {values, times.size};
+
   const auto has_time = [&](size_t index) {
     return !column.IsNull(index) && range.Holds(values[index]);
   };
-  const auto is_timed = [&](size_t index) {
-    return has_time(index) && values[index] <= latest;
-  };
-  size_t timed = 0;
-  while (timed < times.size && is_timed(timed)) ++timed;
-  if (timed == times.size) return {values, timed};
-
   // The times may be a column of the rows, so they cannot be moved together in place.
   auto* kept = arena_.Allocate<Ticks>(times.size);
   selection.size = 0;
   for (size_t index = 0; index < times.size; ++index) {
-    if (is_timed(index)) {
+    if (has_time(index) && values[index] <= latest) {
       kept[selection.size] = values[index];
       selection.rows[selection.size++] = selection.rows[index];
       continue;

@@ -19,8 +19,8 @@ class OutputFormat {
   // Empty if the format has none.
   virtual std::string Header() const = 0;
 
-  // Appends a record for each row.
-  virtual void Encode(const Batch& batch, std::string& output) const = 0;
+  // Appends a record for each row. `arena` is for scratch.
+  virtual void Encode(const Batch& batch, Arena& arena, std::string& output) const = 0;
 };
 
 struct OutputFormatFactory {

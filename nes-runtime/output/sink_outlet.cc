@@ -21,11 +21,11 @@ class SinkOutlet final : public Outlet {
     return sink_->Start(format_->Header(), stop_.get_token());
   }
 
-  void Encode(const Batch& batch, std::string& bytes) const override {
+  void Encode(const Batch& batch, Arena& arena, std::string& bytes) const override {
     if (discards_rows_) {
       bytes += '\n';  // A batch that adds no bytes would not be counted.
     } else {
-      format_->Encode(batch, bytes);
+      format_->Encode(batch, arena, bytes);
     }
   }
 

@@ -34,7 +34,7 @@ class ChannelOutlet final : public Outlet {
     return absl::OkStatus();
   }
 
-  void Encode(const Batch& batch, std::string& bytes) const override {
+  void Encode(const Batch& batch, Arena& /*arena*/, std::string& bytes) const override {
     EncodeBatch(schema_, batch, bytes);
   }
 

@@ -17,7 +17,7 @@ class TapOutlet final : public Outlet {
 
   absl::Status Start(Wake /*wake*/) override { return absl::OkStatus(); }
 
-  void Encode(const Batch& batch, std::string& bytes) const override {
+  void Encode(const Batch& batch, Arena& /*arena*/, std::string& bytes) const override {
     if (is_on_) EncodeBatch(schema_, batch, bytes);
   }
 

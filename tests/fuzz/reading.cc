@@ -26,7 +26,7 @@ void AddRows(const RecordRun& run, const plan::Source& source, const OutputForma
         Gather(source.schema[column], rows.batch.columns[column], rows.selection, arena);
   }
   rows.batch.size = rows.selection.size;
-  writer.Encode(rows.batch, result.rows);
+  writer.Encode(rows.batch, arena, result.rows);
   reader.records().Remark();
   const BlockFaults faults = reader.TakeFaults();
   result.bad_records += faults.bad_records.count;
@@ -66,7 +66,8 @@ std::string Write(const Options::Values& sink_options, const Schema& schema, con
   const Connector sink = Connector::Make(Direction::kSink, "Print", sink_options).value();
   const auto writer = MakeWriter(sink, schema);
   std::string bytes = writer->Header();
-  writer->Encode(batch, bytes);
+  Arena arena;
+  writer->Encode(batch, arena, bytes);
   return bytes;
 }
 

@@ -80,7 +80,7 @@ class Recorder final : public Outlet {
     return absl::OkStatus();
   }
 
-  void Encode(const Batch& batch, std::string& bytes) const override {
+  void Encode(const Batch& batch, Arena& /*arena*/, std::string& bytes) const override {
     for (size_t row = 0; row < batch.size; ++row) {
       absl::StrAppendFormat(&bytes, "%d:%d ", batch.columns[0].As<Ticks>()[row],
                             batch.columns.back().As<uint64_t>()[row]);

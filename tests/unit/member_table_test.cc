@@ -6,6 +6,8 @@
 #include "absl/strings/str_join.h"
 #include "gtest/gtest.h"
 
+#include "tests/unit/instruction_sets.h"
+
 namespace nes {
 namespace {
 
@@ -59,6 +61,44 @@ TEST(MemberTable, ReadsEachRecordAsIfItStoodAlone) {
     ASSERT_EQ(Read(block), expected) << block;
     ASSERT_EQ(Read("bad\n" + block), std::pair("!" + expected.first, expected.second)) << block;
   }
+}
+
+// Records of a few shapes, as devices write them, some with a scalar that is none or a flaw
+// elsewhere.
+std::string RandomReading(std::mt19937& random) {
+  const std::vector<std::string> shapes = {
+      R"({"a":@,"b":{"a":@}})", R"({"a":@,"b":{"a":@},"c":[@,@]})", R"({"a":@,"b":@})",
+      R"({"a": @ , "a_rather_long_key": {"another_rather_long_key_within": [@]}})"};
+  const std::vector<std::string> scalars = {
+      "1",     "-2.5e+3",    "true",    "null",
+      R"("")", R"("x\"},")", R"("\\")", "\"" + std::string(70, 'y') + "\""};
+  const std::vector<std::string> others = {"",   "nul",    "1 2", "{}",     "[1]",  R"("a""b")",
+                                           "\"", "\"\t\"", "1\\", "1\"a\"", "1}{1", "1,\"a\":2"};
+  std::string line = shapes[random() % shapes.size()];
+  for (size_t at = line.find('@'); at != std::string::npos; at = line.find('@')) {
+    const std::vector<std::string>& choices = random() % 20 == 0 ? others : scalars;
+    line.replace(at, 1, choices[random() % choices.size()]);
+  }
+  if (random() % 20 == 0) line[random() % line.size()] = "{}[],:\" a"[random() % 9];
+  return line;
+}
+
+TEST(MemberTable, ReadsRecordsOfKnownShapesAsIfTheyStoodAlone) {
+  WithEachInstructionSet([] {
+    std::mt19937 random(10);
+    for (int round = 0; round < 60; ++round) {
+      std::string block;
+      std::pair<std::string, std::string> expected;
+      for (int count = 0; count < 200; ++count) {
+        const std::string line = RandomReading(random);
+        const auto [bad, values] = Read(line);
+        expected.first += bad;
+        expected.second += values;
+        block += line + "\n";
+      }
+      ASSERT_EQ(Read(block), expected) << block;
+    }
+  });
 }
 
 TEST(MemberTable, DoesNotJoinBrokenRecordsIntoWholeOnes) {

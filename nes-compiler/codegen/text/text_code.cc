@@ -14,7 +14,7 @@ int64_t CompareTexts(const char* left, uint64_t left_size, const char* right, ui
 }
 
 const char* CopyText(Arena* arena, const char* data, uint64_t size) {
-  return arena->Copy({data, size}).data;
+  return arena->Copy(Text{data, size}).data;
 }
 
 // Whether the first `size` bytes agree, up to eight. It reads into the padding that follows a text.
@@ -25,6 +25,19 @@ IrValue StartsAgree(IrBuilder& ir, IrValue left, IrValue right, IrValue size) {
   const IrValue mask =
       ir.Select(ir.Less(Sign::kUnsigned, size, ir.Int64(8)), short_mask, ir.Int64(UINT64_MAX));
   return ir.Equal(ir.And(difference, mask), ir.Int64(0));
+}
+
+// Whether all bytes after the first eight agree. The last word may overlap the one before it.
+// REQUIRES: there are more than eight.
+IrValue RestsAgree(IrBuilder& ir, IrValue left, IrValue right, IrValue size) {
+  const IrValue last = ir.Subtract(size, ir.Int64(8));
+  return ir.Repeat(ir.Int64(8), [&](IrValue wanted) {
+    const IrValue has_more = ir.Less(Sign::kUnsigned, wanted, last);
+    const IrValue offset = ir.Select(has_more, wanted, last);
+    const IrValue agree = ir.Equal(ir.Load(IrType::kInt64, ir.Offset(left, offset)),
+                                   ir.Load(IrType::kInt64, ir.Offset(right, offset)));
+    return IrValues{ir.And(has_more, agree), ir.Add(wanted, ir.Int64(8)), agree};
+  })[1];
 }
 
 }  // namespace
@@ -38,7 +51,7 @@ IrValue EmitTextEqual(IrBuilder& ir, IrText left, IrText right) {
       ir.Multiply(right.size, ir.Convert(Sign::kUnsigned, may_be_equal, IrType::kInt64));
   return ir.If(
       ir.Less(Sign::kUnsigned, ir.Int64(8), size_to_compare),
-      [&] { return IrValues{ir.Equal(EmitTextOrder(ir, left, right), ir.Int64(0))}; },
+      [&] { return IrValues{RestsAgree(ir, left.data, right.data, right.size)}; },
       [&] { return IrValues{may_be_equal}; })[0];
 }
 

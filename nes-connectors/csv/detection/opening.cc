@@ -7,6 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 
+#include "nes-common/simd/scan.h"
 #include "nes-connectors/csv/csv_records.h"
 #include "nes-connectors/text/lines.h"
 #include "nes-connectors/text/words.h"

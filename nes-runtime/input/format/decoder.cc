@@ -9,6 +9,7 @@
 #include "absl/strings/match.h"
 
 #include "nes-common/conversion/utf8.h"
+#include "nes-common/simd/scan.h"
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
 
@@ -35,14 +36,6 @@ absl::Status CheckEncoding(absl::string_view name) {
       "Unknown encoding %s. Use 'utf-8', 'utf-16le', 'windows-1252', or another that `iconv -l` "
       "lists.",
       Excerpt(name));
-}
-
-// Without an early exit, so that the compiler makes a vector loop of it.
-bool IsAscii(absl::string_view bytes) {
-  uint8_t seen = 0;
-#pragma clang loop interleave_count(4)
-  for (const char byte : bytes) seen |= static_cast<uint8_t>(byte);
-  return seen < 0x80;
 }
 
 // Whether `bytes` could become one character of UTF-8, given more of them.

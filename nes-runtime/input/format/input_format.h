@@ -43,8 +43,8 @@ class Records {
   virtual size_t lines() const = 0;
 
   // Converts one column of the selected records into `output`, at their own positions. Fills the
-  // empty `unread`, in order, with the records that give no value; the caller decides on those.
-  // See ConvertFields.
+  // empty `unread`, in order, with the records that give no value; the caller decides on those. One
+  // that is plainly NULL may be marked so instead, if `output` allows. See convert_fields.h.
   virtual void Convert(size_t column, Selection records, ColumnData output,
                        std::vector<uint32_t>& unread) = 0;
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "nes-common/simd/scan.h"
+
 namespace nes {
 namespace {
 
@@ -20,12 +22,7 @@ SourceClock::SourceClock(Window window, absl::Duration max_delay, bool is_live)
 
 SourceClock::Verdict SourceClock::Judge(Range block, absl::Span<const Ticks> times,
                                         Selection& selection) {
-  Ticks least = kEndOfTime;
-  Ticks greatest = kStartOfTime;
-  for (const Ticks time : times) {
-    least = std::min(least, time);
-    greatest = std::max(greatest, time);
-  }
+  const auto [least, greatest] = FindExtremes(times);
   Ticks seen = ExchangeGreatest(block, greatest);
   Verdict verdict{.watermark = WatermarkAfter(is_live_ ? std::max(seen, greatest) : seen),
                   .greatest = greatest};

@@ -70,6 +70,7 @@ std::vector<std::optional<absl::Time>> Timetable::ReadTimes(Records& records, Ar
   DispatchOnStorage(time_column_.type, [&]<typename Stored>() {
     if constexpr (std::is_integral_v<Stored>) {
       for (size_t row = 0; row < times.size(); ++row) {
+        if (data.IsNull(row)) continue;
         times[row] = absl::UnixEpoch() + tick * static_cast<int64_t>(data.As<Stored>()[row]);
       }
     }

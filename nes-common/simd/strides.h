@@ -1,0 +1,78 @@
+// What the code for each instruction set has in common. Include it after hwy/foreach_target.h,
+// which compiles a source once for each set; one is then picked at run time. Hence the unusual
+// guard.
+#if defined(NES_COMMON_SIMD_STRIDES_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef NES_COMMON_SIMD_STRIDES_H
+#undef NES_COMMON_SIMD_STRIDES_H
+#else
+#define NES_COMMON_SIMD_STRIDES_H
+#endif
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/strings/string_view.h"
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace nes::HWY_NAMESPACE {
+
+namespace simd = hwy::HWY_NAMESPACE;
+
+inline constexpr size_t kWidestVector = 32;
+
+template <typename Lane>
+using Tag = simd::CappedTag<Lane, kWidestVector / sizeof(Lane)>;
+
+// Up to 64 bytes, to be looked at as one bit for each.
+struct Stride {
+  static constexpr size_t kSize = 64;
+
+  const char* bytes;  // All 64 may be read.
+  size_t offset;
+  uint64_t within;  // The bits that stand for bytes of the text.
+
+  HWY_INLINE uint64_t Matches(char wanted) const {
+    const Tag<uint8_t> tag;
+    const auto pattern = simd::Set(tag, static_cast<uint8_t>(wanted));
+    uint64_t bits = 0;
+    for (size_t start = 0; start < kSize; start += simd::Lanes(tag)) {
+      const auto lanes = simd::LoadU(tag, reinterpret_cast<const uint8_t*>(bytes) + start);
+      uint64_t piece = 0;
+      simd::StoreMaskBits(tag, simd::Eq(lanes, pattern), reinterpret_cast<uint8_t*>(&piece));
+      bits |= piece << start;
+    }
+    return bits & within;
+  }
+};
+
+// Reads nothing outside `text`. What follows it in the last stride is zeros.
+template <typename Visit>
+HWY_INLINE void ForEachStride(absl::string_view text, Visit visit) {
+  size_t offset = 0;
+  for (; offset + Stride::kSize <= text.size(); offset += Stride::kSize) {
+    [[clang::always_inline]] visit(Stride{text.data() + offset, offset, UINT64_MAX});
+  }
+  if (offset == text.size()) return;
+  std::array<char, Stride::kSize> last{};
+  const size_t size = text.copy(last.data(), last.size(), offset);
+  [[clang::always_inline]] visit(Stride{last.data(), offset, (uint64_t{1} << size) - 1});
+}
+
+// Writes the positions of the lowest Count bits, and clears them. Without a test for running out:
+// writing a few useless entries is cheaper than a mispredicted branch.
+template <size_t Count>
+HWY_INLINE void WritePositions(uint32_t offset, uint64_t& bits, uint32_t*& positions) {
+#pragma clang loop unroll(full) vectorize(disable)
+  for (size_t index = 0; index < Count; ++index) {
+    *positions++ = offset + std::countr_zero(bits);
+    bits &= bits - 1;
+  }
+}
+
+}  // namespace nes::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
