@@ -6,43 +6,58 @@ namespace nes {
 
 size_t Confluence::AddInput() {
   inputs_.emplace_back();
+  tree_.resize(2 * inputs_.size());
   return inputs_.size() - 1;
 }
 
 void Confluence::Note(size_t input, const Progress& progress, uint64_t rows) {
+  const Since was_holding_since = HoldingSince(input);
+  SetProgress(input, progress);
   Input& noted = inputs_[input];
-  noted.progress = progress;
-  noted.lead_rows += rows;
-  if (!noted.lead.empty() && noted.lead.back().watermark >= progress.watermark) {
-    noted.lead.back() = {progress.watermark, noted.lead.back().rows + rows};
-  } else if (rows > 0) {
-    noted.lead.push_back({progress.watermark, rows});
-  }
+  noted.holding_since = HoldingSince(input) ? was_holding_since : std::nullopt;
 
-  merged_ = Progress::OfNothing();
-  Ticks foremost = kStartOfTime;
-  for (const Input& each : inputs_) {
-    merged_ = Merge(merged_, each.progress);
-    foremost = std::max(foremost, each.progress.watermark);
+  std::deque<Delivery>& lead = noted.lead;
+  if (!lead.empty() && lead.back().watermark >= progress.watermark) {
+    while (lead.size() > 1 && lead.end()[-2].watermark >= progress.watermark) lead.pop_back();
+    lead.back().watermark = progress.watermark;
+  } else if (rows > 0) {
+    lead.push_back({.watermark = progress.watermark, .rows_before = noted.rows});
   }
-  for (Input& each : inputs_) Reassess(each, foremost);
+  noted.rows += rows;
+  while (!lead.empty() && lead.front().watermark <= merged().watermark) lead.pop_front();
 }
 
-void Confluence::Reassess(Input& input, Ticks foremost) const {
-  const bool is_behind = input.progress.watermark <= merged_.watermark;
-  while (!input.lead.empty() && (is_behind || input.lead.front().watermark <= merged_.watermark)) {
-    input.lead_rows -= input.lead.front().rows;
-    input.lead.pop_front();
+void Confluence::SetProgress(size_t input, const Progress& progress) {
+  const Ticks merged_before = merged().watermark;
+  size_t node = inputs_.size() + input;
+  tree_[node] = {.progress = progress, .foremost = progress.watermark};
+  for (node /= 2; node >= kRoot; node /= 2) {
+    const Node& left = tree_[2 * node];
+    const Node& right = tree_[(2 * node) + 1];
+    tree_[node] = {.progress = Merge(left.progress, right.progress),
+                   .foremost = std::max(left.foremost, right.foremost)};
   }
-  if (!is_behind || input.progress.silence || foremost == merged_.watermark) {
-    input.holding_since.reset();
-  } else if (!input.holding_since) {
-    input.holding_since = Clock::now();
+  if (tree_[kRoot].foremost == merged().watermark) {
+    stalled_since_.reset();
+  } else if (!stalled_since_ || merged().watermark != merged_before) {
+    stalled_since_ = Clock::now();
   }
+}
+
+bool Confluence::IsFarAhead(size_t input) const {
+  const auto& [rows, lead, holding_since] = inputs_[input];
+  const auto first = std::ranges::upper_bound(lead, merged().watermark, {}, &Delivery::watermark);
+  return first != lead.end() && rows - first->rows_before > kLongestLead;
+}
+
+Confluence::Since Confluence::HoldingSince(size_t input) const {
+  const bool is_behind = progress(input).watermark <= merged().watermark;
+  if (!stalled_since_ || !is_behind || progress(input).silence) return std::nullopt;
+  return inputs_[input].holding_since.value_or(*stalled_since_);
 }
 
 absl::Duration Confluence::HoldingFor(size_t input) const {
-  const std::optional<Clock::time_point>& since = inputs_[input].holding_since;
+  const Since since = HoldingSince(input);
   return since ? absl::FromChrono(Clock::now() - *since) : absl::ZeroDuration();
 }
 

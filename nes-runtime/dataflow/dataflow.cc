@@ -1,7 +1,6 @@
 #include "nes-runtime/dataflow/dataflow.h"
 
 #include <algorithm>
-#include <tuple>
 #include <utility>
 
 #include "nes-common/status.h"
@@ -51,26 +50,17 @@ std::vector<uint64_t> CountPassed(const Pipeline& pipeline) {
 
 Dataflow::Dataflow(TaskQueue& queue, std::vector<Pipeline> pipelines,
                    std::vector<std::unique_ptr<Outlet>> outlets)
-    : queue_(queue), lanes_(pipelines.size()), outlets_(std::move(outlets)) {
-  for (size_t index = 0; index < pipelines.size(); ++index) {
-    Lane& lane = lanes_[index];
-    lane.pipeline = std::move(pipelines[index]);
-    lane.into = &into_outlets_;
-    if (const Feed* target = lane.pipeline.target) {
-      const auto feed_of = [](const Lane& other) -> const Feed* {
-        return other.pipeline.feed.get();
-      };
-      lane.next = &*std::ranges::find(lanes_, target, feed_of);
-      lane.next->is_input = false;
-      lane.into = &lane.next->inputs;
-    }
-    lane.input_number = lane.into->AddInput();
-  }
-  survey_.resize(lanes_.size());
-}
+    : queue_(queue),
+      pipelines_(std::move(pipelines)),
+      outlets_(std::move(outlets)),
+      scheduler_(pipelines_),
+      lanes_(pipelines_.size()),
+      survey_(pipelines_.size()) {}
 
 void Dataflow::Start(std::function<void(absl::Status)> on_end) {
-  for (Lane& lane : lanes_) lane.pipeline.feed->Start(WakeFor(&lane));
+  for (size_t index = 0; index < pipelines_.size(); ++index) {
+    pipelines_[index].feed->Start(WakeFor(index));
+  }
   const Lock lock(mutex_);
   on_end_ = std::move(on_end);
   running_ = true;
@@ -82,7 +72,7 @@ void Dataflow::Start(std::function<void(absl::Status)> on_end) {
 void Dataflow::StartOutlets() {
   absl::Status status;
   for (const std::unique_ptr<Outlet>& outlet : outlets_) {
-    status.Update(outlet->Start(WakeFor(nullptr)));
+    status.Update(outlet->Start(WakeFor(std::nullopt)));
   }
   const Lock lock(mutex_);
   status_.Update(status);
@@ -93,11 +83,7 @@ void Dataflow::StartOutlets() {
 void Dataflow::Drain() {
   const Lock lock(mutex_);
   if (!running_) return;
-  is_draining_ = true;
-  for (Lane& lane : lanes_) {
-    lane.pipeline.feed->Drain();
-    lane.may_have_work = true;
-  }
+  scheduler_.Drain();
   Schedule();
 }
 
@@ -122,22 +108,22 @@ std::vector<PipelineState> Dataflow::Survey() {
 }
 
 void Dataflow::SurveyLanes() {
-  std::ranges::transform(lanes_, survey_.begin(), [](const Lane& lane) {
-    return PipelineState{.feed = lane.pipeline.feed->Survey(),
-                         .rows_fed = lane.rows_fed,
-                         .rows_passed = CountPassed(lane.pipeline),
-                         .progress = lane.progress(),
-                         .is_paused = lane.is_input && lane.is_ahead,
-                         .holding_for = lane.into->HoldingFor(lane.input_number)};
-  });
+  for (size_t index = 0; index < pipelines_.size(); ++index) {
+    survey_[index] = {.feed = pipelines_[index].feed->Survey(),
+                      .rows_fed = lanes_[index].rows_fed,
+                      .rows_passed = CountPassed(pipelines_[index]),
+                      .progress = scheduler_.progress(index),
+                      .is_paused = scheduler_.IsPaused(index),
+                      .holding_for = scheduler_.HoldingFor(index)};
+  }
 }
 
-Wake Dataflow::WakeFor(Lane* lane) {
-  return [weak = weak_from_this(), lane] {
+Wake Dataflow::WakeFor(std::optional<size_t> pipeline) {
+  return [weak = weak_from_this(), pipeline] {
     const std::shared_ptr<Dataflow> self = weak.lock();
     if (self == nullptr) return;
     const Lock lock(self->mutex_);
-    if (lane != nullptr) lane->may_have_work = true;
+    if (pipeline) self->scheduler_.Wake(*pipeline);
     self->Schedule();
   };
 }
@@ -152,13 +138,13 @@ void Dataflow::Step(Thread& thread) {
   Lock lock(mutex_);
   step_is_queued_ = false;
   if (!running_ || is_paused_) return;
-  if (Lane* lane = Admit()) {
-    Admitted& admitted = lane->admitted.back();
+  if (Admitted* admitted = Admit()) {
     Schedule();  // For another thread to take the next task.
     lock.unlock();
-    admitted.outcome = Run(lane->pipeline, admitted, thread);
+    admitted->outcome = Run(*admitted, thread);
     lock.lock();
-    admitted.has_run = true;
+    admitted->has_run = true;
+    finished_.push_back(&lanes_[admitted->turn.pipeline]);
     Retire(lock);
     Schedule();
   } else if (unretired_ == 0) {
@@ -182,54 +168,28 @@ bool Dataflow::HasRoom() {
   return status_.ok() && !held_back && unretired_ < kTasksPerThread * queue_.thread_count();
 }
 
-// What holds for an operator's output holds for its inputs, which come later in the list.
-void Dataflow::ReassessLanes() {
-  const bool outlet_is_satisfied = std::ranges::any_of(outlets_, &Outlet::is_satisfied);
-  for (Lane& lane : lanes_) {
-    const Lane* next = lane.next;
-    const bool is_unwanted = next == nullptr
-                                 ? outlet_is_satisfied
-                                 : next->is_dismissed || lane.pipeline.target->is_satisfied();
-    if (is_unwanted && !std::exchange(lane.is_dismissed, true)) {
-      lane.pipeline.feed->Dismiss();
-      lane.may_have_work = true;
-    }
-    const bool leads = lane.pipeline.is_paced && lane.into->IsFarAhead(lane.input_number);
-    lane.is_ahead = !is_draining_ && !is_unwanted && (leads || (next != nullptr && next->is_ahead));
-    lane.is_held =
-        !is_unwanted && next != nullptr && (next->is_held || lane.pipeline.target->is_backlogged());
-  }
+void Dataflow::DismissUnwanted() {
+  scheduler_.DismissUnwanted(std::ranges::any_of(outlets_, &Outlet::is_satisfied));
 }
 
-Dataflow::Lane* Dataflow::Admit() {
-  ReassessLanes();
+Dataflow::Admitted* Dataflow::Admit() {
+  DismissUnwanted();
   if (!HasRoom()) return nullptr;
-  const auto rank = [&](const Lane& lane) {
-    const bool must_wait = lane.is_input && (lane.is_ahead || lane.is_held || !cuts_.empty());
-    const bool eligible = lane.may_have_work && !must_wait && !lane.progress().ended;
-    return std::tuple(!eligible, lane.is_input, lane.progress().watermark, lane.last_turn);
-  };
-  while (true) {
-    Lane& lane = *std::ranges::min_element(lanes_, {}, rank);
-    if (std::get<0>(rank(lane))) return nullptr;
-    if (std::unique_ptr<Task> task = lane.pipeline.feed->Take()) {
-      lane.last_turn = ++turn_;
-      lane.admitted.push_back(
-          {.task = std::move(task), .number = turn_, .is_wanted = !lane.is_dismissed});
-      ++unretired_;
-      return &lane;
-    }
-    lane.may_have_work = false;
-    if (!lane.is_input) ReassessLanes();  // An operator without work has caught up.
-  }
+  std::optional<Scheduler::Turn> turn = scheduler_.Next(/*takes_input=*/cuts_.empty());
+  if (!turn) return nullptr;
+  ++unretired_;
+  const size_t pipeline = turn->pipeline;
+  return &lanes_[pipeline].admitted.emplace_back(
+      Admitted{.turn = *std::move(turn), .is_wanted = !scheduler_.is_dismissed(pipeline)});
 }
 
-absl::Status Dataflow::Run(const Pipeline& pipeline, Admitted& admitted, Thread& thread) const {
+absl::Status Dataflow::Run(Admitted& admitted, Thread& thread) const {
+  const Pipeline& pipeline = pipelines_[admitted.turn.pipeline];
   admitted.output.resize(outlets_.size());
   const auto deliver = [&](const Batch& batch) {
     admitted.rows_delivered += batch.size;
     if (pipeline.target != nullptr) {
-      return pipeline.target->Consume(batch, {.side = pipeline.side, .task = admitted.number},
+      return pipeline.target->Consume(batch, {.side = pipeline.side, .task = admitted.turn.number},
                                       thread);
     }
     for (size_t index = 0; index < outlets_.size(); ++index) {
@@ -237,7 +197,7 @@ absl::Status Dataflow::Run(const Pipeline& pipeline, Admitted& admitted, Thread&
     }
     return absl::OkStatus();
   };
-  return admitted.task->Run(thread, [&](Rows& rows) {
+  return admitted.turn.task->Run(thread, [&](Rows& rows) {
     if (!admitted.is_wanted) return absl::OkStatus();
     admitted.rows_fed += rows.selection.size;
     NES_ASSIGN_OR_RETURN(const Batch batch, pipeline.transform->Apply(rows, thread.arena));
@@ -248,40 +208,41 @@ absl::Status Dataflow::Run(const Pipeline& pipeline, Admitted& admitted, Thread&
 // One thread retires for all. The others leave their finished tasks behind and go on.
 void Dataflow::Retire(Lock& lock) {
   if (std::exchange(is_retiring_, true)) return;
-  const auto can_retire = [](const Lane& lane) {
-    return !lane.admitted.empty() && lane.admitted.front().has_run;
-  };
-  for (auto lane = std::ranges::find_if(lanes_, can_retire); lane != lanes_.end();
-       lane = std::ranges::find_if(lanes_, can_retire)) {
-    Admitted oldest = std::move(lane->admitted.front());
-    lane->admitted.pop_front();
-    if (status_.ok()) {
-      oldest.is_wanted = !lane->is_dismissed;
-      lock.unlock();
-      const absl::Status delivered = Deliver(*lane, oldest);
-      lock.lock();
-      status_.Update(delivered);
-      ReassessLanes();
-    }
-    --unretired_;
-    Schedule();
+  for (; !finished_.empty(); finished_.pop_front()) {
+    Lane& lane = *finished_.front();
+    while (!lane.admitted.empty() && lane.admitted.front().has_run) RetireOldest(lock, lane);
   }
   is_retiring_ = false;
 }
 
-absl::Status Dataflow::Deliver(Lane& lane, Admitted& admitted) {
+void Dataflow::RetireOldest(Lock& lock, Lane& lane) {
+  Admitted oldest = std::move(lane.admitted.front());
+  lane.admitted.pop_front();
+  if (status_.ok()) {
+    oldest.is_wanted = !scheduler_.is_dismissed(oldest.turn.pipeline);
+    lock.unlock();
+    const absl::Status delivered = Deliver(oldest);
+    lock.lock();
+    status_.Update(delivered);
+    DismissUnwanted();
+  }
+  --unretired_;
+  Schedule();
+}
+
+absl::Status Dataflow::Deliver(Admitted& admitted) {
+  const size_t pipeline = admitted.turn.pipeline;
   const absl::StatusOr<Progress> own =
-      admitted.task->Retire(admitted.is_wanted ? admitted.outcome : absl::OkStatus());
+      admitted.turn.task->Retire(admitted.is_wanted ? admitted.outcome : absl::OkStatus());
   if (admitted.is_wanted) NES_RETURN_IF_ERROR(own.status());
   Lock lock(mutex_);
-  if (lane.progress().ended) return absl::OkStatus();
-  lane.rows_fed += admitted.rows_fed;
-  lane.into->Note(lane.input_number, own.value_or(Progress{.ended = true}),
-                  admitted.rows_delivered);
-  const Progress merged = lane.into->merged();
+  if (scheduler_.progress(pipeline).ended) return absl::OkStatus();
+  lanes_[pipeline].rows_fed += admitted.rows_fed;
+  const Progress merged =
+      scheduler_.Note(pipeline, own.value_or(Progress{.ended = true}), admitted.rows_delivered);
   lock.unlock();
-  if (Operator* target = lane.pipeline.target) {
-    target->Advance(merged, admitted.number);
+  if (Operator* target = pipelines_[pipeline].target) {
+    target->Advance(merged, admitted.turn.number);
     return absl::OkStatus();
   }
   for (size_t index = 0; index < outlets_.size(); ++index) {
@@ -303,9 +264,7 @@ void Dataflow::ActWhileIdle(Lock& lock, Thread& thread) {
   }
   const bool delivered = LongestBacklog() == Backlog::kNone;
   // A limit ends before its inputs do, and a channel among them must not be cut off.
-  const bool all_ended =
-      std::ranges::all_of(lanes_, [](const Lane& lane) { return lane.progress().ended; });
-  if (!status_.ok() || (delivered && all_ended)) End(lock);
+  if (!status_.ok() || (delivered && scheduler_.HaveAllEnded())) End(lock);
 }
 
 // Files and connections are released before anyone hears of the end, and may be reused at once.
@@ -315,7 +274,7 @@ void Dataflow::End(Lock& lock) {
   const absl::Status status = status_;
   const auto on_end = std::exchange(on_end_, nullptr);
   lock.unlock();
-  for (Lane& lane : lanes_) lane.pipeline = {};
+  for (Pipeline& pipeline : pipelines_) pipeline = {};
   outlets_.clear();
   on_end(status);
 }

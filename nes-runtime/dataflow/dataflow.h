@@ -4,36 +4,20 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "absl/status/status.h"
 
-#include "nes-runtime/dataflow/confluence.h"
-#include "nes-runtime/dataflow/expander.h"
-#include "nes-runtime/dataflow/feed.h"
-#include "nes-runtime/dataflow/operator.h"
 #include "nes-runtime/dataflow/outlet.h"
-#include "nes-runtime/rows.h"
+#include "nes-runtime/dataflow/pipeline.h"
+#include "nes-runtime/dataflow/scheduler.h"
 #include "nes-runtime/task_queue.h"
 
 namespace nes {
-
-// An expander, and the transform of the rows that it makes.
-struct Expansion {
-  std::unique_ptr<const Expander> expander;
-  std::unique_ptr<const Transform> transform;
-};
-
-struct Pipeline {
-  std::unique_ptr<Feed> feed;
-  std::unique_ptr<const Transform> transform;
-  Operator* target = nullptr;         // The feed of an earlier pipeline; null for the outlets.
-  size_t side = 0;                    // Of the target.
-  bool is_paced = false;              // Its rows go on to wait for the watermark.
-  std::vector<Expansion> expansions;  // They follow `transform`, in this order.
-};
 
 // For `status`.
 struct PipelineState {
@@ -45,12 +29,9 @@ struct PipelineState {
   absl::Duration holding_for;
 };
 
-// Runs one fragment's pipelines on the task queue. It decides which task is admitted next, retires
-// tasks in order, and merges watermarks. Safe for concurrent use. Must be owned by a shared_ptr.
-//
-// Admission is bounded, and so are the rows in flight. Operators' output goes before new input, and
-// among inputs the one furthest behind in event time goes first. One that is far ahead of another
-// is paused until that catches up, and so is the input of an operator that cannot keep up.
+// Runs one fragment's pipelines on the task queue. It admits tasks as its Scheduler picks them, and
+// retires them in order. Admission is bounded, and so are the rows in flight. Safe for concurrent
+// use. Must be owned by a shared_ptr.
 class Dataflow : public std::enable_shared_from_this<Dataflow> {
  public:
   // Every outlet gets every row. `queue` must outlive the dataflow's run.
@@ -78,8 +59,7 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
 
  private:
   struct Admitted {
-    std::unique_ptr<Task> task;
-    uint64_t number = 0;
+    Scheduler::Turn turn;
     bool is_wanted = true;
     std::vector<std::vector<Chunk>> output;  // For each outlet.
     uint64_t rows_fed = 0;
@@ -89,21 +69,8 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   };
 
   struct Lane {
-    Pipeline pipeline;
-    Lane* next = nullptr;  // The lane that its target feeds.
-    Confluence inputs;     // If its feed is an operator.
-    Confluence* into = nullptr;
-    size_t input_number = 0;  // Within `into`.
-    bool is_input = true;     // Otherwise its feed is an operator.
-    bool may_have_work = true;
-    bool is_ahead = false;      // It, or a lane that it leads to.
-    bool is_held = false;       // An operator that it leads to is backlogged.
-    bool is_dismissed = false;  // Nobody wants its rows any more, nor its errors.
-    uint64_t last_turn = 0;
     uint64_t rows_fed = 0;
-    std::deque<Admitted> admitted;  // Oldest first.
-
-    const Progress& progress() const { return into->progress(input_number); }
+    std::list<Admitted> admitted;  // Oldest first.
   };
 
   using Lock = std::unique_lock<std::mutex>;
@@ -111,34 +78,35 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   // These need the lock. Those that take it as an argument release it meanwhile.
   void Schedule();
   bool HasRoom();
-  Lane* Admit();
+  Admitted* Admit();
   void Retire(Lock& lock);
+  void RetireOldest(Lock& lock, Lane& lane);
   void ActWhileIdle(Lock& lock, Thread& thread);
   void End(Lock& lock);
-  void ReassessLanes();
+  void DismissUnwanted();
   void SurveyLanes();
   Backlog LongestBacklog();
 
-  Wake WakeFor(Lane* lane);
+  Wake WakeFor(std::optional<size_t> pipeline);
   void StartOutlets();
   void Step(Thread& thread);
-  absl::Status Run(const Pipeline& pipeline, Admitted& admitted, Thread& thread) const;
-  absl::Status Deliver(Lane& lane, Admitted& admitted);
+  absl::Status Run(Admitted& admitted, Thread& thread) const;
+  absl::Status Deliver(Admitted& admitted);
 
   TaskQueue& queue_;
-  std::deque<Lane> lanes_;
+  std::vector<Pipeline> pipelines_;
   std::vector<std::unique_ptr<Outlet>> outlets_;
 
   std::mutex mutex_;
   std::function<void(absl::Status)> on_end_;
-  Confluence into_outlets_;
+  Scheduler scheduler_;
+  std::vector<Lane> lanes_;     // For each pipeline.
+  std::deque<Lane*> finished_;  // Once for each task that has run, until it is looked at.
   std::vector<PipelineState> survey_;
   std::vector<std::function<void(Thread&)>> cuts_;
   absl::Status status_;
   size_t unretired_ = 0;
-  uint64_t turn_ = 0;
   bool running_ = false;  // Between Start and End.
-  bool is_draining_ = false;
   bool step_is_queued_ = false;
   bool is_retiring_ = false;
   bool is_paused_ = false;  // While the outlets start, and at a cut.

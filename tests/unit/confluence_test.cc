@@ -1,5 +1,9 @@
 #include "nes-runtime/dataflow/confluence.h"
 
+#include <numeric>
+#include <random>
+#include <vector>
+
 #include "gtest/gtest.h"
 
 namespace nes {
@@ -53,6 +57,27 @@ TEST_F(ConfluenceTest, AnInputThatHasRunOutDoesNotEndTimeForAnIdleOne) {
   confluence.Note(other, {.silence = absl::Milliseconds(5)}, 0);
   EXPECT_EQ(confluence.merged().Time(kTick), 25);
   EXPECT_FALSE(confluence.merged().ended);
+}
+
+TEST(Confluence, MergesAnyNumberOfInputsAsOneByOne) {
+  std::mt19937 random(1);
+  for (size_t count = 1; count < 20; ++count) {
+    Confluence confluence;
+    std::vector<Progress> inputs(count);
+    for (size_t input = 0; input < count; ++input) confluence.AddInput();
+    for (Ticks round = 0; round < 200; ++round) {
+      const size_t input = random() % count;
+      inputs[input] = {.watermark = round + static_cast<Ticks>(random() % 9)};
+      if (random() % 2 == 0) inputs[input].silence = absl::Seconds(random() % 9);
+      confluence.Note(input, inputs[input], kMany);
+      ASSERT_EQ(confluence.merged(),
+                std::accumulate(inputs.begin(), inputs.end(), Progress::OfNothing(), Merge));
+      for (size_t each = 0; each < count; ++each) {
+        if (inputs[each].watermark > confluence.merged().watermark) continue;
+        ASSERT_FALSE(confluence.IsFarAhead(each));
+      }
+    }
+  }
 }
 
 }  // namespace
