@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 # C is enabled because LLVM's CMake package probes with the C compiler.
 project(NebulaStream VERSION 0.1.0 LANGUAGES C CXX)
 
-option(NES_BUILD_TESTS "Build the tests" ON)
+option(NES_BUILD_TESTS "Build the tests and the microbenchmarks" ON)
 option(NES_FUZZ "Instrument for libFuzzer, and build nes-fuzz" OFF)
 set(NES_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -30,4 +30,5 @@ add_subdirectory(nebuli)
 if(NES_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(benchmarks/micro)
 endif()

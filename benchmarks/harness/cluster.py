@@ -1,0 +1,96 @@
+"""A coordinator and one worker on loopback, and what they use of the machine."""
+
+import json
+import socket
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.process import BenchError, Process, execute
+from harness.workload import THREADS
+
+LOOPBACK = "127.0.0.1"
+PATIENCE = 30  # Seconds.
+
+
+@dataclass(frozen=True)
+class Daemon:
+    process: "subprocess.Popen[bytes]"
+
+    def private_memory(self) -> int:
+        """Resident bytes, apart from those of programs and libraries."""
+        return self._status("RssAnon") * 1024
+
+    def threads(self) -> int:
+        return self._status("Threads")
+
+    def cpu_seconds(self) -> float:
+        tasks = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
+        return sum(int(task.read_text().split()[0]) for task in tasks) / 1e9
+
+    def share_of_a_core(self, seconds: float) -> float:
+        before = self.cpu_seconds()
+        time.sleep(seconds)
+        return (self.cpu_seconds() - before) / seconds
+
+    def _status(self, field: str) -> int:
+        lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
+        return next(int(line.split()[1]) for line in lines if line.startswith(f"{field}:"))
+
+
+@dataclass(frozen=True)
+class Cluster:
+    nebuli: Path
+    address: str
+    folder: Path  # The worker's files.
+    coordinator: Daemon
+    worker: Daemon
+
+    def submit(self, sql: str, *flags: str) -> Process:
+        script = self.folder / "script.sql"
+        script.write_text(sql)
+        return execute(self.nebuli, "-s", self.address, "submit", script, *flags)
+
+    def rows_out(self) -> int:
+        status = json.loads(execute(self.nebuli, "-s", self.address, "status", "--json").stdout)
+        return sum(int(query["rows_out"]) for query in status["queries"])
+
+    def results(self) -> int:
+        """The descriptor on which the worker prints."""
+        assert self.worker.process.stdout is not None
+        return self.worker.process.stdout.fileno()
+
+
+@contextmanager
+def run_daemon(*command: str | Path) -> Iterator[Daemon]:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        try:
+            yield Daemon(process)
+        finally:
+            process.kill()
+
+
+def await_listener(port: int) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex((LOOPBACK, port)) == 0:
+                return
+        time.sleep(0.01)
+    raise BenchError(f"the coordinator does not listen on port {port}")
+
+
+@contextmanager
+def run_cluster(nebuli: Path, folder: Path) -> Iterator[Cluster]:
+    """The daemons are taken from beside `nebuli`."""
+    with socket.create_server((LOOPBACK, 0)) as free:
+        port = free.getsockname()[1]
+    address = f"{LOOPBACK}:{port}"
+    flags = ("--name", "edge", "--coordinator", address, "--threads", str(THREADS))
+    with run_daemon(nebuli.with_name("nes-coordinator"), "--listen", address) as coordinator:
+        await_listener(port)
+        with run_daemon(nebuli.with_name("nes-worker"), *flags, "--files", folder) as worker:
+            yield Cluster(nebuli, address, folder, coordinator, worker)
