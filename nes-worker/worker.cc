@@ -1,5 +1,6 @@
 #include "nes-worker/worker.h"
 
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <future>
@@ -21,6 +22,9 @@ namespace {
 
 // How often the worker reports on its queries, and tries to reach a missing coordinator.
 constexpr auto kTick = std::chrono::milliseconds(250);
+
+// More queries take turns, so that reporting costs the same however many there are.
+constexpr size_t kMostReportsPerTick = 64;
 
 // Commands, ticks and the ends of fragments all run on one control thread, in order, so the
 // deployments need no lock.
@@ -82,7 +86,7 @@ class RunningWorker final : public Worker {
       Post([this, registration] {
         link_.Maintain(registration);
         shelf_.Sweep();
-        for (const auto& [query, deployment] : deployments_) Report(*deployment, /*ended=*/false);
+        ReportInTurn();
       });
       never.wait_for(lock, stop, kTick, [] { return false; });
     }
@@ -189,6 +193,15 @@ class RunningWorker final : public Worker {
     if (running_ == 0 && std::exchange(is_leaving_, false)) has_left_.set_value();
   }
 
+  void ReportInTurn() {
+    for (size_t left = std::min(deployments_.size(), kMostReportsPerTick); left > 0; --left) {
+      auto next = deployments_.upper_bound(last_reported_);
+      if (next == deployments_.end()) next = deployments_.begin();
+      last_reported_ = next->first;
+      Report(*next->second, /*ended=*/false);
+    }
+  }
+
   void Report(const Deployment& deployment, bool ended) {
     if (!ended && link_.is_congested()) return;
     proto::WorkerMessage message;
@@ -214,6 +227,7 @@ class RunningWorker final : public Worker {
   IoPool io_;
   SourceShelf shelf_;
   Deployments deployments_;
+  QueryId last_reported_{};
   size_t running_ = 0;  // Deployments, also abandoned ones.
   bool is_leaving_ = false;
   std::promise<void> has_left_;

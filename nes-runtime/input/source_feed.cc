@@ -52,20 +52,20 @@ class SourceFeed final : public Feed {
   void Start(Wake wake) override {
     reading_.log.Start();
     pulse_.OnBlock();  // Silence counts from here.
-    if (source_->is_live()) {
-      metronome_.emplace(
-          io_, pulse_.period().value_or(absl::FromChrono(RecordCutter::kPatience) / 4), wake);
-    }
+    wake_ = wake;
+    KeepTime();
     source_->Start(std::move(wake));
   }
 
   std::unique_ptr<Task> Take() override {
     if (has_ended_) return nullptr;
     if (std::optional<Block> block = source_->Claim()) {
+      KeepTime();
       return MakeTask(*std::move(block), pulse_.OnBlock());
     }
     if (!metronome_) return nullptr;
     if (reading_.cutter.TakeOverdue()) return MakeTask({}, pulse_.OnBlock());
+    if (!NeedsTime()) metronome_.reset();
     const std::optional<Pulse::Stamp> heartbeat = pulse_.OnNothing(source_->connection().is_up);
     return heartbeat ? MakeTask({}, *heartbeat) : nullptr;
   }
@@ -84,6 +84,18 @@ class SourceFeed final : public Feed {
   }
 
  private:
+  void KeepTime() {
+    if (!reading_.is_live || metronome_) return;
+    metronome_.emplace(io_, pulse_.period().value_or(absl::FromChrono(RecordCutter::kPatience) / 4),
+                       wake_);
+  }
+
+  // Otherwise the source can sleep until bytes come.
+  bool NeedsTime() const {
+    return pulse_.period() || !reading_.cutter.IsAtRest(blocks_) ||
+           pulse_.silence() < absl::FromChrono(RecordCutter::kPatience) / 4;
+  }
+
   std::unique_ptr<Task> MakeTask(Block block, Pulse::Stamp stamp) {
     has_ended_ = block.is_last();
     const uint64_t offset = std::exchange(offset_, offset_ + block.size);
@@ -94,6 +106,7 @@ class SourceFeed final : public Feed {
   std::unique_ptr<Source> source_;
   Reading reading_;
   Pulse pulse_;
+  Wake wake_;
   std::optional<Metronome> metronome_;
   uint64_t blocks_ = 0;
   uint64_t offset_ = 0;

@@ -30,6 +30,9 @@ class RecordCutter {
   // Whether an empty block would now release lines. Says so once for each wait.
   bool TakeOverdue();
 
+  // Whether so many blocks have been cut, and no lines are kept back.
+  bool IsAtRest(uint64_t blocks) const { return turn_ == blocks && deadline_.load() == kNever; }
+
  private:
   using Clock = std::chrono::steady_clock;
   static constexpr Clock::time_point kNever = Clock::time_point::max();
@@ -38,7 +41,7 @@ class RecordCutter {
 
   std::mutex mutex_;
   std::condition_variable turn_changed_;
-  uint64_t turn_ = 0;
+  std::atomic<uint64_t> turn_ = 0;
   RecordStream stream_;
   bool has_failed_ = false;
   std::atomic<Clock::time_point> deadline_ = kNever;
