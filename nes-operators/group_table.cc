@@ -39,11 +39,30 @@ Stored Read(const char* slot, size_t offset) {
   return value;
 }
 
+// At least what AllocateBatch takes.
+size_t MeasureBatch(const Schema& schema, size_t rows) {
+  constexpr size_t kLargestAlignment = 16;
+  size_t bytes = 0;
+  for (const Column& column : schema) {
+    bytes += sizeof(ColumnData) + kLargestAlignment + (rows * WidthOf(column.type));
+    if (column.nullable) bytes += ValidityBytes(rows);
+  }
+  return bytes;
+}
+
+GroupTable::Groups WithHashes(const GroupLayout& layout, const Batch& groups, Arena& arena) {
+  auto* hashes = arena.Allocate<uint64_t>(groups.size);
+  HashKeys({layout.columns.data(), layout.key_count}, groups.columns, 0, {hashes, groups.size});
+  return {.batch = groups, .hashes = hashes};
+}
+
 }  // namespace
 
-GroupTable::GroupTable(const GroupLayout& layout, const Combiner& combiner, size_t expected_groups)
+GroupTable::GroupTable(const GroupLayout& layout, const Combiner& combiner, PagePool& pool,
+                       size_t expected_groups)
     : layout_(layout),
       combiner_(combiner),
+      pool_(pool),
       view_{.multiplier = RandomMultiplier(), .texts = &texts_} {
   Reserve(std::max<size_t>(expected_groups, 2));
 }
@@ -68,7 +87,7 @@ void GroupTable::Reserve(size_t groups) {
   if (2 * groups <= capacity()) return;
   const size_t slots = std::bit_ceil(2 * groups);
   const size_t slot_size = layout_.slot_size;
-  const Pages old = std::exchange(memory_, Pages(slots * slot_size));
+  Pages old = std::exchange(memory_, pool_.Take(slots * slot_size));
   view_.slots = memory_.data();
   view_.shift = 64 - std::countr_zero(slots);
   view_.mask = slots - 1;
@@ -79,6 +98,7 @@ void GroupTable::Reserve(size_t groups) {
     while (LoadWord(view_.slots + (slot * slot_size)) != 0) slot = (slot + 1) & view_.mask;
     std::memcpy(view_.slots + (slot * slot_size), old.data() + from, slot_size);
   }
+  pool_.Return(std::move(old));
 }
 
 // In a table that fits the cache, a row's main cost is the mispredicted branch when its key is not
@@ -95,8 +115,24 @@ absl::Status GroupTable::Absorb(const GroupTable& other, Arena& arena) {
                     [&](const Groups& groups) { return Add(groups, 0, groups.batch.size); });
 }
 
-std::unique_ptr<GroupTable> GroupTable::MakeSibling() const {
-  return std::make_unique<GroupTable>(layout_, combiner_, size_);
+absl::Status GroupTable::Absorb(const PackedGroups& other, Arena& arena) {
+  const Arena::Scope scope(arena);
+  return Add(WithHashes(layout_, other.batch, arena), 0, other.size());
+}
+
+std::shared_ptr<const PackedGroups> GroupTable::Pack(Arena& arena) const {
+  const Arena::Scope scope(arena);
+  auto packed = std::make_shared<PackedGroups>();
+  packed->memory.Reserve(MeasureBatch(layout_.columns, size_));
+  size_t position = 0;
+  packed->batch = ToColumns(ListGroups(position, size_, arena), packed->memory);
+  for (size_t index = 0; index < layout_.columns.size(); ++index) {
+    if (!IsStoredAsText(layout_.columns[index].type)) continue;
+    for (Text& text : absl::MakeSpan(packed->batch.columns[index].As<Text>(), size_)) {
+      text = packed->texts.Copy(text);
+    }
+  }
+  return packed;
 }
 
 absl::Status GroupTable::Scan(Arena& arena, Consumer consume) const {
@@ -106,23 +142,36 @@ absl::Status GroupTable::Scan(Arena& arena, Consumer consume) const {
 absl::Status GroupTable::Scan(bool sorts, Arena& arena, Consumer consume) const {
   for (size_t position = 0; position < capacity();) {
     const Arena::Scope scope(arena);
-    const char** slots = arena.Allocate<const char*>(kScanBatchRows);
-    size_t count = 0;
-    for (; position < capacity() && count < kScanBatchRows; ++position) {
-      slots[count] = view_.slots + (position * layout_.slot_size);
-      count += LoadWord(slots[count]) != 0 ? 1 : 0;
-    }
-    if (count == 0) break;
+    const absl::Span<const char*> slots =
+        ListGroups(position, std::min(size_, kScanBatchRows), arena);
+    if (slots.empty()) break;
     if (sorts) {
-      std::sort(slots, slots + count,
-                [&](const char* left, const char* right) { return SortsBefore(left, right); });
+      std::ranges::sort(
+          slots, [&](const char* left, const char* right) { return SortsBefore(left, right); });
     }
-    NES_RETURN_IF_ERROR(consume(ToColumns({slots, count}, arena)));
+    auto* hashes = arena.Allocate<uint64_t>(slots.size());
+    std::ranges::transform(slots, hashes, LoadWord);
+    NES_RETURN_IF_ERROR(consume({.batch = ToColumns(slots, arena), .hashes = hashes}));
   }
   return absl::OkStatus();
 }
 
-GroupTable::Groups GroupTable::ToColumns(absl::Span<const char* const> slots, Arena& arena) const {
+// The slots that are taken from `position` on, which it moves past them.
+absl::Span<const char*> GroupTable::ListGroups(size_t& position, size_t most, Arena& arena) const {
+  const char** const slots = arena.Allocate<const char*>(most);
+  const size_t slot_size = layout_.slot_size;
+  const char* const end = view_.slots + (capacity() * slot_size);
+  const char* slot = view_.slots + (position * slot_size);
+  size_t count = 0;
+  for (; slot != end && count < most; slot += slot_size) {
+    slots[count] = slot;
+    count += LoadWord(slot) != 0 ? 1 : 0;
+  }
+  position = (slot - view_.slots) / slot_size;
+  return {slots, count};
+}
+
+Batch GroupTable::ToColumns(absl::Span<const char* const> slots, Arena& arena) const {
   const Batch batch = AllocateBatch(layout_.columns, slots.size(), arena);
   for (size_t index = 0; index < layout_.columns.size(); ++index) {
     const GroupLayout::Field field = layout_.fields[index];
@@ -136,9 +185,7 @@ GroupTable::Groups GroupTable::ToColumns(absl::Span<const char* const> slots, Ar
       if (slots[row][field.null_offset] != 0) column.SetNull(row);
     }
   }
-  auto* hashes = arena.Allocate<uint64_t>(slots.size());
-  std::ranges::transform(slots, hashes, LoadWord);
-  return {.batch = batch, .hashes = hashes};
+  return batch;
 }
 
 // NULL sorts last.
@@ -167,9 +214,7 @@ bool GroupTable::SortsBefore(const char* left, const char* right) const {
 GroupTable::Groups GroupTableFactory::GroupsOf(const Batch& states, Arena& arena) const {
   const Batch columns{.columns = states.columns.subspan(1, layout_.columns.size()),
                       .size = states.size};
-  auto* hashes = arena.Allocate<uint64_t>(states.size);
-  HashKeys({layout_.columns.data(), layout_.key_count}, columns.columns, 0, {hashes, states.size});
-  return {.batch = columns, .hashes = hashes};
+  return WithHashes(layout_, columns, arena);
 }
 
 }  // namespace nes

@@ -11,10 +11,19 @@
 
 #include "nes-common/data/arena.h"
 #include "nes-common/data/batch.h"
-#include "nes-common/data/pages.h"
+#include "nes-common/data/page_pool.h"
 #include "nes-operators/group_layout.h"
 
 namespace nes {
+
+// A table's groups in the least memory: as columns, without hashes or free slots.
+struct PackedGroups {
+  Arena memory;
+  Arena texts;
+  Batch batch;
+
+  size_t size() const { return batch.size; }
+};
 
 // The partial state of each key: a hash table with linear probing, whose slots hold the keys and
 // states themselves, so that an update touches one cache line. Generated code does the probing;
@@ -27,8 +36,12 @@ class GroupTable {
     const uint64_t* hashes = nullptr;
   };
 
-  // `layout` and `combiner` must outlive the table.
-  GroupTable(const GroupLayout& layout, const Combiner& combiner, size_t expected_groups);
+  // The arguments must outlive the table.
+  GroupTable(const GroupLayout& layout, const Combiner& combiner, PagePool& pool,
+             size_t expected_groups);
+  GroupTable(const GroupTable&) = delete;
+  GroupTable& operator=(const GroupTable&) = delete;
+  ~GroupTable() { pool_.Return(std::move(memory_)); }
 
   size_t size() const { return size_; }
 
@@ -37,9 +50,10 @@ class GroupTable {
 
   // Combines all groups of `other`, which has the same layout, into the table.
   absl::Status Absorb(const GroupTable& other, Arena& arena);
+  absl::Status Absorb(const PackedGroups& other, Arena& arena);
 
-  // An empty table of the same layout, with room for as many groups as this one has.
-  std::unique_ptr<GroupTable> MakeSibling() const;
+  // The copy does not depend on the table, nor on `arena`.
+  std::shared_ptr<const PackedGroups> Pack(Arena& arena) const;
 
   using Consumer = absl::FunctionRef<absl::Status(const Groups&)>;
 
@@ -52,11 +66,13 @@ class GroupTable {
   void Reserve(size_t groups);
   void ThinOut(size_t rows);
   absl::Status Scan(bool sorts, Arena& arena, Consumer consume) const;
-  Groups ToColumns(absl::Span<const char* const> slots, Arena& arena) const;
+  absl::Span<const char*> ListGroups(size_t& position, size_t most, Arena& arena) const;
+  Batch ToColumns(absl::Span<const char* const> slots, Arena& arena) const;
   bool SortsBefore(const char* left, const char* right) const;
 
   const GroupLayout& layout_;
   const Combiner& combiner_;
+  PagePool& pool_;
   Pages memory_;
   Arena texts_;
   GroupTableView view_;
@@ -72,7 +88,7 @@ class GroupTableFactory {
 
   // The factory must outlive the table.
   std::unique_ptr<GroupTable> Make(size_t expected_groups) const {
-    return std::make_unique<GroupTable>(layout_, *combiner_, expected_groups);
+    return std::make_unique<GroupTable>(layout_, *combiner_, pool_, expected_groups);
   }
 
   // Hashes the keys of a batch that begins with the columns of the aggregate's states.
@@ -81,6 +97,7 @@ class GroupTableFactory {
  private:
   const GroupLayout layout_;
   const std::unique_ptr<const Combiner> combiner_;
+  mutable PagePool pool_;
 };
 
 }  // namespace nes

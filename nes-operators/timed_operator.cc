@@ -24,12 +24,15 @@ class TimedOperator::WorkTask final : public Task {
   absl::Status Run(Thread& thread, Pipeline pipeline) override {
     if (!work_) return absl::OkStatus();
     // What the work holds is freed here, in parallel, rather than as the task retires.
-    return std::exchange(work_->run, nullptr)(thread, pipeline);
+    NES_RETURN_IF_ERROR(std::exchange(work_->run, nullptr)(thread, pipeline));
+    if (work_->sequel == nullptr) return absl::OkStatus();
+    owner_.OnWorkDone(std::exchange(work_->is_exclusive, false));
+    return std::exchange(work_->sequel, nullptr)(thread, pipeline);
   }
 
   absl::StatusOr<Progress> Retire(absl::Status outcome) override {
     NES_RETURN_IF_ERROR(outcome);
-    if (work_) owner_.OnRetired(work_->is_exclusive);
+    if (work_) owner_.OnWorkDone(work_->is_exclusive);
     return progress_;
   }
 
@@ -90,7 +93,7 @@ Progress TimedOperator::ProgressFor(const Outlook& outlook) const {
   return progress;
 }
 
-void TimedOperator::OnRetired(bool was_exclusive) {
+void TimedOperator::OnWorkDone(bool was_exclusive) {
   if (was_exclusive) {
     const std::scoped_lock lock(mutex_);
     is_busy_ = false;

@@ -49,6 +49,8 @@ class TimedOperator : public Operator {
   struct Work {
     absl::AnyInvocable<absl::Status(Thread&, Task::Pipeline)> run;
     bool is_exclusive = false;  // Neither Look nor NextWork is called until it is done.
+    // If there is one, it follows `run` in the same task, and is not exclusive.
+    absl::AnyInvocable<absl::Status(Thread&, Task::Pipeline)> sequel = nullptr;
   };
 
   TimedOperator(const Window& window, const OperatorContext& context)
@@ -71,7 +73,7 @@ class TimedOperator : public Operator {
   class WorkTask;
 
   Progress ProgressFor(const Outlook& outlook) const;
-  void OnRetired(bool was_exclusive);
+  void OnWorkDone(bool was_exclusive);
 
   const Window window_;
   Statistics& statistics_;

@@ -41,8 +41,11 @@ void Arena::MoveToChunkWith(size_t size) {
   }
   const size_t doubled = chunks_.empty() ? kSmallestChunk : 2 * chunks_.back().size;
   const size_t roomy = std::max(std::bit_ceil(size), std::min(doubled, kLargestPlainChunk));
-  const size_t capacity = kFitsExactly ? size : roomy;
-  chunks_.push_back({std::make_unique_for_overwrite<char[]>(capacity + kTextPadding), capacity});
+  AddChunk(kFitsExactly ? size : roomy);
+}
+
+void Arena::AddChunk(size_t size) {
+  chunks_.push_back({std::make_unique_for_overwrite<char[]>(size + kTextPadding), size});
   chunk_ = chunks_.size() - 1;
 }
 

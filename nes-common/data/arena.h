@@ -62,6 +62,9 @@ class Arena {
     return {.data = copy, .size = text.size};
   }
 
+  // For a new arena: its first chunk is to have just this size.
+  void Reserve(size_t size) { AddChunk(size); }
+
   // Takes everything back, and frees the chunks beyond the first `kept_bytes`.
   void Reset(size_t kept_bytes);
 
@@ -72,6 +75,7 @@ class Arena {
   };
 
   void MoveToChunkWith(size_t size);
+  void AddChunk(size_t size);
 
   std::vector<Chunk> chunks_;
   size_t chunk_ = 0;  // The one being filled.

@@ -32,6 +32,7 @@ class SlicedAggregate : public TimedOperator {
                   const OperatorContext& context);
 
   const Aggregate& aggregate() const { return aggregate_; }
+  const GroupTableFactory& tables() const { return tables_; }
   SliceStore<GroupTable>& store() { return store_; }
 
   void Seal(const Input& input) override { store_.Seal(input.time); }

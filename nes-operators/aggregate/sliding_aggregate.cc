@@ -1,8 +1,8 @@
 #include "nes-operators/aggregate/sliding_aggregate.h"
 
 #include <deque>
-#include <functional>
 #include <utility>
+#include <vector>
 
 #include "nes-operators/aggregate/table_queue.h"
 #include "nes-operators/windows/window_sweep.h"
@@ -14,9 +14,16 @@ class SlidingAggregate final : public SlicedAggregate {
  public:
   SlidingAggregate(const Aggregate& aggregate, std::unique_ptr<const Combiner> combiner,
                    const OperatorContext& context)
-      : SlicedAggregate(aggregate, std::move(combiner), context), sweep_(aggregate.window) {}
+      : SlicedAggregate(aggregate, std::move(combiner), context),
+        queue_(tables()),
+        sweep_(aggregate.window) {}
 
  private:
+  struct Closed {
+    Period window;
+    TableQueue::Total total;
+  };
+
   Outlook Look(const Input& input) override {
     store().Collect(sealed_);
     const Bound bound = aggregate().promises;
@@ -26,9 +33,18 @@ class SlidingAggregate final : public SlicedAggregate {
             .holds_rows = !store().empty() || !sealed_.empty() || !queue_.empty()};
   }
 
+  // Only the queue needs a thread to itself. The greater part of the work comes after that.
   std::optional<Work> NextWork(const Input& input) override {
-    return Work{.run = std::bind_front(&SlidingAggregate::EmitWindows, this, input.time),
-                .is_exclusive = true};
+    const auto closed = std::make_shared<std::vector<Closed>>();
+    return Work{.run =
+                    [this, closed, time = input.time](Thread& thread, Task::Pipeline /*pipeline*/) {
+                      return CloseWindows(time, thread.arena, *closed);
+                    },
+                .is_exclusive = true,
+                .sequel =
+                    [this, closed](Thread& thread, Task::Pipeline pipeline) {
+                      return EmitWindows(*closed, thread.arena, pipeline);
+                    }};
   }
 
   std::optional<Period> NextWindow(Ticks time) const {
@@ -36,15 +52,24 @@ class SlidingAggregate final : public SlicedAggregate {
     return sealed_.empty() ? std::nullopt : sweep_.Next(sealed_.begin()->first, time);
   }
 
-  absl::Status EmitWindows(Ticks time, Thread& thread, Task::Pipeline pipeline) {
+  absl::Status CloseWindows(Ticks time, Arena& arena, std::vector<Closed>& closed) {
     for (size_t groups = 0; groups < kGroupsPerTask;) {
       const std::optional<Period> next = NextWindow(time);
       if (!next) break;
-      NES_RETURN_IF_ERROR(EnqueueBefore(next->end, thread.arena));
-      NES_ASSIGN_OR_RETURN(const GroupTable* total, queue_.Total(thread.arena));
-      NES_RETURN_IF_ERROR(Emit({next->start, next->end}, *total, thread.arena, pipeline));
-      groups += total->size();
+      NES_RETURN_IF_ERROR(EnqueueBefore(next->end, arena));
+      NES_ASSIGN_OR_RETURN(TableQueue::Total total, queue_.MakeTotal(arena));
+      groups += total.fewest_groups();
+      closed.push_back({*next, std::move(total)});
       DequeueBefore(sweep_.Pass(*next));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status EmitWindows(const std::vector<Closed>& closed, Arena& arena,
+                           Task::Pipeline pipeline) const {
+    for (const auto& [window, total] : closed) {
+      NES_ASSIGN_OR_RETURN(const auto table, total.Unite(tables(), arena));
+      NES_RETURN_IF_ERROR(Emit({window.start, window.end}, *table, arena, pipeline));
     }
     return absl::OkStatus();
   }
@@ -52,8 +77,8 @@ class SlidingAggregate final : public SlicedAggregate {
   absl::Status EnqueueBefore(Ticks time, Arena& arena) {
     while (!sealed_.empty() && sealed_.begin()->first < time) {
       auto entry = sealed_.extract(sealed_.begin());
-      NES_ASSIGN_OR_RETURN(auto slice, Unite(std::move(entry.mapped()), arena));
-      queue_.Push(std::move(slice));
+      NES_ASSIGN_OR_RETURN(const auto slice, Unite(std::move(entry.mapped()), arena));
+      queue_.Push(slice->Pack(arena));
       starts_.push_back(entry.key());
     }
     return absl::OkStatus();

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <deque>
 #include <memory>
+#include <utility>
 
 #include "nes-operators/group_table.h"
 
@@ -16,32 +18,47 @@ namespace nes {
 // becomes it. Totals hold every key of the window, so only about the square root of them exist at a
 // time: evenly spaced ones, from which the others are made when their turn comes.
 //
-// Not safe for concurrent use.
+// Slices and totals are kept packed. Not safe for concurrent use.
 class TableQueue {
  public:
+  using Packed = std::shared_ptr<const PackedGroups>;
+
+  // The two halves of the total. They never change, so any thread may put them together later.
+  struct Total {
+    Packed front;
+    Packed back;  // May be null.
+
+    size_t fewest_groups() const { return std::max(front->size(), back ? back->size() : 0); }
+    absl::StatusOr<std::unique_ptr<GroupTable>> Unite(const GroupTableFactory& tables,
+                                                      Arena& arena) const;
+  };
+
+  // `tables` must outlive the queue.
+  explicit TableQueue(const GroupTableFactory& tables) : tables_(tables) {}
+
   bool empty() const { return entries_.empty(); }
 
-  void Push(std::shared_ptr<GroupTable> slice);
+  void Push(Packed slice) { entries_.push_back({.slice = std::move(slice)}); }
   void Pop();
 
-  // Valid until the next change. REQUIRES: !empty().
-  absl::StatusOr<const GroupTable*> Total(Arena& arena);
+  // REQUIRES: !empty().
+  absl::StatusOr<Total> MakeTotal(Arena& arena);
 
  private:
   struct Entry {
-    std::shared_ptr<GroupTable> slice;
-    std::unique_ptr<GroupTable> suffix;  // From here to the end of the front, if it has been made.
+    Packed slice;
+    Packed suffix;  // The total from here to the end of the front, if it has been made.
   };
 
-  absl::Status TurnBackIntoFront(Arena& arena);
-  absl::Status MakeFirstSuffix(Arena& arena);
+  absl::Status MakeSuffixes(size_t end, size_t spacing, Arena& arena);
   absl::Status UpdateBackTotal(Arena& arena);
 
+  const GroupTableFactory& tables_;
   std::deque<Entry> entries_;
   size_t front_size_ = 0;
-  std::unique_ptr<GroupTable> back_total_;
-  size_t in_back_total_ = 0;  // Entries.
-  std::unique_ptr<GroupTable> total_;
+  std::unique_ptr<GroupTable> back_table_;
+  size_t in_back_table_ = 0;  // Entries.
+  Packed back_total_;
 };
 
 }  // namespace nes

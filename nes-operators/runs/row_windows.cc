@@ -25,38 +25,43 @@ class RowWindowLogic final : public RunLogic {
 
  private:
   struct Key {
+    explicit Key(const GroupTableFactory& tables) : full_panes(tables) {}
+
     uint64_t rows = 0;     // In the panes.
     uint64_t to_skip = 0;  // Rows of the gap before the next window.
-    std::shared_ptr<GroupTable> open_pane;
+    std::unique_ptr<GroupTable> open_pane;
     TableQueue full_panes;
     std::list<std::list<Ticks>::iterator> pane_starts;
   };
 
   absl::Status OnRow(const Row& row, const Emitter& output) override {
-    const auto entry = keys_.try_emplace(row.key).first;
+    const auto entry = keys_.try_emplace(row.key, tables()).first;
     Key& key = entry->second;
     if (key.to_skip > 0) {
       --key.to_skip;
     } else {
-      NES_RETURN_IF_ERROR(AddToPane(row, key));
+      NES_RETURN_IF_ERROR(AddToPane(row, key, output.arena));
       if (key.rows == size_) NES_RETURN_IF_ERROR(Close(row.time, key, output));
     }
     if (key.rows == 0 && key.to_skip == 0) keys_.erase(entry);
     return absl::OkStatus();
   }
 
-  absl::Status AddToPane(const Row& row, Key& key) {
+  absl::Status AddToPane(const Row& row, Key& key, Arena& arena) {
     if (key.open_pane == nullptr) {
       key.open_pane = MakeTable();
       key.pane_starts.push_back(starts_.insert(starts_.end(), row.time));
     }
     NES_RETURN_IF_ERROR(row.AddTo(*key.open_pane));
-    if (++key.rows % pane_rows_ == 0) key.full_panes.Push(std::exchange(key.open_pane, nullptr));
+    if (++key.rows % pane_rows_ == 0) {
+      key.full_panes.Push(std::exchange(key.open_pane, nullptr)->Pack(arena));
+    }
     return absl::OkStatus();
   }
 
   absl::Status Close(Ticks end, Key& key, const Emitter& output) {
-    NES_ASSIGN_OR_RETURN(const GroupTable* total, key.full_panes.Total(output.arena));
+    NES_ASSIGN_OR_RETURN(const TableQueue::Total halves, key.full_panes.MakeTotal(output.arena));
+    NES_ASSIGN_OR_RETURN(const auto total, halves.Unite(tables(), output.arena));
     NES_RETURN_IF_ERROR(EmitWindow(*key.pane_starts.front(), end, *total, output));
     const uint64_t leaving = std::min(size_, advance_);
     for (; key.rows > size_ - leaving; key.rows -= pane_rows_) {

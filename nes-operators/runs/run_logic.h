@@ -56,6 +56,7 @@ class RunLogic : public OrderedLogic {
   // The least start and end that an open window can come out with. Nothing if none is open.
   virtual std::optional<Period> LeastBounds() const = 0;
 
+  const GroupTableFactory& tables() const { return tables_; }
   std::unique_ptr<GroupTable> MakeTable() const { return tables_.Make(1); }
   absl::Status EmitWindow(Ticks start, std::optional<Ticks> end, const GroupTable& table,
                           const Emitter& output);

@@ -19,7 +19,7 @@ class OneGroup {
                                  .value()}},
         layout_(aggregate_),
         combiner_(CompileCombiner(aggregate_, cache_).value()),
-        table_(layout_, *combiner_, 1) {}
+        table_(layout_, *combiner_, pool_, 1) {}
 
   void Combine(absl::string_view state) {
     const Arena::Scope scope(arena_);
@@ -56,6 +56,7 @@ class OneGroup {
   Aggregate aggregate_;
   GroupLayout layout_;
   std::unique_ptr<const Combiner> combiner_;
+  PagePool pool_;
   GroupTable table_;
 };
 
