@@ -1,8 +1,8 @@
 #include "nes-common/conversion/parse_timestamp.h"
 
-#include <array>
+#include <algorithm>
+#include <bit>
 #include <chrono>
-#include <optional>
 
 #include "absl/strings/ascii.h"
 
@@ -46,13 +46,10 @@ class Scanner {
 
   // If there is one.
   Microseconds ReadFraction() {
-    static constexpr std::array kWeights = {100'000, 10'000, 1000, 100, 10, 1};
     if (!Skip('.')) return Microseconds(0);
     Require(AtDigit());
     int64_t fraction = 0;
-    for (size_t place = 0; AtDigit(); ++place) {
-      fraction += ReadDigit() * (place < kWeights.size() ? kWeights[place] : 0);
-    }
+    for (int64_t weight = 100'000; AtDigit(); weight /= 10) fraction += weight * ReadDigit();
     return Microseconds(fraction);
   }
 
@@ -98,58 +95,40 @@ class Scanner {
   bool matched_ = true;
 };
 
-// Eight characters that should be like `pattern`, in which a 0 stands for any digit.
-class DigitPairs {
- public:
-  // Where `separators` has a byte of ones, the character must be the pattern's.
-  DigitPairs(uint64_t characters, const char* pattern, uint64_t separators)
-      : digits_(characters ^ LoadWord(pattern)), separators_(separators) {}
-
-  bool matches() const {
-    return (digits_ & separators_) == 0 && number_internal::AreDigits(digits_);
-  }
-
-  // The number of two digits that begins there.
-  int At(int position) const {
-    return static_cast<int>((((digits_ * 10) + (digits_ >> 8)) >> (8 * position)) & 0xFF);
-  }
-
- private:
-  uint64_t digits_;
-  uint64_t separators_;
-};
-
-// The spelling that nearly all devices use, up to its seconds, a word at a time.
+// The spelling that nearly all devices use, which is read a word at a time.
+constexpr size_t kDateSize = sizeof("2026-03-01") - 1;
 constexpr size_t kUsualSize = sizeof("2026-03-01T10:00:00") - 1;
 
-std::optional<seconds> ReadUsualStart(const char* text) {
-  constexpr uint64_t kThirdAndSixth = 0x0000FF0000FF0000;
-  const DigitPairs century(LoadWord(text), "0000-00-", 0);
-  const DigitPairs day(LoadWord(text + 2), "00-00-00", kThirdAndSixth);
-  const DigitPairs clock(LoadWord(text + 11), "00:00:00", kThirdAndSixth);
-  if (!century.matches() || !day.matches() || !clock.matches()) return std::nullopt;
-  const auto date = std::chrono::year((100 * century.At(0)) + day.At(0)) / day.At(3) / day.At(6);
-  const bool is_valid = date.ok() && (text[10] == 'T' || text[10] == ' ') && clock.At(0) < 24 &&
-                        clock.At(3) < 60 && clock.At(6) < 60;
-  if (!is_valid) return std::nullopt;
-  return std::chrono::sys_days(date).time_since_epoch() + hours(clock.At(0)) +
-         minutes(clock.At(3)) + seconds(clock.At(6));
+bool ReadUsualClock(const char* text, Microseconds& time) {
+  constexpr uint64_t kColons = 0x0000FF0000FF0000;
+  const uint64_t digits = LoadWord(text) ^ LoadWord("00:00:00");
+  const uint64_t pairs = (digits * 10) + (digits >> 8);
+  const auto pair_at = [&](int position) {
+    return static_cast<uint8_t>(pairs >> (8 * position));
+  };
+  time = hours(pair_at(0)) + minutes(pair_at(3)) + seconds(pair_at(6));
+  return (digits & kColons) == 0 && number_internal::AreDigits(digits) && pair_at(0) < 24 &&
+         pair_at(3) < 60 && pair_at(6) < 60;
 }
 
-[[gnu::flatten]] bool ParseUsual(Text text, int64_t& microseconds) {
-  const std::optional<seconds> start =
-      text.size < kUsualSize ? std::nullopt : ReadUsualStart(text.data);
-  if (!start) return false;
-  Scanner rest({text.data + kUsualSize, text.size - kUsualSize});
-  const Microseconds local = *start + rest.ReadFraction();
-  microseconds = (local - rest.ReadZoneOffset()).count();
-  return rest.matched();
+// Takes a point and its digits off the padded `rest`, if it begins with those.
+Microseconds TakeFraction(absl::string_view& rest) {
+  using number_internal::EachByte;
+  constexpr size_t kPlaces = 6;
+  if (rest.empty() || rest[0] != '.') return Microseconds(0);
+  const uint64_t digits = LoadWord(rest.data() + 1) ^ EachByte('0');
+  const uint64_t others = ((digits + EachByte(0x76)) | digits) & EachByte(0x80);
+  const size_t count = std::min<size_t>({std::countr_zero(others) / 8U, rest.size() - 1, kPlaces});
+  if (count == 0) return Microseconds(0);
+  rest.remove_prefix(1 + count);
+  while (!rest.empty() && absl::ascii_isdigit(rest[0])) rest.remove_prefix(1);
+  const uint64_t kept = digits & ((uint64_t{1} << (8 * count)) - 1);
+  return Microseconds(number_internal::JoinDigits(kept << (8 * (8 - kPlaces))));
 }
 
 }  // namespace
 
 bool ParseTimestamp(Text text, int64_t& microseconds) {
-  if (ParseUsual(text, microseconds)) return true;
   Scanner scanner(absl::StripAsciiWhitespace(text.view()));
   Microseconds time = scanner.ReadDate();
   if (!scanner.done()) {
@@ -158,6 +137,34 @@ bool ParseTimestamp(Text text, int64_t& microseconds) {
   }
   microseconds = time.count();
   return scanner.matched();
+}
+
+bool TimestampParser::operator()(Text text, int64_t& microseconds) {
+  return ReadUsual(text, microseconds) || ParseTimestamp(text, microseconds);
+}
+
+bool TimestampParser::ReadUsual(Text text, int64_t& microseconds) {
+  if (text.size < kUsualSize) return false;
+  const bool is_known = LoadWord(text.data) == date_start_ && LoadWord(text.data + 3) == date_end_;
+  if (!is_known && !Remember(text.data)) return false;
+  Microseconds time;
+  if (!ReadUsualClock(text.data + kDateSize + 1, time)) return false;
+  absl::string_view rest(text.data + kUsualSize, text.size - kUsualSize);
+  microseconds = midnight_ + (time + TakeFraction(rest)).count();
+  if (rest.empty() || (rest.size() == 1 && rest[0] == 'Z')) return true;
+  Scanner zone(rest);
+  microseconds -= Microseconds(zone.ReadZoneOffset()).count();
+  return zone.matched();
+}
+
+bool TimestampParser::Remember(const char* date) {
+  Scanner scanner({date, kDateSize});
+  const Microseconds midnight = scanner.ReadDate();
+  if (!scanner.matched() || (date[kDateSize] != 'T' && date[kDateSize] != ' ')) return false;
+  date_start_ = LoadWord(date);
+  date_end_ = LoadWord(date + 3);
+  midnight_ = midnight.count();
+  return true;
 }
 
 }  // namespace nes

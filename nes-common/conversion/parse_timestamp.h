@@ -11,4 +11,19 @@ namespace nes {
 // are dropped. False for anything else, and for days that do not exist.
 bool ParseTimestamp(Text text, int64_t& microseconds);
 
+// The same, and quicker for a series of times, because it remembers the last date.
+class TimestampParser {
+ public:
+  bool operator()(Text text, int64_t& microseconds);
+
+ private:
+  bool ReadUsual(Text text, int64_t& microseconds);
+  bool Remember(const char* date);
+
+  // Two overlapping words that cover the date and the character after it.
+  uint64_t date_start_ = LoadWord("1970-01-");
+  uint64_t date_end_ = LoadWord("0-01-01T");
+  int64_t midnight_ = 0;
+};
+
 }  // namespace nes

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
@@ -45,6 +46,23 @@ size_t ListBytes(absl::string_view bytes, char wanted, uint32_t* positions) {
   return count;
 }
 
+// Only the places that have its first and last byte are compared.
+size_t FindText(Text text, absl::string_view wanted) {
+  static_assert(Stride::kSize <= kTextPadding);
+  if (wanted.empty()) return 0;
+  for (size_t offset = 0; offset + wanted.size() <= text.size; offset += Stride::kSize) {
+    const size_t places = std::min(text.size - wanted.size() + 1 - offset, Stride::kSize);
+    const Stride starts{text.data + offset, offset, UINT64_MAX >> (Stride::kSize - places)};
+    const Stride ends{starts.bytes + wanted.size() - 1, offset, starts.within};
+    for (uint64_t bits = starts.Matches(wanted.front()) & ends.Matches(wanted.back()); bits != 0;
+         bits &= bits - 1) {
+      const size_t place = offset + std::countr_zero(bits);
+      if (std::memcmp(text.data + place, wanted.data(), wanted.size()) == 0) return place;
+    }
+  }
+  return absl::string_view::npos;
+}
+
 // The compiler makes a vector loop of it.
 Extremes FindExtremes(absl::Span<const int64_t> values) {
   Extremes extremes;
@@ -64,6 +82,7 @@ namespace nes {
 HWY_EXPORT(IsAscii);
 HWY_EXPORT(CountBytes);
 HWY_EXPORT(ListBytes);
+HWY_EXPORT(FindText);
 HWY_EXPORT(FindExtremes);
 
 bool IsAscii(absl::string_view bytes) { return HWY_DYNAMIC_DISPATCH(IsAscii)(bytes); }
@@ -74,6 +93,10 @@ size_t CountBytes(absl::string_view bytes, char wanted) {
 
 size_t ListBytes(absl::string_view bytes, char wanted, uint32_t* positions) {
   return HWY_DYNAMIC_DISPATCH(ListBytes)(bytes, wanted, positions);
+}
+
+size_t FindText(Text text, absl::string_view wanted) {
+  return HWY_DYNAMIC_DISPATCH(FindText)(text, wanted);
 }
 
 Extremes FindExtremes(absl::Span<const int64_t> values) {

@@ -21,10 +21,8 @@ namespace nes::HWY_NAMESPACE {
 
 namespace simd = hwy::HWY_NAMESPACE;
 
-inline constexpr size_t kWidestVector = 32;
-
 template <typename Lane>
-using Tag = simd::CappedTag<Lane, kWidestVector / sizeof(Lane)>;
+using Tag = simd::CappedTag<Lane, 64 / sizeof(Lane)>;
 
 // Up to 64 bytes, to be looked at as one bit for each.
 struct Stride {
@@ -70,6 +68,26 @@ HWY_INLINE void WritePositions(uint32_t offset, uint64_t& bits, uint32_t*& posit
     *positions++ = offset + std::countr_zero(bits);
     bits &= bits - 1;
   }
+}
+
+// Writes the positions of all bits, where about a dozen are usual, and perhaps kIndexSlack more.
+HWY_INLINE void WriteManyPositions(uint32_t offset, uint64_t bits, uint32_t* positions) {
+#if HWY_TARGET <= HWY_AVX3
+  // Only these have an instruction that moves chosen lanes together.
+  const Tag<uint32_t> tag;
+  auto candidates = simd::Add(simd::Iota(tag, 0), simd::Set(tag, offset));
+#pragma clang loop unroll(full)
+  for (size_t start = 0; start < Stride::kSize; start += simd::MaxLanes(tag)) {
+    const uint64_t piece = bits >> start;
+    const auto chosen = simd::LoadMaskBits(tag, reinterpret_cast<const uint8_t*>(&piece));
+    simd::StoreU(simd::Compress(candidates, chosen), tag, positions);
+    positions += simd::CountTrue(tag, chosen);
+    candidates = simd::Add(candidates, simd::Set(tag, simd::MaxLanes(tag)));
+  }
+#else
+  WritePositions<12>(offset, bits, positions);
+  while (bits != 0) WritePositions<8>(offset, bits, positions);
+#endif
 }
 
 }  // namespace nes::HWY_NAMESPACE

@@ -1,7 +1,7 @@
 #include "nes-connectors/csv/quoting.h"
 
 #include <algorithm>
-#include <cstring>
+#include <string_view>
 
 namespace nes {
 namespace {
@@ -40,9 +40,10 @@ size_t FindClosingQuote(absl::string_view bytes, size_t from) {
 
 }  // namespace
 
-std::optional<QuotedField> QuotedFields::Next() {
-  size_t open = syntax_.has_quoting ? bytes_.find('"', next_) : kNowhere;
-  while (open != kNowhere && !OpensField(open)) open = bytes_.find('"', open + 1);
+std::optional<QuotedField> QuotedFields::Next(size_t limit) {
+  const absl::string_view searched = bytes_.substr(0, syntax_.has_quoting ? limit : 0);
+  size_t open = searched.find('"', next_);
+  while (open != kNowhere && !OpensField(open)) open = searched.find('"', open + 1);
   if (open == kNowhere) return std::nullopt;
   const QuotedField field = FieldAt(open);
   next_ = counted_ = field.end;
@@ -89,9 +90,8 @@ size_t MeasureCsvRecords(absl::string_view bytes, const CsvSyntax& syntax) {
 
 size_t MeasureFirstCsvRecord(absl::string_view bytes, const CsvSyntax& syntax) {
   size_t terminator = bytes.find(syntax.terminator);
-  const bool has_quote = bytes.substr(0, terminator).find('"') != kNowhere;
-  QuotedFields quoted(has_quote ? bytes : "", syntax);
-  for (auto field = quoted.Next(); field && field->open < terminator; field = quoted.Next()) {
+  QuotedFields quoted(bytes, syntax);
+  while (const std::optional<QuotedField> field = quoted.Next(terminator)) {
     if (terminator < field->end) terminator = bytes.find(syntax.terminator, field->end);
   }
   return terminator == kNowhere ? bytes.size() : terminator + 1;
@@ -105,17 +105,17 @@ Text UnquoteIfQuoted(Text field, Arena& arena) {
   while (*--close != '"') {
   }
   if (close == open) return field;
-  const Text inside{.data = open + 1, .size = static_cast<size_t>(close - open - 1)};
-  if (std::memchr(inside.data, '"', inside.size) == nullptr) return inside;
-  char* unescaped = arena.Allocate<char>(inside.size);
-  size_t size = 0;
-  bool awaits_twin = false;
-  for (const char byte : inside.view()) {
-    unescaped[size] = byte;
-    size += awaits_twin ? 0 : 1;
-    awaits_twin = !awaits_twin && byte == '"';
+  std::string_view rest(open + 1, close - open - 1);
+  size_t quote = rest.find('"');
+  if (quote == kNowhere) return {.data = rest.data(), .size = rest.size()};
+  char* const unescaped = arena.Allocate<char>(rest.size());
+  char* end = unescaped;
+  for (; quote != kNowhere; quote = rest.find('"')) {
+    end = CopyLoosely({.data = rest.data(), .size = quote + 1}, end);
+    rest.remove_prefix(std::min(quote + 2, rest.size()));  // With its twin.
   }
-  return {.data = unescaped, .size = size};
+  end = CopyLoosely({.data = rest.data(), .size = rest.size()}, end);
+  return {.data = unescaped, .size = static_cast<size_t>(end - unescaped)};
 }
 
 }  // namespace nes

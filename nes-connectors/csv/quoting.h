@@ -37,7 +37,8 @@ class QuotedFields {
   // REQUIRES: `bytes` start with a record.
   QuotedFields(absl::string_view bytes, const CsvSyntax& syntax) : bytes_(bytes), syntax_(syntax) {}
 
-  std::optional<QuotedField> Next();
+  // Only one that opens before `limit`.
+  std::optional<QuotedField> Next(size_t limit = absl::string_view::npos);
 
  private:
   bool OpensField(size_t quote);

@@ -75,12 +75,10 @@ std::optional<SeparatorCounts> IndexSeparators(absl::string_view bytes, const Cs
     uint64_t separators = stride.Matches(syntax.delimiter) | terminators;
     separators &= ~quotes.Advance(stride, separators, terminators);
 
-    uint32_t* next = positions + counts.separators;
+    WriteManyPositions(stride.offset, separators, positions + counts.separators);
     counts.separators += std::popcount(separators);
     counts.record_ends += std::popcount(separators & terminators);
     counts.terminators += std::popcount(terminators);
-    WritePositions<12>(stride.offset, separators, next);
-    while (separators != 0) WritePositions<8>(stride.offset, separators, next);
   });
   counts.has_quotes = quotes.has_quotes();
   if (!quotes.is_orderly() || quotes.is_inside()) return std::nullopt;

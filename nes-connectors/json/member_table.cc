@@ -212,21 +212,29 @@ class BlockParser {
       std::iota(all.begin(), all.end(), 0);
       return all;
     }
+    std::fill_n(values_, records_.size() * paths_.size(), Extent());
     std::vector<uint32_t> pending;
+    std::vector<uint32_t> unknown;
     std::vector<ShapeTree::Finding> findings;
     ObjectReader reader(bytes_.data, paths_, arena_);
     reader.ReportTo(findings);
     ShapeTree shapes(bytes_, paths_.size());
-    for (size_t record = 0; record < records_.size();) {
-      findings.clear();
-      if (lessons > 0 && ReadAlone(TextOf(record), reader, ValuesOf(record)) == simdjson::SUCCESS) {
-        shapes.Learn(records_[record], findings);
+    for (size_t first = 0; first < records_.size(); first += ShapeTree::kMostAtOnce) {
+      unknown.resize(std::min(ShapeTree::kMostAtOnce, records_.size() - first));
+      std::iota(unknown.begin(), unknown.end(), first);
+      for (shapes.Read(records_.data(), unknown, values_); !unknown.empty() && lessons > 0;) {
+        const uint32_t record = unknown.front();
+        unknown.erase(unknown.begin());
+        findings.clear();
+        if (ReadAlone(TextOf(record), reader, ValuesOf(record)) != simdjson::SUCCESS) {
+          pending.push_back(record);
+          continue;
+        }
         --lessons;
-      } else {
-        pending.push_back(record);
+        shapes.Learn(records_[record], findings);
+        shapes.Read(records_.data(), unknown, values_);
       }
-      ++record;
-      record += shapes.Read(records_.subspan(record), ValuesOf(record));
+      pending.insert(pending.end(), unknown.begin(), unknown.end());
     }
     NoteStrayKey(reader);
     return pending;

@@ -1,14 +1,23 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <vector>
 
 #include "nes-connectors/json/shape_tree.h"
 
 namespace nes {
 
-// The loop of ShapeTree::Read, with the best instructions that this CPU has. It accepts no scalar
-// that FindMembers would refuse.
-size_t MatchShapes(const ShapeTree::Edge* edges, const char* block,
-                   absl::Span<const Extent> records, size_t path_count, Extent* values);
+struct ShapeMatch {
+  const ShapeTree::Edge* edges;
+  const char* block;
+  const Extent* records;
+  size_t path_count;
+  Extent* values;
+};
+
+// The loops of ShapeTree::Read, with the best instructions that this CPU has. They accept no scalar
+// that FindMembers would refuse. What is left in `chosen` is in any order.
+void MatchShapes(const ShapeMatch& match, std::vector<uint32_t>& chosen);
 
 }  // namespace nes

@@ -69,8 +69,14 @@ uint32_t ShapeTree::Follow(uint32_t parent, Edge edge) {
   return edges_.size() - 1;
 }
 
-size_t ShapeTree::Read(absl::Span<const Extent> records, Extent* values) const {
-  return MatchShapes(edges_.data(), block_.data, records, path_count_, values);
+void ShapeTree::Read(const Extent* records, std::vector<uint32_t>& chosen, Extent* values) const {
+  MatchShapes({.edges = edges_.data(),
+               .block = block_.data,
+               .records = records,
+               .path_count = path_count_,
+               .values = values},
+              chosen);
+  std::ranges::sort(chosen);
 }
 
 }  // namespace nes

@@ -14,7 +14,10 @@ namespace nes {
 // Whether a token may stand as a value. Numbers are judged only when they are converted. NaN and
 // Infinity are not JSON, but Python writes them.
 inline bool IsLiteral(absl::string_view token) {
-  return (token[0] >= '0' && token[0] <= '9') || token[0] == '-' || token == "true" ||
+  // One test for digits and the minus, between which a branch would be mispredicted.
+  constexpr uint64_t kNumberStarts = (uint64_t{0x3FF} << '0') | (uint64_t{1} << '-');
+  const auto first = static_cast<uint8_t>(token[0]);
+  return (first < 64 && ((kNumberStarts >> first) & 1) != 0) || token == "true" ||
          token == "false" || token == "NaN" || token == "Infinity";
 }
 
@@ -27,6 +30,9 @@ inline bool IsLiteral(absl::string_view token) {
 // branches.
 class ShapeTree {
  public:
+  // So many records stay in the first-level cache while they are read together.
+  static constexpr size_t kMostAtOnce = 64;
+
   // What parsing found in a record.
   struct Finding {
     Extent value;  // As it was written, also if it is null.
@@ -60,9 +66,10 @@ class ShapeTree {
   // they end. A shape that would make the tree too large or bushy is learned only in part.
   void Learn(Extent record, absl::Span<const Finding> findings);
 
-  // Fills in the `values` of records as MemberTable has them, until one has an unknown shape.
-  // Returns how many came before that one.
-  size_t Read(absl::Span<const Extent> records, Extent* values) const;
+  // Fills in the values, as MemberTable has them, of the `chosen` among `records`. Leaves in
+  // `chosen`, ascending, those whose shape is unknown. REQUIRES: they lie among kMostAtOnce
+  // consecutive ones, and their values are empty, or what an earlier call left.
+  void Read(const Extent* records, std::vector<uint32_t>& chosen, Extent* values) const;
 
  private:
   // Returns the child of `parent` that is like `edge`, which it may add, or else kNone.

@@ -2,6 +2,7 @@
 #include "absl/strings/match.h"
 
 #include "nes-common/conversion/utf8.h"
+#include "nes-common/simd/scan.h"
 #include "nes-functions/native/native_function.h"
 
 namespace nes {
@@ -17,13 +18,18 @@ Count Length(absl::string_view text) {
   return static_cast<Count>(CountCharacters(text));
 }
 
+// An argument is a view of a Text, so it has the padding.
+size_t Find(absl::string_view argument, absl::string_view wanted) {
+  return FindText({.data = argument.data(), .size = argument.size()}, wanted);
+}
+
 int64_t Position(absl::string_view text, absl::string_view wanted) {
-  const size_t found = text.find(wanted);
+  const size_t found = Find(text, wanted);
   return found == absl::string_view::npos ? 0 : Length<int64_t>(text.substr(0, found)) + 1;
 }
 
 bool Contains(absl::string_view text, absl::string_view wanted) {
-  return absl::StrContains(text, wanted);
+  return Find(text, wanted) != absl::string_view::npos;
 }
 
 bool StartsWith(absl::string_view text, absl::string_view start) {

@@ -6,6 +6,7 @@
 #include "absl/strings/strip.h"
 
 #include "nes-common/conversion/utf8.h"
+#include "nes-common/simd/scan.h"
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
 #include "nes-functions/native/native_call.h"
@@ -30,18 +31,20 @@ struct Segment {
   bool Consume(absl::string_view& text) const {
     for (size_t index = 0; index < texts.size(); ++index) {
       if (index > 0 && TakeCharacter(text).empty()) return false;
-      if (!absl::ConsumePrefix(&text, texts[index])) return false;
+      if (!texts[index].empty() && !absl::ConsumePrefix(&text, texts[index])) return false;
     }
     return true;
   }
 
   // Removes all up to the end of the first match, which must reach the end if `is_last`.
   bool Find(absl::string_view& text, bool is_last) const {
-    if (is_last && texts.size() == 1) return absl::EndsWith(text, texts[0]);
+    const bool is_fixed = texts.size() == 1;
+    if (is_last && is_fixed) return absl::EndsWith(text, texts[0]);
     do {
-      const size_t start = text.find(texts[0]);
+      const size_t start = FindText({text.data(), text.size()}, texts[0]);
       if (start == absl::string_view::npos) return false;
-      text.remove_prefix(start);
+      text.remove_prefix(is_fixed ? start + texts[0].size() : start);
+      if (is_fixed) return true;
       if (absl::string_view rest = text; Consume(rest) && (!is_last || rest.empty())) {
         text = rest;
         return true;
@@ -73,7 +76,8 @@ class LikePattern {
   }
 
   // Taking each segment's first match loses none, so this never backtracks over a `%`.
-  bool Matches(absl::string_view text) const {
+  bool Matches(Text padded) const {
+    absl::string_view text = padded.view();
     if (!segments_[0].Consume(text)) return false;
     for (size_t index = 1; index < segments_.size(); ++index) {
       if (!segments_[index].Find(text, index + 1 == segments_.size())) return false;
@@ -112,13 +116,15 @@ absl::Status CheckLike(Literals literals) {
 }
 
 void Match(const absl::StatusOr<LikePattern>& pattern, bool ignores_case, NativeCall& call) {
-  const absl::string_view text = FromWord<Text>(call.arguments[0]).view();
+  const auto text = FromWord<Text>(call.arguments[0]);
   if (!pattern.ok()) {
     call.status = pattern.status();
   } else if (!ignores_case) {
     call.result = ToWord(pattern->Matches(text));
-  } else if (const absl::StatusOr<std::string> lower = LowerCase(text); lower.ok()) {
-    call.result = ToWord(pattern->Matches(*lower));
+  } else if (absl::StatusOr<std::string> lower = LowerCase(text.view()); lower.ok()) {
+    const size_t size = lower->size();
+    lower->resize(size + kTextPadding);
+    call.result = ToWord(pattern->Matches({lower->data(), size}));
   } else {
     call.status = lower.status();
   }

@@ -19,7 +19,7 @@ void CheckReadsBack(int64_t time, Arena& arena) {
   // An offset may take a time just out of the years with four digits.
   if (printed.find('-') != 4) return;
   int64_t read = 0;
-  NES_CHECK(ParseTimestamp(arena.Copy(printed), read) && read == time);
+  NES_CHECK(TimestampParser()(arena.Copy(printed), read) && read == time);
 }
 
 void TryReader(const TimestampReader& reader, Text text, Arena& arena) {

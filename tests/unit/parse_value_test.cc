@@ -121,6 +121,26 @@ TEST(ParseValue, TimestampsAgreeWithAbseil) {
   }
 }
 
+TEST(ParseValue, ASeriesOfTimestampsReadsAsEachDoesAlone) {
+  const std::vector<std::string> starts = {"1970-01-01T", "2024-02-29 ", "2024-02-29T"};
+  const std::vector<std::string> ends = {"",        "Z",     ".",           ".5",       ".123Z",
+                                         ".123456", "+0100", ".123456789Z", ".25-03:30"};
+  std::mt19937 random(5);
+  Arena arena;
+  TimestampParser parser;
+  for (int round = 0; round < 100'000; ++round) {
+    const Arena::Scope scope(arena);
+    std::string text =
+        absl::StrCat(starts[random() % starts.size()], "23:59:50", ends[random() % ends.size()]);
+    if (round % 2 == 0) text[random() % text.size()] = "0123469:/-.TZ "[random() % 14];
+    int64_t alone = 0;
+    int64_t in_series = 0;
+    const bool is_valid = ParseTimestamp(Padded(text, arena), alone);
+    ASSERT_EQ(parser(Padded(text, arena), in_series), is_valid) << text;
+    if (is_valid) ASSERT_EQ(in_series, alone) << text;
+  }
+}
+
 TEST(ParseValue, RefusesTimestampsThatAreNone) {
   for (const char* text : {"",
                            "2026",

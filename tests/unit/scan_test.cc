@@ -43,6 +43,19 @@ TEST(Scan, SeesAByteBeyondAsciiAnywhereWithinTheText) {
   });
 }
 
+TEST(Scan, FindsATextWhereTheStandardLibraryDoes) {
+  WithEachInstructionSet([] {
+    std::mt19937 random(3);
+    for (int round = 0; round < 5000; ++round) {
+      const size_t size = random() % 200;
+      std::string padded(size + kTextPadding, 'a');
+      for (char& character : padded) character = "ab"[random() % 2];
+      const std::string wanted = padded.substr(random() % (size + 1), random() % 12);
+      ASSERT_EQ(FindText({padded.data(), size}, wanted), padded.substr(0, size).find(wanted));
+    }
+  });
+}
+
 TEST(Scan, FindsTheExtremes) {
   WithEachInstructionSet([] {
     std::mt19937_64 random(2);

@@ -97,7 +97,7 @@ void ConvertNumerals(Type type, NumeralRules rules, FieldOf field_of, Selection 
 template <typename FieldOf>
 void ConvertFields(Type type, FieldOf field_of, Selection records, ColumnData output,
                    std::vector<uint32_t>& unread) {
-  DispatchOnParser(type, [=, &unread]<typename Stored>(auto parse) {
+  const auto convert = [=, &unread]<typename Stored>(auto parse) {
     // Local copies, which the compiler can keep in registers across the stores.
     const FieldOf local_field_of = field_of;
     Stored* const values = output.As<Stored>();
@@ -107,7 +107,9 @@ void ConvertFields(Type type, FieldOf field_of, Selection records, ColumnData ou
         convert_internal::LeaveUnread<Stored>(record, field.size == 0, output, unread);
       }
     }
-  });
+  };
+  if (type == Type::kTimestamp) return convert.template operator()<int64_t>(TimestampParser());
+  DispatchOnParser(type, convert);
 }
 
 }  // namespace nes
