@@ -1,5 +1,6 @@
 #include "nes-worker/pipeline_builder.h"
 
+#include <future>
 #include <utility>
 
 #include "nes-compiler/compiler.h"
@@ -57,29 +58,44 @@ absl::StatusOr<Expansion> OpenExpansion(const ExpansionPlan& planned, CodeCache&
   return expansion;
 }
 
-}  // namespace
-
-absl::StatusOr<std::vector<Pipeline>> PipelineBuilder::Build(
-    const std::vector<PipelinePlan>& plans) const {
+// They have yet to get their feeds and targets.
+absl::StatusOr<std::vector<Pipeline>> CompileSteps(const std::vector<PipelinePlan>& plans,
+                                                   CodeCache& code) {
   std::vector<Pipeline> pipelines;
-  std::vector<Operator*> targets;  // For each pipeline, its feed if that is an operator.
   for (const PipelinePlan& planned : plans) {
-    Pipeline pipeline{.target = planned.target ? targets[*planned.target] : nullptr,
-                      .side = planned.side,
-                      .is_paced = planned.is_paced};
-    if (planned.origin.inputs().empty()) {
-      NES_ASSIGN_OR_RETURN(pipeline.feed, OpenFeed(planned.origin, *this));
-      targets.push_back(nullptr);
-    } else {
-      NES_ASSIGN_OR_RETURN(std::unique_ptr<Operator> stateful, OpenOperator(planned.origin, *this));
-      targets.push_back(stateful.get());
-      pipeline.feed = std::move(stateful);
-    }
+    Pipeline& pipeline =
+        pipelines.emplace_back(Pipeline{.side = planned.side, .is_paced = planned.is_paced});
     NES_ASSIGN_OR_RETURN(pipeline.transform, CompileTransform(planned.input, planned.steps, code));
     for (const ExpansionPlan& expansion : planned.expansions) {
       NES_ASSIGN_OR_RETURN(pipeline.expansions.emplace_back(), OpenExpansion(expansion, code));
     }
-    pipelines.push_back(std::move(pipeline));
+  }
+  return pipelines;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Pipeline>> PipelineBuilder::Build(
+    const std::vector<PipelinePlan>& plans) const {
+  // Opening the feeds takes about as long, since they sample files and compile too.
+  auto compiled = std::async(std::launch::async, [&] { return CompileSteps(plans, code); });
+  std::vector<std::unique_ptr<Feed>> feeds;
+  std::vector<Operator*> targets;  // For each pipeline, its feed if that is an operator.
+  for (const PipelinePlan& planned : plans) {
+    if (planned.origin.inputs().empty()) {
+      NES_ASSIGN_OR_RETURN(feeds.emplace_back(), OpenFeed(planned.origin, *this));
+      targets.push_back(nullptr);
+    } else {
+      NES_ASSIGN_OR_RETURN(std::unique_ptr<Operator> stateful, OpenOperator(planned.origin, *this));
+      targets.push_back(stateful.get());
+      feeds.push_back(std::move(stateful));
+    }
+  }
+  NES_ASSIGN_OR_RETURN(std::vector<Pipeline> pipelines, compiled.get());
+  for (size_t index = 0; index < plans.size(); ++index) {
+    pipelines[index].feed = std::move(feeds[index]);
+    if (const std::optional<size_t> target = plans[index].target)
+      pipelines[index].target = targets[*target];
   }
   return pipelines;
 }
