@@ -32,6 +32,16 @@ struct Stride {
   size_t offset;
   uint64_t within;  // The bits that stand for bytes of the text.
 
+  using Room = std::array<char, kSize>;
+
+  // Reads nothing outside `text`. Its last bytes are copied to `room`, with zeros after them.
+  static HWY_INLINE Stride At(absl::string_view text, size_t offset, Room& room) {
+    if (offset + kSize <= text.size()) return {text.data() + offset, offset, UINT64_MAX};
+    room.fill(0);
+    const size_t size = text.copy(room.data(), room.size(), offset);
+    return {room.data(), offset, (uint64_t{1} << size) - 1};
+  }
+
   HWY_INLINE uint64_t Matches(char wanted) const {
     const Tag<uint8_t> tag;
     const auto pattern = simd::Set(tag, static_cast<uint8_t>(wanted));
@@ -46,7 +56,6 @@ struct Stride {
   }
 };
 
-// Reads nothing outside `text`. What follows it in the last stride is zeros.
 template <typename Visit>
 HWY_INLINE void ForEachStride(absl::string_view text, Visit visit) {
   size_t offset = 0;
@@ -54,9 +63,14 @@ HWY_INLINE void ForEachStride(absl::string_view text, Visit visit) {
     [[clang::always_inline]] visit(Stride{text.data() + offset, offset, UINT64_MAX});
   }
   if (offset == text.size()) return;
-  std::array<char, Stride::kSize> last{};
-  const size_t size = text.copy(last.data(), last.size(), offset);
-  [[clang::always_inline]] visit(Stride{last.data(), offset, (uint64_t{1} << size) - 1});
+  Stride::Room room;
+  [[clang::always_inline]] visit(Stride::At(text, offset, room));
+}
+
+// Each bit becomes the parity of those up to it.
+HWY_INLINE uint64_t Parities(uint64_t bits) {
+  for (int distance = 1; distance < 64; distance *= 2) bits ^= bits << distance;
+  return bits;
 }
 
 // Writes the positions of the lowest Count bits, and clears them. Without a test for running out:

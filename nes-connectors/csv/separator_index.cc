@@ -46,12 +46,6 @@ class QuoteTracker {
   }
 
  private:
-  // Each bit becomes the parity of those up to it.
-  static HWY_INLINE uint64_t Parities(uint64_t bits) {
-    for (int distance = 1; distance < 64; distance *= 2) bits ^= bits << distance;
-    return bits;
-  }
-
   // The bytes that follow those of `bits`. `carry` brings the last bit to the next stride.
   static HWY_INLINE uint64_t After(uint64_t bits, uint64_t& carry) {
     return (bits << 1) | std::exchange(carry, bits >> 63);

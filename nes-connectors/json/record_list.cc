@@ -1,49 +1,16 @@
 #include "nes-connectors/json/record_list.h"
 
-#include <bitset>
 #include <optional>
 
 #include "absl/strings/ascii.h"
 
 #include "nes-common/simd/scan.h"
+#include "nes-connectors/json/measure_object.h"
 
 namespace nes {
 namespace {
 
 constexpr size_t kNowhere = absl::string_view::npos;
-
-// The position of the quote that closes a string, or of the line feed that shows it to be broken.
-size_t FindEndOfString(absl::string_view bytes, size_t from) {
-  size_t index = from;
-  while (index < bytes.size() && bytes[index] != '"' && bytes[index] != '\n') {
-    index += bytes[index] == '\\' ? 2 : 1;
-  }
-  return index;
-}
-
-// The size of the object that `bytes` begin with, if it ends. A brace where no value may stand
-// begins the next one, so an object that was cut off costs itself, and at worst its successor.
-std::optional<size_t> MeasureObject(absl::string_view bytes) {
-  std::bitset<256> is_array;  // For each level. Deeper ones are refused later.
-  size_t depth = 0;
-  char previous = ':';
-  for (size_t index = 0; index < bytes.size(); ++index) {
-    const char byte = bytes[index];
-    if (static_cast<uint8_t>(byte) <= ' ') continue;
-    if (byte == '"') {
-      index = FindEndOfString(bytes, index + 1);
-    } else if (byte == '{' || byte == '[') {
-      const bool may_be_value = previous == ':' || previous == '[' ||
-                                (previous == ',' && is_array[depth % is_array.size()]);
-      if (byte == '{' && !may_be_value) return index;
-      is_array[++depth % is_array.size()] = byte == '[';
-    } else if ((byte == '}' || byte == ']') && --depth == 0) {
-      return index + 1;
-    }
-    previous = byte;
-  }
-  return std::nullopt;
-}
 
 // Goes from record to record by their braces.
 class BraceScanner {
