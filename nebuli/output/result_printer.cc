@@ -11,7 +11,7 @@
 #include "nebuli/feedback/messages.h"
 #include "nebuli/output/spooled_output.h"
 #include "nebuli/output/table.h"
-#include "nes-common/conversion/print_value.h"
+#include "nes-common/conversion/printing/print_value.h"
 #include "nes-common/data/batch_codec.h"
 #include "nes-plan/proto/expression_proto.h"
 #include "nes-runtime/output/output_format.h"

@@ -9,7 +9,7 @@
 
 #include "nes-common/conversion/parse_nested.h"
 #include "nes-common/conversion/parse_value.h"
-#include "nes-common/conversion/print_value.h"
+#include "nes-common/conversion/printing/print_value.h"
 #include "nes-common/conversion/utf8.h"
 #include "nes-common/data/arena.h"
 

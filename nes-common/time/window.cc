@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 
-#include "nes-common/conversion/print_value.h"
+#include "nes-common/conversion/printing/print_value.h"
 #include "nes-common/time/overlap.h"
 
 namespace nes {

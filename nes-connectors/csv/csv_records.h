@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "nes-connectors/csv/field_table.h"
-#include "nes-connectors/text/field_converter.h"
+#include "nes-connectors/text/values/field_converter.h"
 
 namespace nes {
 

@@ -8,7 +8,7 @@
 #include "nes-connectors/generator/rate.h"
 #include "nes-connectors/generator/value_generator.h"
 #include "nes-connectors/live/paced_input.h"
-#include "nes-connectors/text/field_converter.h"
+#include "nes-connectors/text/values/field_converter.h"
 #include "nes-runtime/input/source.h"
 
 namespace nes {

@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 
 #include "nes-common/conversion/parse_value.h"
-#include "nes-common/conversion/print_value.h"
+#include "nes-common/conversion/printing/print_value.h"
 #include "nes-common/data/arena.h"
 #include "nes-common/suggestion.h"
 #include "nes-connectors/generator/value_generator.h"

@@ -17,7 +17,7 @@
 #include "nes-connectors/json/json_records.h"
 #include "nes-connectors/text/delimiters.h"
 #include "nes-connectors/text/lines.h"
-#include "nes-connectors/text/timestamp_reader.h"
+#include "nes-connectors/text/values/timestamp_reader.h"
 #include "nes-runtime/input/format/decoder.h"
 
 namespace nes {

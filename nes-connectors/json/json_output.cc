@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "nes-common/conversion/json_printer.h"
+#include "nes-common/conversion/printing/json_printer.h"
 #include "nes-common/conversion/utf8.h"
 #include "nes-connectors/text/delimiters.h"
 #include "nes-connectors/text/output_style.h"

@@ -8,8 +8,8 @@
 
 #include "nes-common/simd/scan.h"
 #include "nes-common/suggestion.h"
-#include "nes-connectors/text/field_converter.h"
 #include "nes-connectors/text/lines.h"
+#include "nes-connectors/text/values/field_converter.h"
 
 namespace nes {
 namespace {

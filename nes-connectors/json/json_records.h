@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "nes-connectors/json/member_table.h"
+#include "nes-connectors/json/splitting/member_table.h"
 #include "nes-connectors/text/spelling.h"
 
 namespace nes {

@@ -1,7 +1,7 @@
 // The option that the text formats share.
 #pragma once
 
-#include "nes-common/conversion/print_value.h"
+#include "nes-common/conversion/printing/print_value.h"
 #include "nes-common/options.h"
 
 namespace nes {

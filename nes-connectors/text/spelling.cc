@@ -7,8 +7,8 @@
 #include "absl/strings/str_cat.h"
 
 #include "nes-common/suggestion.h"
-#include "nes-connectors/text/local_number.h"
-#include "nes-connectors/text/timestamp_reader.h"
+#include "nes-connectors/text/values/local_number.h"
+#include "nes-connectors/text/values/timestamp_reader.h"
 
 namespace nes {
 namespace {

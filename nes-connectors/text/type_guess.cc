@@ -8,7 +8,7 @@
 
 #include "nes-common/conversion/parse_number.h"
 #include "nes-common/name.h"
-#include "nes-connectors/text/local_number.h"
+#include "nes-connectors/text/values/local_number.h"
 #include "nes-connectors/text/words.h"
 
 namespace nes {

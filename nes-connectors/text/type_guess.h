@@ -8,7 +8,7 @@
 #include "nes-common/data/type.h"
 #include "nes-common/options.h"
 #include "nes-connectors/text/spelling.h"
-#include "nes-connectors/text/timestamp_reader.h"
+#include "nes-connectors/text/values/timestamp_reader.h"
 
 namespace nes {
 

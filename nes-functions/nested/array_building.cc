@@ -6,7 +6,7 @@
 
 #include "absl/strings/str_split.h"
 
-#include "nes-common/conversion/print_value.h"
+#include "nes-common/conversion/printing/print_value.h"
 #include "nes-common/conversion/utf8.h"
 #include "nes-common/data/type_dispatch.h"
 #include "nes-functions/nested/array_call.h"

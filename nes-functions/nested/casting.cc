@@ -4,7 +4,7 @@
 #include <string>
 
 #include "nes-common/conversion/from_json.h"
-#include "nes-common/conversion/json_printer.h"
+#include "nes-common/conversion/printing/json_printer.h"
 #include "nes-common/json/normalize.h"
 #include "nes-functions/nested/array_call.h"
 #include "nes-functions/type_rules.h"

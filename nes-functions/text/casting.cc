@@ -3,7 +3,7 @@
 #include <string>
 
 #include "nes-common/conversion/parse_value.h"
-#include "nes-common/conversion/print_value.h"
+#include "nes-common/conversion/printing/print_value.h"
 #include "nes-common/suggestion.h"
 
 namespace nes {

@@ -2,11 +2,11 @@
 #include <string>
 
 #include "nes-common/conversion/parse_timestamp.h"
-#include "nes-common/conversion/print_value.h"
+#include "nes-common/conversion/printing/print_value.h"
 #include "nes-common/data/arena.h"
 #include "nes-common/status.h"
 #include "nes-connectors/text/spelling.h"
-#include "nes-connectors/text/timestamp_reader.h"
+#include "nes-connectors/text/values/timestamp_reader.h"
 #include "tests/fuzz/reading.h"
 #include "tests/fuzz/targets.h"
 

@@ -1,4 +1,4 @@
-#include "nes-connectors/json/measure_object.h"
+#include "nes-connectors/json/splitting/measure_object.h"
 
 #include <bitset>
 #include <random>

@@ -1,4 +1,4 @@
-#include "nes-connectors/json/member_table.h"
+#include "nes-connectors/json/splitting/member_table.h"
 
 #include <random>
 

@@ -6,7 +6,7 @@
 
 #include "gtest/gtest.h"
 
-#include "nes-common/conversion/print_value.h"
+#include "nes-common/conversion/printing/print_value.h"
 
 namespace nes {
 namespace {

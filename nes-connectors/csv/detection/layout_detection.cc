@@ -15,7 +15,7 @@
 #include "nes-common/suggestion.h"
 #include "nes-connectors/csv/detection/header.h"
 #include "nes-connectors/csv/detection/opening.h"
-#include "nes-connectors/text/local_number.h"
+#include "nes-connectors/text/values/local_number.h"
 #include "nes-connectors/text/words.h"
 
 namespace nes {

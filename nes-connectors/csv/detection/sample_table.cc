@@ -3,7 +3,7 @@
 #include "absl/strings/str_format.h"
 
 #include "nes-common/suggestion.h"
-#include "nes-connectors/text/local_number.h"
+#include "nes-connectors/text/values/local_number.h"
 
 namespace nes {
 

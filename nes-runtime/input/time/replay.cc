@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 
-#include "nes-common/conversion/print_value.h"
+#include "nes-common/conversion/printing/print_value.h"
 #include "nes-common/status.h"
 #include "nes-common/time/duration.h"
 #include "nes-runtime/input/time/timetable.h"

@@ -1,4 +1,4 @@
-#include "nes-common/conversion/print_value.h"
+#include "nes-common/conversion/printing/print_value.h"
 
 #include <algorithm>
 #include <array>
@@ -11,8 +11,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 
-#include "nes-common/conversion/json_printer.h"
-#include "nes-common/conversion/write_scalar.h"
+#include "nes-common/conversion/printing/json_printer.h"
+#include "nes-common/conversion/printing/write_scalar.h"
 #include "nes-common/data/type_dispatch.h"
 
 namespace nes {

@@ -1,4 +1,4 @@
-#include "nes-connectors/text/local_time.h"
+#include "nes-connectors/text/values/local_time.h"
 
 #include <algorithm>
 #include <cstddef>

@@ -1,9 +1,9 @@
-#include "nes-connectors/json/shape_tree.h"
+#include "nes-connectors/json/splitting/shape_tree.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "nes-connectors/json/shape_matching.h"
+#include "nes-connectors/json/splitting/shape_matching.h"
 
 namespace nes {
 namespace {

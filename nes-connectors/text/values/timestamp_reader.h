@@ -12,7 +12,7 @@
 #include "nes-common/data/schema.h"
 #include "nes-common/data/text.h"
 #include "nes-common/options.h"
-#include "nes-connectors/text/local_time.h"
+#include "nes-connectors/text/values/local_time.h"
 
 namespace nes {
 

@@ -1,4 +1,4 @@
-#include "nes-common/conversion/json_printer.h"
+#include "nes-common/conversion/printing/json_printer.h"
 
 #include <array>
 #include <utility>

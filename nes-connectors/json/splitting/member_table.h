@@ -8,7 +8,7 @@
 
 #include "nes-common/data/arena.h"
 #include "nes-connectors/json/key_paths.h"
-#include "nes-connectors/json/record_list.h"
+#include "nes-connectors/json/splitting/record_list.h"
 #include "nes-runtime/input/format/input_format.h"
 
 namespace nes {

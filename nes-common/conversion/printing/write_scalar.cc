@@ -1,4 +1,4 @@
-#include "nes-common/conversion/write_scalar.h"
+#include "nes-common/conversion/printing/write_scalar.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,11 +1,11 @@
-#include "nes-connectors/json/record_list.h"
+#include "nes-connectors/json/splitting/record_list.h"
 
 #include <optional>
 
 #include "absl/strings/ascii.h"
 
 #include "nes-common/simd/scan.h"
-#include "nes-connectors/json/measure_object.h"
+#include "nes-connectors/json/splitting/measure_object.h"
 
 namespace nes {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "nes-connectors/json/shape_tree.h"
+#include "nes-connectors/json/splitting/shape_tree.h"
 
 namespace nes {
 

@@ -10,7 +10,7 @@
 
 #include "nes-common/data/batch.h"
 #include "nes-connectors/text/spelling.h"
-#include "nes-connectors/text/timestamp_reader.h"
+#include "nes-connectors/text/values/timestamp_reader.h"
 #include "nes-runtime/input/format/convert_fields.h"
 #include "nes-runtime/input/format/input_format.h"
 

@@ -1,6 +1,6 @@
 // All records take one edge of the tree before any takes the next. Within a record each step waits
 // for the one before, but the processor can overlap the steps of many, and predicts their branches.
-#include "nes-connectors/json/shape_matching.h"
+#include "nes-connectors/json/splitting/shape_matching.h"
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,7 @@
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "nes-connectors/json/shape_matching.cc"
+#define HWY_TARGET_INCLUDE "nes-connectors/json/splitting/shape_matching.cc"
 #include "hwy/foreach_target.h"
 #include "nes-common/simd/strides.h"
 // clang-format on

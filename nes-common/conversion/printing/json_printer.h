@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string>
 
-#include "nes-common/conversion/print_value.h"
+#include "nes-common/conversion/printing/print_value.h"
 
 namespace nes {
 

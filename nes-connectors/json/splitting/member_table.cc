@@ -1,4 +1,4 @@
-#include "nes-connectors/json/member_table.h"
+#include "nes-connectors/json/splitting/member_table.h"
 
 #include <algorithm>
 #include <cstring>
@@ -12,8 +12,8 @@
 #include "simdjson.h"
 
 #include "nes-common/suggestion.h"
-#include "nes-connectors/json/key_predictor.h"
-#include "nes-connectors/json/shape_tree.h"
+#include "nes-connectors/json/splitting/key_predictor.h"
+#include "nes-connectors/json/splitting/shape_tree.h"
 
 #define NES_RETURN_IF_MALFORMED(expression)                               \
   do {                                                                    \

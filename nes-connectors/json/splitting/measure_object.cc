@@ -1,11 +1,11 @@
-#include "nes-connectors/json/measure_object.h"
+#include "nes-connectors/json/splitting/measure_object.h"
 
 #include <bit>
 #include <bitset>
 
 // clang-format off
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "nes-connectors/json/measure_object.cc"
+#define HWY_TARGET_INCLUDE "nes-connectors/json/splitting/measure_object.cc"
 #include "hwy/foreach_target.h"
 #include "nes-common/simd/strides.h"
 // clang-format on

@@ -1,8 +1,8 @@
-#include "nes-connectors/json/key_predictor.h"
+#include "nes-connectors/json/splitting/key_predictor.h"
 
 #include <optional>
 
-#include "nes-connectors/json/member_table.h"
+#include "nes-connectors/json/splitting/member_table.h"
 
 namespace nes {
 

@@ -7,7 +7,7 @@
 #include "absl/types/span.h"
 
 #include "nes-connectors/json/key_paths.h"
-#include "nes-connectors/json/record_list.h"
+#include "nes-connectors/json/splitting/record_list.h"
 
 namespace nes {
 

@@ -1,4 +1,4 @@
-#include "nes-connectors/text/timestamp_reader.h"
+#include "nes-connectors/text/values/timestamp_reader.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "nes-connectors/text/local_number.h"
+#include "nes-connectors/text/values/local_number.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "nes-connectors/text/field_converter.h"
+#include "nes-connectors/text/values/field_converter.h"
 
 #include <type_traits>
 #include <utility>
@@ -10,7 +10,7 @@
 #include "nes-common/conversion/parse_nested.h"
 #include "nes-common/conversion/scaled_decimal.h"
 #include "nes-common/suggestion.h"
-#include "nes-connectors/text/local_number.h"
+#include "nes-connectors/text/values/local_number.h"
 #include "nes-connectors/text/words.h"
 
 namespace nes {
