@@ -31,16 +31,12 @@ class DuckDB:
         rows: list[dict[str, Any]] = json.loads(self.sql(text).stdout)
         return rows
 
-    def run(self, workload: Workload, count: int, scratch: Path) -> list[Run]:
+    def run(self, workload: Workload, out: Path) -> Run:
         select = render(workload.folder / "duckdb.sql", workload.inputs)
-        runs = []
-        for index in range(count):
-            out = scratch / f"duckdb-{index}.csv"
-            done = self.sql(
-                f"SET preserve_insertion_order = false; COPY ({select}) TO '{out}' (HEADER false)"
-            )
-            runs.append(Run(done.wall, done.cpu, done.peak_rss, out))
-        return runs
+        done = self.sql(
+            f"SET preserve_insertion_order = false; COPY ({select}) TO '{out}' (HEADER false)"
+        )
+        return Run(done.wall, done.cpu, done.peak_rss, out)
 
     def result_types(self, workload: Workload) -> list[str]:
         select = render(workload.folder / "duckdb.sql", workload.inputs)

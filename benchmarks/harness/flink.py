@@ -55,10 +55,8 @@ class Flink:
             script.write_text(settings + job)
         runner = BENCHMARKS / "flink" / "RunJobs.java"
         execute("javac", "-proc:none", "-cp", self.jars, "-d", scratch, runner)
-        done = execute(
-            *("java", *JVM_OPTIONS, f"-Djava.io.tmpdir={scratch}", "-cp", f"{scratch}:{self.jars}"),
-            *("RunJobs", str(THREADS), *scripts),
-        )
+        options = [*JVM_OPTIONS, f"-Djava.io.tmpdir={scratch}", "-cp", f"{scratch}:{self.jars}"]
+        done = execute("java", *options, "RunJobs", str(THREADS), *scripts)
         jobs = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
         startup = jobs[0]["submitted_ms"] / 1e3 - done.launched_at
         return [

@@ -15,14 +15,10 @@ class Nebuli:
     def __init__(self, binary: Path) -> None:
         self.binary = binary
 
-    def run(self, workload: Workload, count: int, scratch: Path) -> list[Run]:
-        runs = []
-        for index in range(count):
-            out = scratch / f"nebuli-{index}.csv"
-            done = self.run_script(self.write_script(workload, out))
-            execute("sed", "-i", "1d", out)  # DuckDB cannot skip a header that has stray quotes.
-            runs.append(Run(done.wall, done.cpu, done.peak_rss, out))
-        return runs
+    def run(self, workload: Workload, out: Path) -> Run:
+        done = self.run_script(self.write_script(workload, out))
+        execute("sed", "-i", "1d", out)  # DuckDB cannot skip a header that has stray quotes.
+        return Run(done.wall, done.cpu, done.peak_rss, out)
 
     @staticmethod
     def write_script(workload: Workload, out: Path) -> Path:
