@@ -111,7 +111,7 @@ Text UnquoteIfQuoted(Text field, Arena& arena) {
   char* const unescaped = arena.Allocate<char>(rest.size());
   char* end = unescaped;
   for (; quote != kNowhere; quote = rest.find('"')) {
-    end = CopyLoosely({.data = rest.data(), .size = quote + 1}, end);
+    end = CopyLoosely({.data = &rest.front(), .size = quote + 1}, end);
     rest.remove_prefix(std::min(quote + 2, rest.size()));  // With its twin.
   }
   end = CopyLoosely({.data = rest.data(), .size = rest.size()}, end);
