@@ -10,6 +10,7 @@
 
 #include "nes-coordinator/client_service.h"
 #include "nes-coordinator/planning/explanation.h"
+#include "nes-coordinator/planning/topology_report.h"
 #include "nes-coordinator/query/request_runner.h"
 
 namespace nes {
@@ -33,14 +34,15 @@ std::set<std::string> MissingWorkers(const PlannedScript& script, const Registra
 Coordinator::Coordinator(CoordinatorSettings settings, Network& network)
     : settings_(std::move(settings)),
       workers_({.on_message = std::bind_front(&Coordinator::OnMessage, this),
-                .on_lost =
-                    [this](const std::string& worker) {
-                      inspections_.OnWorkerLost(worker);
-                      for (const auto& query : queries_.All()) query->OnWorkerLost(worker);
-                    }}),
-      queries_(workers_),
+                .on_arrival =
+                    [this] {
+                      if (!settings_.launch_worker) survey_.NoteChange();
+                    },
+                .on_lost = std::bind_front(&Coordinator::OnWorkerLost, this)}),
+      queries_(workers_, monitor_),
       client_service_(MakeClientService(*this)),
-      endpoint_(network) {}
+      endpoint_(network),
+      survey_(workers_, [this] { return View(); }) {}
 
 absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(CoordinatorSettings settings,
                                                                 Network& network) {
@@ -51,7 +53,7 @@ absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(CoordinatorSetti
       self->settings_.listen,
       {self->client_service_.get(), self->workers_.service(), self->channels_.service()}));
   self->workers_.Serve(self->endpoint_);
-  self->channels_.Serve(self->endpoint_);
+  self->channels_.Serve();
   return self;
 }
 
@@ -87,6 +89,7 @@ absl::StatusOr<proto::Submission> Coordinator::Execute(PlannedScript planned) {
   }
   for (const std::string& note : planned.notes) submission.add_notes(note);
   const std::scoped_lock lock(catalog_mutex_);
+  if (!settings_.launch_worker && catalog_.workers != planned.catalog.workers) survey_.NoteChange();
   catalog_ = std::move(planned.catalog);
   return submission;
 }
@@ -124,22 +127,7 @@ absl::StatusOr<std::string> Coordinator::Describe(const PlannedQuery& plan, bool
   return ExplainQuery(plan, code);
 }
 
-proto::Topology Coordinator::GetTopology() const {
-  const ClusterView cluster = View();
-  proto::Topology topology;
-  for (const auto& [name, node] : MergeTopology(cluster.catalog, cluster)) {
-    proto::Topology::Worker& worker = *topology.add_workers();
-    worker.set_name(name);
-    worker.set_tier(node.tier);
-    worker.mutable_downstream()->Add(node.downstream.begin(), node.downstream.end());
-    if (const auto found = cluster.connected.find(name); found != cluster.connected.end()) {
-      worker.set_connected(true);
-      worker.set_address(found->second.address());
-      worker.set_threads(found->second.threads());
-    }
-  }
-  return topology;
-}
+proto::Topology Coordinator::GetTopology() const { return ReportTopology(View()); }
 
 absl::Status Coordinator::WithPlan(const proto::Script& script, Purpose purpose, bool needs_workers,
                                    absl::FunctionRef<absl::Status(PlannedScript)> use) {
@@ -170,8 +158,15 @@ absl::Status Coordinator::WithPlan(const proto::Script& script, Purpose purpose,
 
 ClusterView Coordinator::View() const {
   ClusterView cluster{.connected = workers_.connected(),
-                      .implicit_worker = settings_.launch_worker ? "local" : ""};
-  for (const auto& query : queries_.Listed()) cluster.queries.push_back(query->plan().name);
+                      .implicit_worker = settings_.launch_worker ? "local" : "",
+                      .recall = std::bind_front(&Monitor::Recall, &monitor_)};
+  // Embedded workers share one process, so its vitals say nothing about any of them.
+  if (!cluster.is_embedded()) cluster.readings = monitor_.workers();
+  for (const auto& query : queries_.Listed()) {
+    const PlannedQuery& plan = query->plan();
+    cluster.queries.push_back(plan.name);
+    if (!query->has_ended()) cluster.slots[plan.name] = plan.forecast.slots;
+  }
   const std::scoped_lock lock(catalog_mutex_);
   cluster.catalog = catalog_;
   return cluster;
@@ -211,7 +206,7 @@ absl::Status Coordinator::Deploy(const QueryCatalog::Queries& queries) {
   for (const std::shared_ptr<Query>& query : queries) {
     if (query->returns_rows()) {
       query->results().ReceiveFrom(
-          channels_.Expect(query->id(), ChannelId{0}, "the sink's worker"));
+          ChannelReceiver::Open(channels_, {.query = query->id(), .peer = "the sink's worker"}));
     }
     query->Prepare(/*describe_only=*/false);
   }
@@ -229,11 +224,22 @@ absl::Status Coordinator::Deploy(const QueryCatalog::Queries& queries) {
   return status;
 }
 
+void Coordinator::OnWorkerLost(const std::string& worker) {
+  monitor_.Forget(worker);
+  survey_.NoteLoss(worker);
+  inspections_.OnWorkerLost(worker);
+  for (const auto& query : queries_.All()) query->OnWorkerLost(worker);
+}
+
 void Coordinator::OnMessage(const std::string& worker, const proto::WorkerMessage& message) {
   if (message.has_prepared()) {
     if (const auto query = queries_.Find(QueryId{message.prepared().query()})) {
       query->OnPrepared(worker, message.prepared());
     }
+  } else if (message.has_vitals()) {
+    monitor_.Note(worker, message.vitals());
+  } else if (message.has_measured_link()) {
+    monitor_.Note(worker, message.measured_link());
   } else if (message.has_inspected()) {
     inspections_.OnAnswer(worker, message.inspected());
   } else if (message.has_report()) {

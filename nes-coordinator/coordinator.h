@@ -12,6 +12,8 @@
 
 #include "grpc/client.pb.h"
 #include "nes-coordinator/inspection_desk.h"
+#include "nes-coordinator/link_survey.h"
+#include "nes-coordinator/monitor.h"
 #include "nes-coordinator/planning/script_planner.h"
 #include "nes-coordinator/query/query_catalog.h"
 #include "nes-coordinator/worker_registry.h"
@@ -64,19 +66,22 @@ class Coordinator {
   absl::Status Launch(const std::set<std::string>& missing);
   absl::Status ReportMissing(const std::set<std::string>& missing) const;
   absl::Status Deploy(const QueryCatalog::Queries& queries);
+  void OnWorkerLost(const std::string& worker);
   void OnMessage(const std::string& worker, const proto::WorkerMessage& message);
 
   const CoordinatorSettings settings_;
+  Monitor monitor_;
   WorkerRegistry workers_;
   InspectionDesk inspections_{workers_};
   QueryCatalog queries_;
-  ChannelService channels_;
+  ChannelService channels_{endpoint_};
   std::unique_ptr<grpc::Service> client_service_;
   Endpoint endpoint_;
 
   std::mutex submission_mutex_;
   mutable std::mutex catalog_mutex_;
   Catalog catalog_;
+  LinkSurvey survey_;  // Last, since its thread uses the others.
 };
 
 }  // namespace nes

@@ -12,6 +12,7 @@
 #include "nes-common/name.h"
 #include "nes-common/status.h"
 #include "nes-common/tier.h"
+#include "nes-common/worker_traits.h"
 #include "nes-rpc/control_protocol.h"
 #include "nes-rpc/stream.h"
 
@@ -32,6 +33,8 @@ absl::Status Check(const proto::Registration& registration) {
   if (!registration.tier().empty() && std::ranges::count(TierNames(), registration.tier()) == 0) {
     return InvalidInput("Its tier is unknown.");
   }
+  const WorkerTraits traits(registration.traits().begin(), registration.traits().end());
+  NES_RETURN_IF_ERROR(Options::Make(TraitOptions(), traits).status());
   return Address::Parse(registration.address()).status();
 }
 
@@ -107,7 +110,7 @@ void WorkerRegistry::Serve(Endpoint& endpoint) {
   const auto await_registration = [this](const std::shared_ptr<ControlStream>& stream) {
     const auto on_first_message = [this, stream](const proto::WorkerMessage& message) {
       const absl::Status admitted = state_->Admit(stream, message.registration());
-      if (!admitted.ok()) stream->Close(admitted);
+      admitted.ok() ? state_->handlers.on_arrival() : stream->Close(admitted);
     };
     stream->SetHandlers({.on_message = on_first_message, .on_closed = [](const absl::Status&) {
                          }});

@@ -1,18 +1,48 @@
 #pragma once
 
+#include <cstddef>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 
+#include "nes-optimizer/cost/observations.h"
 #include "nes-optimizer/placement/strategy.h"
-#include "nes-optimizer/topology.h"
+#include "nes-optimizer/topology/topology.h"
 #include "nes-plan/plan.h"
 
 namespace nes {
 
-// Takes a bound query through the rules, placement and cutting, and returns its fragments. The last
-// one holds the sink. Fails if a source's rows cannot reach the sink.
-absl::StatusOr<std::vector<Plan>> Optimize(const Plan& query, const Topology& topology,
-                                           const PlacementStrategy& strategy);
+struct PlacementRequest {
+  const Topology& topology;
+  const Recall& recall;
+  const PlacementStrategy& strategy;
+  size_t parallelism = 1;  // Over how many cloud workers keyed operators are spread.
+};
+
+// What the cost model expects of a placed query.
+struct Forecast {
+  struct Traffic {
+    std::string from;
+    std::string to;
+    Flow flow;
+  };
+
+  // In seconds, the mean over the paths from a source to the sink, without the wait for a window to
+  // close. Infinite if a worker or link is overloaded.
+  double latency = 0;
+  std::vector<Traffic> links;
+  std::map<std::string, size_t> slots;  // By worker.
+};
+
+struct PlacedQuery {
+  std::vector<Plan> fragments;  // The last one holds the sink.
+  Forecast forecast;
+};
+
+// Takes a bound query through the rules, placement and cutting. Fails if a source has no way to the
+// sink, or with ResourceExhausted if the operators do not fit.
+absl::StatusOr<PlacedQuery> Optimize(const Plan& query, const PlacementRequest& request);
 
 }  // namespace nes

@@ -129,6 +129,10 @@ std::vector<OptionDeclaration> CommonOptions(Direction direction) {
        .kind = OptionKind::kDuration,
        .summary = "A row whose time for a window is further ahead of its worker's clock is left "
                   "out, and moves no watermark. Default: no limit."});
+  options.push_back({.name = "expected_rate",
+                     .kind = OptionKind::kNumber,
+                     .summary = "The rows a second that placement reckons with. Default: as last "
+                                "measured, else 1000."});
   options.push_back(HintOption("max_inflight_buffers", OptionKind::kCount));
   return options;
 }

@@ -34,6 +34,10 @@ bool Suits(const plan::Project& project, const Schema& input) {
                             });
 }
 
+bool AreColumns(const std::vector<size_t>& columns, const Schema& input) {
+  return std::ranges::all_of(columns, [&](size_t column) { return column < input.size(); });
+}
+
 bool IsOutlet(const Plan& plan) {
   return plan.As<plan::Sink>() != nullptr || plan.As<plan::Send>() != nullptr;
 }
@@ -59,7 +63,13 @@ bool Suits(const PlanOperator& operation, const std::vector<Plan>& inputs) {
             return inputs.size() == 2 && join.Suits(inputs[0].schema(), inputs[1].schema());
           },
           [&](const plan::Sink&) { return unary; },
-          [&](const plan::Send&) { return unary; },
+          [&](const plan::Share& share) {
+            return unary && AreColumns(share.key_columns, inputs[0].schema());
+          },
+          [&](const plan::Send& send) {
+            return unary && !send.targets.empty() &&
+                   AreColumns(send.key_columns, inputs[0].schema());
+          },
           [&](const plan::Receive&) { return inputs.empty(); },
           [&](const auto& other) { return unary && other.Suits(inputs[0].schema()); },
       },

@@ -54,23 +54,39 @@ struct Sink {
   Connector connector;
 };
 
+// Of `count` parts into which the hash of their keys divides the rows, that with the `index`. Only
+// placement makes these: cutting turns all those of one input into one Send.
+struct Share {
+  std::vector<size_t> key_columns;
+  size_t index = 0;
+  size_t count = 1;
+};
+
 struct Send {
-  ChannelId channel{};
-  std::string receiver;   // A worker; empty for whoever submitted the query.
-  bool is_paced = false;  // Further on, rows wait for the watermark.
+  struct Target {
+    ChannelId channel{};
+    std::string receiver;     // A worker; empty for whoever submitted the query.
+    bool is_fetched = false;  // It is the receiver that dials.
+  };
+
+  std::vector<Target> targets = {Target()};
+  std::vector<size_t> key_columns;  // If there are several targets, each gets its Share by these.
+  bool is_paced = false;            // Further on, rows wait for the watermark.
 };
 
 struct Receive {
   ChannelId channel{};
   std::string sender;
   Schema schema;
+  bool fetches = false;  // It dials the sender.
 };
 
 }  // namespace plan
 
-using PlanOperator = std::variant<plan::Source, plan::Filter, plan::Project, plan::Unnest,
-                                  plan::Union, plan::Aggregate, plan::Join, plan::Lookback,
-                                  plan::Sort, plan::Limit, plan::Sink, plan::Send, plan::Receive>;
+using PlanOperator =
+    std::variant<plan::Source, plan::Filter, plan::Project, plan::Unnest, plan::Union,
+                 plan::Aggregate, plan::Join, plan::Lookback, plan::Sort, plan::Limit, plan::Sink,
+                 plan::Share, plan::Send, plan::Receive>;
 
 // An operator and the plans of its inputs. Immutable, cheap to copy, and always well-typed.
 class Plan {
@@ -107,6 +123,9 @@ class Plan {
   // In operators, counting a shared part each time that it is used.
   size_t size() const;
   size_t depth() const;
+
+  // The same for copies of one Plan, and for no others.
+  const void* identity() const { return node_.get(); }
 
   Plan WithInputs(std::vector<Plan> inputs) const;
   Plan On(std::string worker) const;

@@ -82,7 +82,7 @@ std::string Describe(const Thresholds& thresholds, const Window& window) {
 std::string Describe(const Aggregate& aggregate) {
   std::string text = "Aggregate";
   if (aggregate.writes_states) {
-    text = "Partial aggregate";
+    text = aggregate.reads_states ? "Merge partial aggregates" : "Partial aggregate";
   } else if (aggregate.reads_states) {
     text = "Final aggregate";
   }
@@ -146,10 +146,22 @@ std::string Describe(const plan::Sort& sort, const Schema& input) {
                       sort.limit == plan::Limit() ? "" : ", keeping " + Describe(sort.limit));
 }
 
+std::string DescribeShareKeys(const std::vector<size_t>& key_columns, const Schema& schema) {
+  Schema keys;
+  for (const size_t column : key_columns) keys.push_back(schema[column]);
+  return keys.empty() ? "" : " by " + ListNames(keys);
+}
+
 std::string Describe(const plan::Send& send, const Schema& schema) {
-  if (send.receiver.empty()) return absl::StrCat("Return (", ListNames(schema), ") to the client");
-  return absl::StrCat("Send (", ListNames(schema), ") to ", send.receiver, " on channel ",
-                      static_cast<uint32_t>(send.channel));
+  if (send.targets[0].receiver.empty())
+    return absl::StrCat("Return (", ListNames(schema), ") to the client");
+  std::string text =
+      absl::StrCat("Send (", ListNames(schema), ")", DescribeShareKeys(send.key_columns, schema));
+  for (const plan::Send::Target& target : send.targets) {
+    absl::StrAppend(&text, &target == send.targets.data() ? " to " : ", ", target.receiver,
+                    " on channel ", static_cast<uint32_t>(target.channel));
+  }
+  return text;
 }
 
 }  // namespace
@@ -172,6 +184,9 @@ std::string DescribeOperator(const Plan& plan) {
           [&](const plan::Sort& sort) { return Describe(sort, plan.schema()); },
           [](const plan::Limit& limit) { return "Limit to " + Describe(limit); },
           [](const plan::Sink& sink) { return absl::StrCat("Sink ", Describe(sink.connector)); },
+          [&](const plan::Share& share) {
+            return "Share" + DescribeShareKeys(share.key_columns, plan.schema());
+          },
           [&](const plan::Send& send) { return Describe(send, plan.schema()); },
           [](const plan::Receive& receive) {
             return absl::StrCat("Receive from ", receive.sender, " on channel ",

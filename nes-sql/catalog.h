@@ -10,6 +10,7 @@
 
 #include "nes-common/data/constant.h"
 #include "nes-common/data/schema.h"
+#include "nes-common/worker_traits.h"
 #include "nes-plan/connector.h"
 
 namespace nes {
@@ -38,9 +39,8 @@ struct NamedSink {
 struct WorkerDescription {
   std::string tier;
   std::vector<std::string> downstream;
-  // These two are only shown: placement does not use them.
-  std::string data_address;
-  std::optional<uint64_t> capacity;
+  std::string data_address;  // Only shown.
+  WorkerTraits traits;
 
   bool operator==(const WorkerDescription&) const = default;
 };

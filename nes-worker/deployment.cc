@@ -1,5 +1,6 @@
 #include "nes-worker/deployment.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -10,6 +11,7 @@
 #include "nes-runtime/output/sink_outlet.h"
 #include "nes-worker/fragment_report.h"
 #include "nes-worker/links/channel_feed.h"
+#include "nes-worker/links/peers.h"
 #include "nes-worker/pipeline_builder.h"
 
 namespace nes {
@@ -29,7 +31,7 @@ absl::StatusOr<Plan> ReadFragment(const proto::Plan& message) {
 // Whether the fragment's rows are the query's results.
 bool IsLast(const Plan& fragment) {
   const auto* send = fragment.As<plan::Send>();
-  return send == nullptr || send->receiver.empty();
+  return send == nullptr || send->targets[0].receiver.empty();
 }
 
 }  // namespace
@@ -49,10 +51,11 @@ absl::StatusOr<std::unique_ptr<Deployment>> Deployment::Prepare(QueryId query,
 
 absl::Status Deployment::AddFragment(const Plan& fragment, const proto::Prepare& request,
                                      const TapReader& tap_reader) {
-  const auto open_channel = [&](const plan::Receive& receive) {
-    const std::string sender = absl::StrCat("worker `", receive.sender, "`");
-    return MakeChannelFeed(resources_.channels.Expect(query_, receive.channel, sender),
-                           receive.schema);
+  const auto open_channel =
+      [&](const plan::Receive& receive) -> absl::StatusOr<std::unique_ptr<Feed>> {
+    NES_ASSIGN_OR_RETURN(const ChannelEnd end,
+                         EndOf(receive.channel, receive.sender, receive.fetches, request));
+    return MakeChannelFeed(ChannelReceiver::Open(resources_.channels, end), receive.schema);
   };
   const PipelineBuilder builder{.code = resources_.code,
                                 .connectors = resources_.connectors,
@@ -60,8 +63,7 @@ absl::Status Deployment::AddFragment(const Plan& fragment, const proto::Prepare&
                                 .open_channel = open_channel};
   std::vector<PipelinePlan> plans = CutIntoPipelines(fragment);
   NES_ASSIGN_OR_RETURN(std::vector<Pipeline> pipelines, builder.Build(plans));
-  std::vector<std::unique_ptr<Outlet>> outlets;
-  NES_ASSIGN_OR_RETURN(outlets.emplace_back(), OpenOutlet(fragment, request));
+  NES_ASSIGN_OR_RETURN(auto outlets, OpenOutlets(fragment, request));
   if (IsLast(fragment)) outlets.push_back(MakeTapOutlet(fragment.schema(), tap_is_on_, tap_reader));
   auto dataflow =
       std::make_shared<Dataflow>(resources_.tasks, std::move(pipelines), std::move(outlets));
@@ -69,33 +71,44 @@ absl::Status Deployment::AddFragment(const Plan& fragment, const proto::Prepare&
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::unique_ptr<Outlet>> Deployment::OpenOutlet(const Plan& fragment,
-                                                               const proto::Prepare& request) {
+absl::StatusOr<std::vector<std::unique_ptr<Outlet>>> Deployment::OpenOutlets(
+    const Plan& fragment, const proto::Prepare& request) {
+  std::vector<std::unique_ptr<Outlet>> outlets;
   if (const auto* sink = fragment.As<plan::Sink>()) {
-    return OpenSinkOutlet(sink->connector, fragment.schema(), resources_.connectors, statistics_);
+    NES_ASSIGN_OR_RETURN(
+        outlets.emplace_back(),
+        OpenSinkOutlet(sink->connector, fragment.schema(), resources_.connectors, statistics_));
+    return outlets;
   }
-  const auto& [channel, receiver, is_paced] = *fragment.As<plan::Send>();
-  NES_ASSIGN_OR_RETURN(const Address address, AddressOf(receiver, request));
-  const std::string name =
-      receiver.empty() ? "the coordinator" : absl::StrCat("worker `", receiver, "`");
-  return MakeChannelOutlet(resources_.endpoint,
-                           {.name = name, .address = address, .query = query_, .channel = channel},
-                           fragment.schema(), traffic_[receiver]);
+  const plan::Send& send = *fragment.As<plan::Send>();
+  for (const auto& [channel, receiver, is_fetched] : send.targets) {
+    NES_ASSIGN_OR_RETURN(const ChannelEnd end, EndOf(channel, receiver, !is_fetched, request));
+    plan::Share share{send.key_columns, outlets.size(), send.targets.size()};
+    outlets.push_back(MakeChannelOutlet(std::make_unique<ChannelSender>(resources_.channels, end),
+                                        fragment.schema(), std::move(share), traffic_[receiver]));
+  }
+  return outlets;
 }
 
-absl::StatusOr<Address> Deployment::AddressOf(const std::string& receiver,
-                                              const proto::Prepare& request) const {
-  if (receiver.empty()) return resources_.coordinator;
-  for (const proto::Prepare::Peer& peer : request.peers()) {
-    if (peer.name() != receiver) continue;
-    NES_ASSIGN_OR_RETURN(Address address, Address::Parse(peer.address()));
-    if (address.IsWildcard()) address.host = resources_.coordinator.host;
-    return address;
+absl::StatusOr<ChannelEnd> Deployment::EndOf(ChannelId channel, const std::string& peer, bool dials,
+                                             const proto::Prepare& request) const {
+  if (peer.empty()) return ChannelEnd{query_, channel, "the coordinator", resources_.coordinator};
+  ChannelEnd end{.query = query_, .channel = channel, .peer = absl::StrCat("worker `", peer, "`")};
+  if (!dials) return end;
+  if (peer == resources_.name) {
+    end.address = resources_.channels.endpoint().address();
+    if (end.address->IsWildcard()) end.address->host = "127.0.0.1";
+    return end;
   }
-  return InvalidInput("The plan gives no address for worker `%s`.", receiver);
+  const auto found = std::ranges::find(request.peers(), peer, &proto::Peer::name);
+  if (found == request.peers().end())
+    return InvalidInput("The plan gives no address for worker `%s`.", peer);
+  NES_ASSIGN_OR_RETURN(end.address, AddressOf(*found, resources_.coordinator));
+  return end;
 }
 
 void Deployment::Start(const std::function<void(absl::Status)>& on_fragment_end) {
+  started_ = std::chrono::steady_clock::now();
   running_fragments_ = fragments_.size();
   for (const Fragment& fragment : fragments_) fragment.dataflow->Start(on_fragment_end);
 }
@@ -120,6 +133,8 @@ void Deployment::Abort() {
 proto::Report Deployment::Report() const {
   proto::Report report;
   report.set_query(static_cast<uint64_t>(query_));
+  const auto now = std::chrono::steady_clock::now();
+  report.set_seconds(std::chrono::duration<double>(now - started_.value_or(now)).count());
   report.set_rows_in(statistics_.rows_in);
   report.set_rows_out(statistics_.rows_out);
   report.set_bad_rows(statistics_.bad_rows);
@@ -130,6 +145,7 @@ proto::Report Deployment::Report() const {
       report.set_rows_out(traffic.rows);
       continue;
     }
+    if (receiver == resources_.name) continue;
     proto::Report::Link& link = *report.add_links();
     link.set_receiver(receiver);
     link.set_rows(traffic.rows);

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,9 +29,9 @@ struct WorkerResources {
   TaskQueue& tasks;
   CodeCache& code;
   ConnectorContext connectors;
-  Endpoint& endpoint;
   ChannelService& channels;
   Address coordinator;
+  std::string name;
 };
 
 // One query's fragments on this worker. Not safe for concurrent use. Once started, it must live
@@ -68,10 +70,10 @@ class Deployment {
 
   absl::Status AddFragment(const Plan& fragment, const proto::Prepare& request,
                            const TapReader& tap_reader);
-  absl::StatusOr<std::unique_ptr<Outlet>> OpenOutlet(const Plan& fragment,
-                                                     const proto::Prepare& request);
-  absl::StatusOr<Address> AddressOf(const std::string& receiver,
-                                    const proto::Prepare& request) const;
+  absl::StatusOr<std::vector<std::unique_ptr<Outlet>>> OpenOutlets(const Plan& fragment,
+                                                                   const proto::Prepare& request);
+  absl::StatusOr<ChannelEnd> EndOf(ChannelId channel, const std::string& peer, bool dials,
+                                   const proto::Prepare& request) const;
 
   const QueryId query_;
   const WorkerResources& resources_;
@@ -79,6 +81,7 @@ class Deployment {
   std::map<std::string, Traffic> traffic_;  // By receiver; the client's name is empty.
   std::atomic<bool> tap_is_on_ = false;
   std::vector<Fragment> fragments_;
+  std::optional<std::chrono::steady_clock::time_point> started_;
   size_t running_fragments_ = 0;
   absl::Status status_;
 };

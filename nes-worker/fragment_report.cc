@@ -22,6 +22,10 @@ void Describe(const PipelineState& state, proto::Report::Operator& origin) {
   origin.set_bytes_total(feed.bytes_total);
 }
 
+void Charge(std::chrono::nanoseconds time, proto::Report::Operator& entry) {
+  entry.set_busy_nanoseconds(entry.busy_nanoseconds() + time.count());
+}
+
 }  // namespace
 
 void ReportOperators(size_t operators, const std::vector<PipelinePlan>& plans,
@@ -30,9 +34,16 @@ void ReportOperators(size_t operators, const std::vector<PipelinePlan>& plans,
   for (proto::Report::Operator*& entry : entries) entry = report.add_operators();
   for (size_t index = 0; index < plans.size(); ++index) {
     const PipelineState& state = states[index];
-    Describe(state, *entries[plans[index].origin_number]);
+    const PipelinePlan& plan = plans[index];
+    Describe(state, *entries[plan.origin_number]);
+    // A pipeline's transforms are fused, so their time goes to its first filter, if it has one.
+    const size_t first =
+        plan.counted_numbers.empty() ? plan.origin_number : plan.counted_numbers[0];
+    Charge(state.effort.in_feed, *entries[plan.origin_number]);
+    Charge(state.effort.in_transforms, *entries[first]);
+    Charge(state.effort.in_target, *entries[plan.target ? plans[*plan.target].origin_number : 0]);
     for (size_t step = 0; step < state.rows_passed.size(); ++step) {
-      proto::Report::Operator& entry = *entries[plans[index].counted_numbers[step]];
+      proto::Report::Operator& entry = *entries[plan.counted_numbers[step]];
       entry.set_rows_out(entry.rows_out() + state.rows_passed[step]);
     }
   }

@@ -1,3 +1,5 @@
+#include <map>
+#include <optional>
 #include <string>
 
 #include "CLI/CLI.hpp"
@@ -17,6 +19,8 @@ struct Flags {
   WorkerSettings settings;
   std::string coordinator = kDefaultCoordinator;
   std::string listen = settings.listen.ToString();
+  std::string advertise;
+  std::map<std::string, std::optional<std::string>> traits;
   std::string files = ".";
   std::string data_dir;
 };
@@ -30,15 +34,21 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
       ->type_name("HOST:PORT")
       ->capture_default_str();
   program
-      .add_option("--listen", flags.listen, "Where other workers send to; port 0 is any free one")
+      .add_option("--listen", flags.listen, "Where other workers dial it; port 0 is any free one")
       ->type_name("HOST:PORT")
       ->capture_default_str();
-  program.add_option("--downstream", flags.settings.downstream, "A worker to send to; may repeat")
+  program.add_option("--advertise", flags.advertise, "Where they dial it, if a port is forwarded")
+      ->type_name("HOST:PORT");
+  program.add_option("--downstream", flags.settings.downstream, "A worker to dial; may repeat")
       ->type_name("NAME");
   program.add_option("--tier", flags.settings.tier, "Default: fog with --downstream, else cloud")
       ->transform(CLI::IsMember(TierNames(), CLI::ignore_case));
   program.add_option("--threads", flags.settings.threads, "Default: one for each core")
       ->check(CLI::Range(size_t{1}, kMostThreads));
+  for (const OptionDeclaration& trait : TraitOptions()) {
+    program.add_option("--" + trait.name, flags.traits[trait.name], trait.summary)
+        ->type_name("VALUE");
+  }
   program.add_option("--files", flags.files, "The folder that queries read and write in")
       ->type_name("DIR")
       ->capture_default_str();
@@ -50,6 +60,14 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
 absl::Status Serve(Flags flags) {
   NES_ASSIGN_OR_RETURN(flags.settings.coordinator, Address::Parse(flags.coordinator));
   NES_ASSIGN_OR_RETURN(flags.settings.listen, Address::Parse(flags.listen));
+  if (!flags.advertise.empty()) {
+    NES_ASSIGN_OR_RETURN(flags.settings.advertised, Address::Parse(flags.advertise));
+  }
+  for (const OptionDeclaration& trait : TraitOptions()) {
+    if (!flags.traits[trait.name]) continue;
+    NES_ASSIGN_OR_RETURN(flags.settings.traits[trait.name],
+                         CheckOption(trait, *flags.traits[trait.name]));
+  }
   NES_ASSIGN_OR_RETURN(flags.settings.files, FileRoot::ConfinedTo(flags.files));
   if (!flags.data_dir.empty()) {
     spdlog::warn("--data-dir has no effect in this version: queries do not survive a restart.");

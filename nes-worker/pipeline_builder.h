@@ -19,7 +19,7 @@ struct PipelineBuilder {
   CodeCache& code;
   const ConnectorContext& connectors;
   OperatorContext operators;
-  absl::FunctionRef<std::unique_ptr<Feed>(const plan::Receive&)> open_channel;
+  absl::FunctionRef<absl::StatusOr<std::unique_ptr<Feed>>(const plan::Receive&)> open_channel;
 
   absl::StatusOr<std::vector<Pipeline>> Build(const std::vector<PipelinePlan>& plans) const;
 };

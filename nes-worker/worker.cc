@@ -11,17 +11,21 @@
 #include "spdlog/spdlog.h"
 
 #include "nes-plan/proto/source_proto.h"
+#include "nes-rpc/channel/link_probe.h"
 #include "nes-rpc/control_protocol.h"
 #include "nes-runtime/input/sampling/inspection.h"
 #include "nes-runtime/input/sampling/source_shelf.h"
 #include "nes-worker/deployment.h"
 #include "nes-worker/links/coordinator_link.h"
+#include "nes-worker/links/peers.h"
+#include "nes-worker/vitals.h"
 
 namespace nes {
 namespace {
 
 // How often the worker reports on its queries, and tries to reach a missing coordinator.
 constexpr auto kTick = std::chrono::milliseconds(250);
+constexpr uint64_t kTicksPerVitals = 4;
 
 // More queries take turns, so that reporting costs the same however many there are.
 constexpr size_t kMostReportsPerTick = 64;
@@ -46,9 +50,9 @@ class RunningWorker final : public Worker {
         resources_{.tasks = tasks_,
                    .code = code,
                    .connectors = {io_, settings_.files, settings_.block_size, &shelf_},
-                   .endpoint = endpoint_,
                    .channels = channels_,
-                   .coordinator = settings_.coordinator} {}
+                   .coordinator = settings_.coordinator,
+                   .name = settings_.name} {}
 
   ~RunningWorker() override {
     ticker_ = {};
@@ -64,7 +68,7 @@ class RunningWorker final : public Worker {
 
   absl::Status Open() {
     NES_RETURN_IF_ERROR(endpoint_.Open(settings_.listen, {channels_.service()}));
-    channels_.Serve(endpoint_);
+    channels_.Serve();
     spdlog::info("Worker `{}` takes channels on {}, and runs {} threads.", settings_.name,
                  endpoint_.address().ToString(), tasks_.thread_count());
     ticker_ = std::jthread([this](const std::stop_token& stop) { TickUntil(stop); });
@@ -87,6 +91,7 @@ class RunningWorker final : public Worker {
         link_.Maintain(registration);
         shelf_.Sweep();
         ReportInTurn();
+        if (++ticks_ % kTicksPerVitals == 0) ReportVitals();
       });
       never.wait_for(lock, stop, kTick, [] { return false; });
     }
@@ -99,8 +104,10 @@ class RunningWorker final : public Worker {
     registration.set_tier(settings_.tier);
     registration.mutable_downstream()->Add(settings_.downstream.begin(),
                                            settings_.downstream.end());
-    registration.set_address(endpoint_.address().ToString());
+    registration.set_address(settings_.advertised.value_or(endpoint_.address()).ToString());
     registration.set_threads(tasks_.thread_count());
+    registration.mutable_traits()->insert(settings_.traits.begin(), settings_.traits.end());
+    registration.set_machine_memory(MachineMemory());
     return registration;
   }
 
@@ -111,6 +118,7 @@ class RunningWorker final : public Worker {
       // Any other command has crossed the report of the query's end.
       if (command.has_prepare()) Prepare(query, command.prepare());
       if (command.has_inspect()) Inspect(command.inspect());
+      if (command.has_measure_link()) Measure(command.measure_link());
       return;
     }
     const std::shared_ptr<Deployment> deployment = found->second;
@@ -161,6 +169,19 @@ class RunningWorker final : public Worker {
     });
   }
 
+  void Measure(const proto::Command::MeasureLink& command) {
+    const absl::StatusOr<Address> address = AddressOf(command.peer(), settings_.coordinator);
+    if (!address.ok()) return;
+    MeasureLink(endpoint_, *address, command.wants_bandwidth(),
+                [this, peer = command.peer().name()](LinkMeasurement measured) {
+                  proto::WorkerMessage message;
+                  message.mutable_measured_link()->set_peer(peer);
+                  message.mutable_measured_link()->set_latency_seconds(measured.latency);
+                  message.mutable_measured_link()->set_bytes_per_second(measured.bandwidth);
+                  link_.Send(std::move(message));
+                });
+  }
+
   void StartQuery(QueryId query, const std::shared_ptr<Deployment>& deployment) {
     if (deployment->is_running()) return;
     ++running_;
@@ -193,6 +214,12 @@ class RunningWorker final : public Worker {
     if (running_ == 0 && std::exchange(is_leaving_, false)) has_left_.set_value();
   }
 
+  void ReportVitals() {
+    proto::WorkerMessage message;
+    *message.mutable_vitals() = vitals_.Read();
+    if (!link_.is_congested()) link_.Send(std::move(message));
+  }
+
   void ReportInTurn() {
     for (size_t left = std::min(deployments_.size(), kMostReportsPerTick); left > 0; --left) {
       auto next = deployments_.upper_bound(last_reported_);
@@ -221,12 +248,14 @@ class RunningWorker final : public Worker {
   }
 
   const WorkerSettings settings_;
-  ChannelService channels_;
+  ChannelService channels_{endpoint_};
   Endpoint endpoint_;
   CoordinatorLink link_;
   IoPool io_;
   SourceShelf shelf_;
   Deployments deployments_;
+  VitalsGauge vitals_;
+  uint64_t ticks_ = 0;
   QueryId last_reported_{};
   size_t running_ = 0;  // Deployments, also abandoned ones.
   bool is_leaving_ = false;

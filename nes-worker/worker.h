@@ -2,12 +2,14 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/status/statusor.h"
 
 #include "nes-common/file/file_root.h"
+#include "nes-common/worker_traits.h"
 #include "nes-rpc/network.h"
 #include "nes-runtime/connector_context.h"
 
@@ -21,6 +23,8 @@ struct WorkerSettings {
   std::string name;
   Address coordinator;
   Address listen = {.host = "127.0.0.1"};
+  std::optional<Address> advertised;  // Where others dial it, if not where it listens.
+  WorkerTraits traits;
   std::string tier;  // Empty to leave it to the coordinator.
   std::vector<std::string> downstream;
   size_t threads = 0;  // 0 for one for each core.

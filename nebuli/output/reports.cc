@@ -1,15 +1,19 @@
 #include "nebuli/output/reports.h"
 
 #include <algorithm>
+#include <cmath>
 #include <initializer_list>
+#include <iterator>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 
 #include "nebuli/output/table.h"
 #include "nes-common/conversion/utf8.h"
+#include "nes-common/quantity.h"
 
 namespace nes {
 namespace {
@@ -22,6 +26,11 @@ std::string Json(const std::string& text) {
 
 std::string Json(uint64_t number) { return absl::StrCat(number); }
 
+std::string Measure(double number, bool is_known = true) {
+  return is_known && std::isfinite(number) ? absl::StrCat(number) : "null";
+}
+
+std::string Json(const proto::Topology::Link& link);
 std::string Json(const proto::QueryStatus::Link& link);
 std::string Json(const proto::QueryStatus::Operator& entry);
 std::string Json(const proto::QueryStatus& query);
@@ -53,13 +62,17 @@ std::string Json(const proto::QueryStatus::Link& link) {
 std::string JsonOrNull(const std::string& text) { return text.empty() ? "null" : Json(text); }
 
 std::string Json(const proto::QueryStatus::Operator& entry) {
-  return Object({{"operator", Json(entry.description())},
-                 {"depth", Json(entry.depth())},
-                 {"worker", Json(entry.worker())},
-                 {"rows_in", Json(entry.rows_in())},
-                 {"rows_out", Json(entry.rows_out())},
-                 {"watermark", JsonOrNull(entry.watermark())},
-                 {"connection", JsonOrNull(entry.connection())}});
+  return Object(
+      {{"operator", Json(entry.description())},
+       {"depth", Json(entry.depth())},
+       {"worker", Json(entry.worker())},
+       {"rows_in", Json(entry.rows_in())},
+       {"rows_out", Json(entry.rows_out())},
+       {"rate", Measure(entry.rate(), entry.has_rate())},
+       {"selectivity", Measure(entry.selectivity(), entry.has_selectivity())},
+       {"cost_nanoseconds", Measure(entry.cost_nanoseconds(), entry.has_cost_nanoseconds())},
+       {"watermark", JsonOrNull(entry.watermark())},
+       {"connection", JsonOrNull(entry.connection())}});
 }
 
 std::string Json(const proto::QueryStatus& query) {
@@ -79,13 +92,29 @@ std::string Json(const proto::QueryStatus& query) {
                  {"error", JsonOrNull(query.error())}});
 }
 
+std::string Json(const proto::Topology::Link& link) {
+  return Object({{"to", Json(link.to())},
+                 {"latency_seconds", Measure(link.latency_seconds())},
+                 {"latency_origin", Json(link.latency_origin())},
+                 {"bytes_per_second", Measure(link.bytes_per_second())},
+                 {"bandwidth_origin", Json(link.bandwidth_origin())}});
+}
+
 std::string Json(const proto::Topology::Worker& worker) {
   return Object({{"name", Json(worker.name())},
                  {"tier", Json(worker.tier())},
                  {"downstream", Json(worker.downstream())},
                  {"connected", worker.connected() ? "true" : "false"},
                  {"address", worker.connected() ? Json(worker.address()) : "null"},
-                 {"threads", Json(worker.threads())}});
+                 {"threads", Json(worker.threads())},
+                 {"cpu", Measure(worker.cpu())},
+                 {"busy_cores", Measure(worker.busy_cores(), worker.connected())},
+                 {"memory", worker.has_memory() ? Json(worker.memory()) : "null"},
+                 {"resident_bytes", worker.connected() ? Json(worker.resident_bytes()) : "null"},
+                 {"capacity", worker.has_capacity() ? Json(worker.capacity()) : "null"},
+                 {"operators", Json(worker.operators())},
+                 {"location", JsonOrNull(worker.location())},
+                 {"links", Json(worker.links())}});
 }
 
 // So that a row fits a terminal. `explain` shows all.
@@ -101,17 +130,53 @@ std::string Shortened(const std::string& text) {
 std::string ListOperators(const proto::QueryStatus& query) {
   std::vector<Table::Row> rows;
   for (const proto::QueryStatus::Operator& entry : query.operators()) {
-    rows.push_back({std::string(entry.depth(), ' ') + Shortened(entry.description()),
-                    entry.worker(), absl::StrCat(entry.rows_in()), absl::StrCat(entry.rows_out()),
-                    entry.watermark(), entry.connection()});
+    rows.push_back(
+        {std::string(entry.depth(), ' ') + Shortened(entry.description()), entry.worker(),
+         absl::StrCat(entry.rows_in()), absl::StrCat(entry.rows_out()),
+         entry.has_rate() ? DescribeRate(entry.rate()) : "",
+         entry.has_selectivity() ? DescribeRate(100 * entry.selectivity()) + "%" : "",
+         entry.has_cost_nanoseconds() ? DescribeSeconds(entry.cost_nanoseconds() / 1e9) : "",
+         entry.watermark(), entry.connection()});
   }
   Table table({{"operator"},
                {"worker"},
                {"rows in", true},
                {"rows out", true},
+               {"in a second", true},
+               {"passes", true},
+               {"per row", true},
                {"watermark"},
                {"connection"}});
   return rows.empty() ? "" : "\n" + table.Render(rows);
+}
+
+Table::Row DescribeWorker(const proto::Topology::Worker& worker) {
+  const bool has_vitals = worker.resident_bytes() > 0;
+  return {worker.name(),
+          worker.tier(),
+          absl::StrJoin(worker.downstream(), ", "),
+          worker.connected() ? "connected" : "absent",
+          worker.address(),
+          worker.connected() ? absl::StrCat(worker.threads()) : "",
+          has_vitals ? absl::StrFormat("%.2f", worker.busy_cores()) : "",
+          has_vitals ? DescribeBytes(static_cast<double>(worker.resident_bytes())) : "",
+          absl::StrCat(worker.operators(),
+                       worker.has_capacity() ? absl::StrCat(" of ", worker.capacity()) : ""),
+          worker.location()};
+}
+
+std::string ListLinks(const proto::Topology& topology) {
+  std::vector<Table::Row> rows;
+  for (const proto::Topology::Worker& worker : topology.workers()) {
+    for (const proto::Topology::Link& link : worker.links()) {
+      rows.push_back(
+          {worker.name(), link.to(),
+           absl::StrCat(DescribeSeconds(link.latency_seconds()), ", ", link.latency_origin()),
+           absl::StrCat(DescribeBytes(link.bytes_per_second()), "/s, ", link.bandwidth_origin())});
+    }
+  }
+  return rows.empty() ? ""
+                      : "\n" + Table({{"from"}, {"to"}, {"latency"}, {"bandwidth"}}).Render(rows);
 }
 
 }  // namespace
@@ -158,13 +223,18 @@ std::string DescribeQuery(const proto::QueryStatus& query) {
 std::string ListWorkers(const proto::Topology& topology) {
   if (topology.workers().empty()) return "No worker has registered or been declared.\n";
   std::vector<Table::Row> rows;
-  for (const proto::Topology::Worker& worker : topology.workers()) {
-    rows.push_back({worker.name(), worker.tier(), absl::StrJoin(worker.downstream(), ", "),
-                    worker.connected() ? "connected" : "absent", worker.address(),
-                    worker.connected() ? absl::StrCat(worker.threads()) : ""});
-  }
-  Table table({{"worker"}, {"tier"}, {"downstream"}, {"state"}, {"address"}, {"threads", true}});
-  return table.Render(rows);
+  std::ranges::transform(topology.workers(), std::back_inserter(rows), DescribeWorker);
+  Table table({{"worker"},
+               {"tier"},
+               {"downstream"},
+               {"state"},
+               {"address"},
+               {"threads", true},
+               {"busy cores", true},
+               {"resident", true},
+               {"operators", true},
+               {"location"}});
+  return table.Render(rows) + ListLinks(topology);
 }
 
 std::string ToJson(const proto::StatusReply& status) {

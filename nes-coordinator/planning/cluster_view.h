@@ -1,11 +1,13 @@
 // What planning knows of the cluster.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
+#include "nes-coordinator/monitor.h"
 #include "nes-coordinator/worker_registry.h"
-#include "nes-optimizer/topology.h"
+#include "nes-optimizer/topology/topology.h"
 #include "nes-sql/catalog.h"
 
 namespace nes {
@@ -16,6 +18,9 @@ struct ClusterView {
   // Not empty in an embedded cluster: the worker that runs everything while none is declared.
   std::string implicit_worker;
   std::vector<std::string> queries;  // Their names, also of those that have ended.
+  std::map<std::string, WorkerReadings> readings;
+  std::map<std::string, std::map<std::string, size_t>> slots;  // By running query, then by worker.
+  Recall recall;
 
   bool is_embedded() const { return !implicit_worker.empty(); }
 };
@@ -26,6 +31,12 @@ Registrations PresentWorkers(const Catalog& catalog, const ClusterView& cluster)
 
 // The workers that are declared, present, or named as another's downstream. What CREATE WORKER says
 // of one wins over its own flags.
+std::map<std::string, WorkerDescription> MergeWorkers(const Catalog& catalog,
+                                                      const ClusterView& cluster);
+
+// The same, with what has been measured wherever nothing has been said.
 Topology MergeTopology(const Catalog& catalog, const ClusterView& cluster);
+
+void TakeSlots(const std::map<std::string, size_t>& slots, Topology& topology);
 
 }  // namespace nes

@@ -1,11 +1,30 @@
 #include "nes-coordinator/planning/explanation.h"
 
-#include "absl/strings/str_cat.h"
+#include <cmath>
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+
+#include "nes-common/quantity.h"
 #include "nes-optimizer/rule.h"
 #include "nes-plan/plan_text.h"
 
 namespace nes {
+namespace {
+
+std::string DescribeForecast(const Forecast& forecast) {
+  std::string text = std::isfinite(forecast.latency)
+                         ? absl::StrCat("  Latency ", DescribeSeconds(forecast.latency),
+                                        " from source to sink, apart from windows\n")
+                         : "  Latency without bound: a worker or link cannot keep up\n";
+  for (const auto& [from, to, flow] : forecast.links) {
+    absl::StrAppendFormat(&text, "  Link from %s to %s: %s rows and %s a second\n", from, to,
+                          DescribeRate(flow.rows), DescribeBytes(flow.bytes));
+  }
+  return text;
+}
+
+}  // namespace
 
 std::string ExplainQuery(const PlannedQuery& query, const GeneratedCode& code) {
   constexpr size_t kIndent = 2;
@@ -16,11 +35,12 @@ std::string ExplainQuery(const PlannedQuery& query, const GeneratedCode& code) {
   if (!query.detection.empty()) absl::StrAppend(&text, "\nDetected:\n", query.detection);
   absl::StrAppend(&text, "\nInitial plan:\n", DescribePlan(initial, kIndent));
   absl::StrAppend(&text, "\nOptimized plan:\n", DescribePlan(optimized, kIndent));
+  absl::StrAppend(&text, "\nEstimates:\n", DescribeForecast(query.forecast));
+  std::map<std::string, std::string> parts;
+  for (const Plan& fragment : query.fragments)
+    parts[fragment.worker()] += DescribePlan(fragment, kIndent);
   for (const std::string& worker : query.Workers()) {
-    absl::StrAppend(&text, "\nOn ", worker, ":\n");
-    for (const Plan& fragment : query.fragments) {
-      if (fragment.worker() == worker) text += DescribePlan(fragment, kIndent);
-    }
+    absl::StrAppend(&text, "\nOn ", worker, ":\n", parts[worker]);
     const auto generated = code.find(worker);
     if (generated != code.end() && !generated->second.empty()) {
       absl::StrAppend(&text, "\n", generated->second);

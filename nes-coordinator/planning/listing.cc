@@ -91,13 +91,14 @@ Listing ListSinks(const Catalog& catalog) {
 
 Listing ListWorkers(const Catalog& catalog, const ClusterView& cluster) {
   Listing listing = WithColumns({"name", "tier", "downstream", "state", "data", "capacity"});
-  for (const auto& [name, node] : MergeTopology(catalog, cluster)) {
-    const WorkerDescription declared =
-        catalog.workers.contains(name) ? catalog.workers.at(name) : WorkerDescription();
+  const Topology topology = MergeTopology(catalog, cluster);
+  for (const auto& [name, worker] : MergeWorkers(catalog, cluster)) {
+    const Options traits = TraitsTowards(worker.traits);
     std::string state = cluster.connected.contains(name) ? "connected" : "absent";
     if (cluster.is_embedded()) state = "embedded";
-    AddRow(listing, name, node.tier, absl::StrJoin(node.downstream, ", "), state,
-           declared.data_address, declared.capacity);
+    AddRow(listing, name, topology.at(name).tier, absl::StrJoin(worker.downstream, ", "), state,
+           worker.data_address,
+           traits.Has("capacity") ? std::optional(traits.GetCount("capacity")) : std::nullopt);
   }
   return listing;
 }

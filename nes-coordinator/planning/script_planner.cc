@@ -4,9 +4,10 @@
 #include <deque>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
+
 #include "nes-common/suggestion.h"
 #include "nes-coordinator/planning/listing.h"
-#include "nes-optimizer/optimizer.h"
 #include "nes-sql/binder/binder.h"
 #include "nes-sql/script_file.h"
 
@@ -31,19 +32,22 @@ absl::Status CheckHosts(const Plan& plan, const Topology& topology) {
 }
 
 absl::StatusOr<PlannedQuery> Place(const sql::BoundQuery& query, const std::string& placement,
-                                   const Topology& topology, const Registrations& connected) {
+                                   const Topology& topology, const ClusterView& cluster) {
   NES_RETURN_IF_ERROR(CheckHosts(query.plan, topology));
   const PlacementStrategy& strategy =
       *Registry<PlacementStrategy>::Find(query.placement.empty() ? placement : query.placement);
-  absl::StatusOr<std::vector<Plan>> fragments = Optimize(query.plan, topology, strategy);
-  if (fragments.ok())
+  absl::StatusOr<PlacedQuery> placed =
+      Optimize(query.plan, {topology, cluster.recall, strategy, query.parallelism});
+  if (placed.ok()) {
     return PlannedQuery{.name = query.name,
                         .placement = strategy.name,
-                        .fragments = *std::move(fragments),
+                        .fragments = std::move(placed->fragments),
+                        .forecast = std::move(placed->forecast),
                         .initial = query.plan};
-  // The missing link may be one that a worker brings along in its own flags.
-  const bool is_complete = topology.size() == connected.size() && !topology.empty();
-  return is_complete ? fragments.status() : absl::UnavailableError(fragments.status().message());
+  }
+  // What is missing may be something that a worker brings along in its own flags.
+  const bool is_complete = topology.size() == cluster.connected.size() && !topology.empty();
+  return is_complete ? placed.status() : absl::UnavailableError(placed.status().message());
 }
 
 sql::Environment EnvironmentOf(const ClusterView& cluster, Inspector& inspector) {
@@ -88,15 +92,16 @@ class ScriptPlanner final : public Inspector {
 
   absl::StatusOr<PlannedScript> Finish(const std::string& placement, Purpose purpose) && {
     NES_ASSIGN_OR_RETURN(planned_.catalog, binder_.Finish());
-    const Topology topology = MergeTopology(planned_.catalog, cluster_);
+    Topology topology = MergeTopology(planned_.catalog, WithoutDroppedQueries());
     for (const auto& [bound, file, request] : unplaced_) {
-      absl::StatusOr<PlannedQuery> query = Place(bound, placement, topology, cluster_.connected);
+      absl::StatusOr<PlannedQuery> query = Place(bound, placement, topology, cluster_);
       if (!query.ok()) return file->Locate(sql::At(bound.location, query.status()));
       if (request || purpose == Purpose::kExplain)
         query->detection = DescribeDetection(query->fragments, ask_);
       if (request) {
         planned_.requests[*request].content = *std::move(query);
       } else {
+        TakeSlots(query->forecast.slots, topology);
         planned_.queries.push_back(*std::move(query));
       }
     }
@@ -109,6 +114,16 @@ class ScriptPlanner final : public Inspector {
     const sql::ScriptFile* file;
     std::optional<size_t> request;  // The EXPLAIN that it belongs to.
   };
+
+  // Their slots are free by the time that the script's queries start.
+  ClusterView WithoutDroppedQueries() const {
+    ClusterView cluster = cluster_;
+    for (const Request& request : planned_.requests) {
+      if (const auto* stop = std::get_if<Request::Stop>(&request.content))
+        cluster.slots.erase(stop->query);
+    }
+    return cluster;
+  }
 
   template <typename Create>
   absl::Status Take(const Create& create) {
@@ -191,10 +206,11 @@ class ScriptPlanner final : public Inspector {
 
 std::vector<std::string> PlannedQuery::Workers() const {
   std::vector<std::string> workers;
-  for (const Plan& fragment : fragments) {
-    std::erase(workers, fragment.worker());
-    workers.push_back(fragment.worker());
+  absl::flat_hash_set<absl::string_view> listed;
+  for (auto fragment = fragments.rbegin(); fragment != fragments.rend(); ++fragment) {
+    if (listed.insert(fragment->worker()).second) workers.push_back(fragment->worker());
   }
+  std::ranges::reverse(workers);
   return workers;
 }
 

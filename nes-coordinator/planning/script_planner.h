@@ -13,6 +13,7 @@
 #include "grpc/client.pb.h"
 #include "nes-coordinator/planning/cluster_view.h"
 #include "nes-coordinator/planning/source_description.h"
+#include "nes-optimizer/optimizer.h"
 #include "nes-plan/plan.h"
 #include "nes-sql/catalog.h"
 #include "nes-sql/tree/statement.h"
@@ -23,6 +24,7 @@ struct PlannedQuery {
   std::string name;  // Empty if the script gives none.
   std::string placement;
   std::vector<Plan> fragments;  // The last one holds the sink.
+  Forecast forecast;
   std::optional<Plan> initial;  // As the binder made it, to be explained.
   std::string detection;        // What its sources look like, if it is explained.
 

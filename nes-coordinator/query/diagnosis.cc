@@ -31,6 +31,13 @@ bool IsPartial(const OperatorTree& tree) {
   return aggregate != nullptr && aggregate->writes_states;
 }
 
+// The first of the operators that share out a stream speaks for the others.
+bool IsLaterShare(const OperatorTree& tree) {
+  const OperatorTree* first = &tree;
+  while (!first->inputs.empty()) first = first->inputs.data();
+  return !IsSource(*first);
+}
+
 std::string NameOfSource(const OperatorTree& source) {
   return absl::StrCat(Excerpt(source.report.name()), " on ", source.plan.worker());
 }
@@ -161,8 +168,8 @@ class Diagnosis {
   void Examine(const OperatorTree& tree, bool is_paused) {
     is_paused = is_paused || tree.report.is_paused();
     for (const OperatorTree& input : tree.inputs) Examine(input, is_paused);
-    const bool is_waiting =
-        is_running_ && !tree.report.has_ended() && tree.report.time() != kEndOfTime;
+    const bool is_waiting = is_running_ && !tree.report.has_ended() &&
+                            tree.report.time() != kEndOfTime && !IsLaterShare(tree);
     const bool loses_all = tree.rows_in > 0 && tree.rows_out == 0;
     if (IsSource(tree)) {
       NoteOnSource(DescribeSource(tree, is_running_, is_paused));

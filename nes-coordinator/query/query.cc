@@ -1,6 +1,7 @@
 #include "nes-coordinator/query/query.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -16,6 +17,8 @@ namespace {
 
 constexpr absl::Duration kDrainTime = absl::Seconds(5);
 constexpr absl::Duration kAbortTime = absl::Seconds(2);
+
+constexpr double kLongestUnobserved = 60;  // Seconds.
 
 // How long a query without INTO waits for its submitter to come for the rows.
 constexpr absl::Duration kClaimTime = absl::Seconds(10);
@@ -41,12 +44,24 @@ void AddReport(const std::string& worker, const proto::Report& report, proto::Qu
   }
 }
 
+void ListDialled(const Plan& plan, std::set<std::string>& peers) {
+  if (const auto* send = plan.As<plan::Send>()) {
+    for (const plan::Send::Target& target : send->targets) {
+      if (!target.is_fetched) peers.insert(target.receiver);
+    }
+  }
+  if (const auto* receive = plan.As<plan::Receive>(); receive != nullptr && receive->fetches)
+    peers.insert(receive->sender);
+  for (const Plan& input : plan.inputs()) ListDialled(input, peers);
+}
+
 }  // namespace
 
-Query::Query(QueryId id, PlannedQuery plan, WorkerRegistry& workers)
+Query::Query(QueryId id, PlannedQuery plan, WorkerRegistry& workers, Monitor& monitor)
     : id_(id),
       plan_(std::move(plan)),
       workers_(workers),
+      monitor_(monitor),
       results_(std::make_shared<ResultHub>(plan_.fragments.back().schema(), [this](bool is_on) {
         proto::Command command = NewCommand();
         command.mutable_tap()->set_enabled(is_on);
@@ -68,15 +83,17 @@ proto::Command Query::PrepareCommand(const std::string& worker,
   proto::Command command = NewCommand();
   proto::Prepare& prepare = *command.mutable_prepare();
   prepare.set_describe_only(is_description_);
+  std::set<std::string> dialled;
   for (const Plan& fragment : plan_.fragments) {
     if (fragment.worker() != worker) continue;
     *prepare.add_fragments() = ToProto(fragment);
-    const auto* send = fragment.As<plan::Send>();
-    if (send != nullptr && connected.contains(send->receiver)) {
-      proto::Prepare::Peer& peer = *prepare.add_peers();
-      peer.set_name(send->receiver);
-      peer.set_address(connected.at(send->receiver).address());
-    }
+    ListDialled(fragment, dialled);
+  }
+  for (const std::string& name : dialled) {
+    if (!connected.contains(name)) continue;
+    proto::Peer& peer = *prepare.add_peers();
+    peer.set_name(name);
+    peer.set_address(connected.at(name).address());
   }
   return command;
 }
@@ -177,12 +194,9 @@ proto::QueryStatus Query::Status() const {
 
 proto::QueryStatus Query::DetailedStatus() const {
   proto::QueryStatus status = Status();
-  std::map<std::string, proto::Report> reports;
-  {
-    const Lock lock(mutex_);
-    for (const auto& [worker, part] : parts_) reports[worker] = part.report;
-  }
-  const std::optional<OperatorTree> tree = OperatorTree::Assemble(plan_.fragments, reports);
+  Lock lock(mutex_);
+  const std::optional<OperatorTree> tree = AssembleTree();
+  lock.unlock();
   if (!tree) return status;
   tree->List(status);
   if (status.state() != "running" && status.state() != "finished") return status;
@@ -210,6 +224,10 @@ void Query::OnReport(const std::string& worker, const proto::Report& report) {
   const Lock lock(mutex_);
   if (!parts_.contains(worker) || parts_[worker].has_ended) return;
   parts_[worker].report = report;
+  if (report.seconds() >= next_observation_) {
+    next_observation_ = report.seconds() + std::min(report.seconds(), kLongestUnobserved);
+    Observe();
+  }
   if (report.ended()) {
     EndPart(worker, FromProto(report.error()));
   } else if (absl::Now() > claim_deadline_ && results_->is_unclaimed()) {
@@ -260,11 +278,22 @@ void Query::EndPart(const std::string& worker, const absl::Status& outcome) {
     return part.second.has_ended;
   };
   if (!std::ranges::all_of(parts_, has_ended) || std::exchange(has_ended_, true)) return;
+  if (error_.ok()) Observe();
   results_->Close();
   changed_.notify_all();
   if (!is_description_) {
     spdlog::info("Query `{}` has {}. {}", plan_.name, StateName(), std::string(error_.message()));
   }
+}
+
+std::optional<OperatorTree> Query::AssembleTree() const {
+  std::map<std::string, proto::Report> reports;
+  for (const auto& [worker, part] : parts_) reports[worker] = part.report;
+  return OperatorTree::Assemble(plan_.fragments, reports);
+}
+
+void Query::Observe() {
+  if (const std::optional<OperatorTree> tree = AssembleTree()) monitor_.Note(tree->Observe());
 }
 
 const char* Query::StateName() const {

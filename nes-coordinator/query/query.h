@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "absl/status/status.h"
@@ -13,7 +14,9 @@
 #include "grpc/client.pb.h"
 #include "grpc/worker_control.pb.h"
 #include "nes-common/ids.h"
+#include "nes-coordinator/monitor.h"
 #include "nes-coordinator/planning/script_planner.h"
+#include "nes-coordinator/query/operator_tree.h"
 #include "nes-coordinator/query/result_hub.h"
 #include "nes-coordinator/worker_registry.h"
 
@@ -22,13 +25,13 @@ namespace nes {
 // One query's life across its workers. Safe for concurrent use.
 //
 // It is deployed in two steps. Prepare has each worker compile its fragments and open its files,
-// and only when all have succeeded does Start let rows flow. So a channel's receiver always exists
-// before its sender dials, and a missing input leaves the output as it was. The query has ended
+// and only when all have succeeded does Start let rows flow. So both ends of a channel always exist
+// before either dials, and a missing input leaves the output as it was. The query has ended
 // once each worker has said so, or is gone.
 class Query {
  public:
-  // `workers` must outlive the query.
-  Query(QueryId id, PlannedQuery plan, WorkerRegistry& workers);
+  // `workers` and `monitor` must outlive the query.
+  Query(QueryId id, PlannedQuery plan, WorkerRegistry& workers, Monitor& monitor);
 
   QueryId id() const { return id_; }
   const PlannedQuery& plan() const { return plan_; }
@@ -84,10 +87,13 @@ class Query {
   void NoteError(const absl::Status& error);
   void EndPart(const std::string& worker, const absl::Status& outcome);
   const char* StateName() const;
+  std::optional<OperatorTree> AssembleTree() const;
+  void Observe();
 
   const QueryId id_;
   const PlannedQuery plan_;
   WorkerRegistry& workers_;
+  Monitor& monitor_;
   const std::shared_ptr<ResultHub> results_;
 
   mutable std::mutex mutex_;
@@ -95,6 +101,7 @@ class Query {
   std::map<std::string, Part> parts_;
   absl::Status error_;
   absl::Time claim_deadline_ = absl::InfiniteFuture();
+  double next_observation_ = 1;  // In seconds from the start.
   bool is_description_ = false;
   bool has_started_ = false;
   bool is_stopping_ = false;

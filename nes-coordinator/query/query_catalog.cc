@@ -85,7 +85,7 @@ QueryCatalog::Queries::const_iterator QueryCatalog::FindListed(const std::string
 
 std::shared_ptr<Query> QueryCatalog::Create(PlannedQuery plan) {
   std::erase_if(by_id_, [](const auto& entry) { return entry.second.expired(); });
-  auto query = std::make_shared<Query>(QueryId{++last_id_}, std::move(plan), workers_);
+  auto query = std::make_shared<Query>(QueryId{++last_id_}, std::move(plan), workers_, monitor_);
   by_id_[query->id()] = query;
   return query;
 }

@@ -18,8 +18,8 @@ class QueryCatalog {
  public:
   using Queries = std::vector<std::shared_ptr<Query>>;
 
-  // `workers` must outlive the catalog's queries.
-  explicit QueryCatalog(WorkerRegistry& workers) : workers_(workers) {}
+  // Both must outlive the catalog's queries.
+  QueryCatalog(WorkerRegistry& workers, Monitor& monitor) : workers_(workers), monitor_(monitor) {}
 
   // Adds all of the queries or, if one has the name of a query that has not ended, none. A query
   // without a name gets one. An ended query gives way to a new one of its name.
@@ -44,6 +44,7 @@ class QueryCatalog {
   void ForgetOldest();
 
   WorkerRegistry& workers_;
+  Monitor& monitor_;
   mutable std::mutex mutex_;
   Queries listed_;
   std::map<QueryId, std::weak_ptr<Query>> by_id_;

@@ -19,7 +19,7 @@ ResultHub::ResultHub(Schema schema, std::function<void(bool)> set_tap)
     : schema_(std::move(schema)), set_tap_(std::move(set_tap)) {}
 
 void ResultHub::ReceiveFrom(std::shared_ptr<ChannelReceiver> channel) {
-  channel->Watch([weak = weak_from_this()] {
+  channel->Start([weak = weak_from_this()] {
     if (const std::shared_ptr<ResultHub> self = weak.lock()) {
       const Lock lock(self->mutex_);
       self->changed_.notify_all();

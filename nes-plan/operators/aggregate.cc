@@ -98,7 +98,7 @@ Schema Aggregate::ResultSchema() const {
 }
 
 bool Aggregate::Suits(const Schema& input) const {
-  if (!window.IsValid() || (reads_states && writes_states)) return false;
+  if (!window.IsValid()) return false;
   if (runs && (!AreValid(*runs) || !window.is_instants() || reads_states || writes_states)) {
     return false;
   }

@@ -53,7 +53,7 @@ using Runs = std::variant<Sessions, RowWindows, Thresholds>;
 //   results   start, end, keys..., each call's result
 //
 // Whole, it turns rows into results. Split across workers, the partial half turns rows into states
-// and the final half states into results.
+// and the final half states into results. Between them, one that reads and writes states merges.
 struct Aggregate {
   Window window;             // Instants if there are runs.
   std::optional<Runs> runs;  // An aggregate with these cannot be split.

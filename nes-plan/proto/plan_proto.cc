@@ -62,16 +62,34 @@ void Write(const plan::Sink& sink, Node& node) {
   *node.mutable_sink()->mutable_connector() = ToProto(sink.connector);
 }
 
+void Write(const plan::Share& /*share*/, Node& /*node*/) { NES_UNREACHABLE(); }
+
 void Write(const plan::Send& send, Node& node) {
-  node.mutable_send()->set_channel(static_cast<uint32_t>(send.channel));
-  node.mutable_send()->set_receiver(send.receiver);
+  for (const plan::Send::Target& target : send.targets) {
+    proto::Send::Target& message = *node.mutable_send()->add_targets();
+    message.set_channel(static_cast<uint32_t>(target.channel));
+    message.set_receiver(target.receiver);
+    message.set_is_fetched(target.is_fetched);
+  }
+  node.mutable_send()->mutable_key_columns()->Add(send.key_columns.begin(), send.key_columns.end());
   node.mutable_send()->set_is_paced(send.is_paced);
 }
 
 void Write(const plan::Receive& receive, Node& node) {
   node.mutable_receive()->set_channel(static_cast<uint32_t>(receive.channel));
   node.mutable_receive()->set_sender(receive.sender);
+  node.mutable_receive()->set_fetches(receive.fetches);
   *node.mutable_receive()->mutable_schema() = ToProto(receive.schema);
+}
+
+plan::Send ReadSend(const proto::Send& message) {
+  plan::Send send{.targets = {},
+                  .key_columns = {message.key_columns().begin(), message.key_columns().end()},
+                  .is_paced = message.is_paced()};
+  for (const proto::Send::Target& target : message.targets()) {
+    send.targets.push_back({ChannelId{target.channel()}, target.receiver(), target.is_fetched()});
+  }
+  return send;
 }
 
 void Append(const Plan& plan, proto::Plan& message) {
@@ -147,12 +165,11 @@ absl::StatusOr<PlanOperator> Read(const Node& node, const std::vector<Plan>& inp
       return plan::Sink{std::move(connector)};
     }
     case Node::kSend:
-      return plan::Send{ChannelId{node.send().channel()}, node.send().receiver(),
-                        node.send().is_paced()};
+      return ReadSend(node.send());
     case Node::kReceive: {
       NES_ASSIGN_OR_RETURN(Schema schema, FromProto(node.receive().schema()));
       return plan::Receive{ChannelId{node.receive().channel()}, node.receive().sender(),
-                           std::move(schema)};
+                           std::move(schema), node.receive().fetches()};
     }
     case Node::KIND_NOT_SET:
       break;

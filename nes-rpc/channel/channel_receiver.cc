@@ -1,14 +1,12 @@
 #include "nes-rpc/channel/channel_receiver.h"
 
 #include <deque>
-#include <map>
 #include <mutex>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 
 #include "grpc/channel.grpc.pb.h"
-#include "nes-rpc/channel/channel_sender.h"
 #include "nes-rpc/stream.h"
 
 namespace nes {
@@ -16,26 +14,22 @@ namespace {
 
 using ReceiverStream = Stream<proto::Frame, proto::Credit>;
 
-class Receiver final : public ChannelReceiver, public std::enable_shared_from_this<Receiver> {
+class Receiver final : public ChannelReceiver,
+                       public Callee<proto::Frame, proto::Credit>,
+                       public std::enable_shared_from_this<Receiver> {
  public:
-  explicit Receiver(std::string sender) : sender_(std::move(sender)) {}
+  Receiver(Endpoint& endpoint, ChannelEnd end) : endpoint_(endpoint), end_(std::move(end)) {}
 
-  // After the last frame the sender knows that all is well from its credit, not from this status.
+  // After the last frame the sender knows that all is well from its credit. Hanging up could lose
+  // that, so a dialler leaves it to the sender.
   ~Receiver() override {
-    if (stream_ != nullptr) stream_->Close(absl::CancelledError("The receiver has ended."));
+    const bool is_done = has_last_ && consumed_ == received_;
+    if (stream_ != nullptr && !(is_done && end_.address))
+      stream_->Close(absl::CancelledError("The receiver has ended."));
   }
 
-  void Attach(const std::shared_ptr<ReceiverStream>& stream, proto::Frame first) {
-    stream->SetHandlers({
-        .on_message =
-            [weak = weak_from_this()](proto::Frame frame) {
-              if (const auto self = weak.lock()) self->OnFrame(std::move(frame));
-            },
-        .on_closed =
-            [weak = weak_from_this()](const absl::Status&) {
-              if (const auto self = weak.lock()) self->OnClosed();
-            },
-    });
+  void Answer(const std::shared_ptr<ReceiverStream>& stream, proto::Frame first) override {
+    stream->SetHandlers(MakeHandlers());
     {
       const std::scoped_lock lock(mutex_);
       stream_ = stream;
@@ -43,9 +37,20 @@ class Receiver final : public ChannelReceiver, public std::enable_shared_from_th
     OnFrame(std::move(first));
   }
 
-  void Watch(std::function<void()> on_change) override {
+  void Start(std::function<void()> on_change) override {
     const std::scoped_lock lock(mutex_);
     on_change_ = std::move(on_change);
+    if (!end_.address) return;
+    stream_ = ReceiverStream::Dial(endpoint_, *end_.address,
+                                   &proto::Channels::Stub::PrepareAsyncFetch, MakeHandlers());
+    if (stream_ == nullptr) {
+      status_ = absl::CancelledError("Shutting down.");
+      return;
+    }
+    proto::Credit first;
+    first.set_query(static_cast<uint64_t>(end_.query));
+    first.set_channel(static_cast<uint32_t>(end_.channel));
+    stream_->Send(std::move(first));
   }
 
   absl::StatusOr<std::optional<proto::Frame>> Take() override {
@@ -73,6 +78,17 @@ class Receiver final : public ChannelReceiver, public std::enable_shared_from_th
   }
 
  private:
+  ReceiverStream::Handlers MakeHandlers() {
+    return {.on_message =
+                [weak = weak_from_this()](proto::Frame frame) {
+                  if (const auto self = weak.lock()) self->OnFrame(std::move(frame));
+                },
+            .on_closed =
+                [weak = weak_from_this()](const absl::Status& reason) {
+                  if (const auto self = weak.lock()) self->OnClosed(reason);
+                }};
+  }
+
   void SendCredit() {
     proto::Credit credit;
     credit.set_consumed(consumed_);
@@ -84,7 +100,7 @@ class Receiver final : public ChannelReceiver, public std::enable_shared_from_th
     std::unique_lock lock(mutex_);
     if (has_last_ || !status_.ok()) return;
     if (frame.sequence() != received_ + 1 || frame.sequence() > consumed_ + kChannelCredit) {
-      status_ = absl::DataLossError(absl::StrCat(sender_, " sent a frame out of turn."));
+      status_ = absl::DataLossError(absl::StrCat(end_.peer, " sent a frame out of turn."));
     } else {
       ++received_;
       has_last_ = frame.last();
@@ -93,10 +109,10 @@ class Receiver final : public ChannelReceiver, public std::enable_shared_from_th
     Notify(lock);
   }
 
-  void OnClosed() {
+  void OnClosed(const absl::Status& reason) {
     std::unique_lock lock(mutex_);
     if (has_last_) return;
-    status_.Update(absl::UnavailableError(absl::StrCat("The link from ", sender_, " is down.")));
+    status_.Update(end_.LinkIsDown("from", reason));
     Notify(lock);
   }
 
@@ -106,7 +122,8 @@ class Receiver final : public ChannelReceiver, public std::enable_shared_from_th
     if (on_change) on_change();
   }
 
-  const std::string sender_;
+  Endpoint& endpoint_;
+  const ChannelEnd end_;
   std::mutex mutex_;
   std::function<void()> on_change_;
   std::shared_ptr<ReceiverStream> stream_;
@@ -120,45 +137,11 @@ class Receiver final : public ChannelReceiver, public std::enable_shared_from_th
 
 }  // namespace
 
-struct ChannelService::State {
-  proto::Channels::AsyncService service;
-  std::mutex mutex;
-  std::map<std::pair<QueryId, ChannelId>, std::weak_ptr<Receiver>> expected;
-
-  void OnFirstFrame(const std::shared_ptr<ReceiverStream>& stream, proto::Frame frame) {
-    std::unique_lock lock(mutex);
-    const auto entry = expected.extract({QueryId{frame.query()}, ChannelId{frame.channel()}});
-    lock.unlock();
-    if (const std::shared_ptr<Receiver> receiver = entry ? entry.mapped().lock() : nullptr) {
-      receiver->Attach(stream, std::move(frame));
-    } else {
-      stream->Close(absl::NotFoundError("No such channel is expected."));
-    }
-  }
-};
-
-ChannelService::ChannelService() : state_(std::make_unique<State>()) {}
-
-ChannelService::~ChannelService() = default;
-
-grpc::Service* ChannelService::service() { return &state_->service; }
-
-void ChannelService::Serve(Endpoint& endpoint) {
-  ReceiverStream::Accept(endpoint, state_->service, &proto::Channels::AsyncService::RequestTransfer,
-                         [this](const std::shared_ptr<ReceiverStream>& stream) {
-                           stream->SetHandlers({.on_message = std::bind_front(&State::OnFirstFrame,
-                                                                              state_.get(), stream),
-                                                .on_closed = [](const absl::Status&) {
-                                                }});
-                         });
-}
-
-std::shared_ptr<ChannelReceiver> ChannelService::Expect(QueryId query, ChannelId channel,
-                                                        std::string sender) {
-  auto receiver = std::make_shared<Receiver>(std::move(sender));
-  const std::scoped_lock lock(state_->mutex);
-  std::erase_if(state_->expected, [](const auto& entry) { return entry.second.expired(); });
-  state_->expected[{query, channel}] = receiver;
+std::shared_ptr<ChannelReceiver> ChannelReceiver::Open(ChannelService& service,
+                                                       const ChannelEnd& end) {
+  auto receiver = std::make_shared<Receiver>(service.endpoint(), end);
+  if (!end.address)
+    service.Expect(end, std::weak_ptr<Callee<proto::Frame, proto::Credit>>(receiver));
   return receiver;
 }
 

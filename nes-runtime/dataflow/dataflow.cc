@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
+
 #include "nes-common/status.h"
 
 namespace nes {
@@ -14,7 +16,24 @@ constexpr size_t kChunkBytes = size_t{128} << 10;
 // Lets the other threads carry on for a while when the oldest task is slow.
 constexpr size_t kTasksPerThread = 4;
 
-void Encode(const Outlet& outlet, const Batch& batch, Arena& arena, std::vector<Chunk>& chunks) {
+// Charges the time that has passed to one account after another.
+class Stopwatch {
+ public:
+  void Charge(std::chrono::nanoseconds& account) {
+    const Clock::time_point now = Clock::now();
+    account += now - std::exchange(last_, now);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Clock::time_point last_ = Clock::now();
+};
+
+void Encode(const Outlet& outlet, const Batch& offered, Arena& arena, std::vector<Chunk>& chunks) {
+  const Arena::Scope scope(arena);
+  const Batch batch = outlet.Select(offered, arena);
+  if (batch.size == 0) return;
   if (chunks.empty() || chunks.back().bytes.size() >= kChunkBytes) chunks.emplace_back();
   Chunk& chunk = chunks.back();
   const size_t size_before = chunk.bytes.size();
@@ -112,6 +131,7 @@ void Dataflow::SurveyLanes() {
     survey_[index] = {.feed = pipelines_[index].feed->Survey(),
                       .rows_fed = lanes_[index].rows_fed,
                       .rows_passed = CountPassed(pipelines_[index]),
+                      .effort = lanes_[index].effort,
                       .progress = scheduler_.progress(index),
                       .is_paused = scheduler_.IsPaused(index),
                       .holding_for = scheduler_.HoldingFor(index)};
@@ -186,7 +206,13 @@ Dataflow::Admitted* Dataflow::Admit() {
 absl::Status Dataflow::Run(Admitted& admitted, Thread& thread) const {
   const Pipeline& pipeline = pipelines_[admitted.turn.pipeline];
   admitted.output.resize(outlets_.size());
+  Stopwatch stopwatch;
+  Effort& effort = admitted.effort;
   const auto deliver = [&](const Batch& batch) {
+    stopwatch.Charge(effort.in_transforms);
+    const absl::Cleanup at_end = [&] {
+      stopwatch.Charge(effort.in_target);
+    };
     admitted.rows_delivered += batch.size;
     if (pipeline.target != nullptr) {
       return pipeline.target->Consume(batch, {.side = pipeline.side, .task = admitted.turn.number},
@@ -197,10 +223,15 @@ absl::Status Dataflow::Run(Admitted& admitted, Thread& thread) const {
     }
     return absl::OkStatus();
   };
+  const absl::Cleanup at_end = [&] {
+    stopwatch.Charge(effort.in_feed);
+  };
   return admitted.turn.task->Run(thread, [&](Rows& rows) {
     if (!admitted.is_wanted) return absl::OkStatus();
+    stopwatch.Charge(effort.in_feed);
     admitted.rows_fed += rows.selection.size;
     NES_ASSIGN_OR_RETURN(const Batch batch, pipeline.transform->Apply(rows, thread.arena));
+    stopwatch.Charge(effort.in_transforms);
     return Expand(pipeline.expansions, batch, thread.arena, deliver);
   });
 }
@@ -237,7 +268,11 @@ absl::Status Dataflow::Deliver(Admitted& admitted) {
   if (admitted.is_wanted) NES_RETURN_IF_ERROR(own.status());
   Lock lock(mutex_);
   if (scheduler_.progress(pipeline).ended) return absl::OkStatus();
-  lanes_[pipeline].rows_fed += admitted.rows_fed;
+  Lane& lane = lanes_[pipeline];
+  lane.rows_fed += admitted.rows_fed;
+  lane.effort.in_feed += admitted.effort.in_feed;
+  lane.effort.in_transforms += admitted.effort.in_transforms;
+  lane.effort.in_target += admitted.effort.in_target;
   const Progress merged =
       scheduler_.Note(pipeline, own.value_or(Progress{.ended = true}), admitted.rows_delivered);
   lock.unlock();

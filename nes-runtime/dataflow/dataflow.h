@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -19,11 +20,19 @@
 
 namespace nes {
 
+// Where a pipeline's tasks have spent their time.
+struct Effort {
+  std::chrono::nanoseconds in_feed{};
+  std::chrono::nanoseconds in_transforms{};  // With the conversion of the columns that they read.
+  std::chrono::nanoseconds in_target{};      // Or in encoding for the outlets.
+};
+
 // For `status`.
 struct PipelineState {
   FeedState feed;
   uint64_t rows_fed = 0;
   std::vector<uint64_t> rows_passed;  // By filter and expander, in their order.
+  Effort effort;
   Progress progress;
   bool is_paused = false;
   absl::Duration holding_for;
@@ -34,7 +43,7 @@ struct PipelineState {
 // use. Must be owned by a shared_ptr.
 class Dataflow : public std::enable_shared_from_this<Dataflow> {
  public:
-  // Every outlet gets every row. `queue` must outlive the dataflow's run.
+  // Every outlet is offered every row. `queue` must outlive the dataflow's run.
   Dataflow(TaskQueue& queue, std::vector<Pipeline> pipelines,
            std::vector<std::unique_ptr<Outlet>> outlets);
 
@@ -64,12 +73,14 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
     std::vector<std::vector<Chunk>> output;  // For each outlet.
     uint64_t rows_fed = 0;
     uint64_t rows_delivered = 0;
+    Effort effort;
     absl::Status outcome;
     bool has_run = false;
   };
 
   struct Lane {
     uint64_t rows_fed = 0;
+    Effort effort;
     std::list<Admitted> admitted;  // Oldest first.
   };
 

@@ -29,6 +29,9 @@ class Outlet {
   // From now on the outlet calls `wake` when its backlog shrinks or it fails.
   virtual absl::Status Start(Wake wake) = 0;
 
+  // The rows of `batch` that are for this outlet. Safe for concurrent use.
+  virtual Batch Select(const Batch& batch, Arena& /*arena*/) const { return batch; }
+
   // Appends `batch` to `bytes`, or nothing if it is not wanted. Safe for concurrent use.
   virtual void Encode(const Batch& batch, Arena& arena, std::string& bytes) const = 0;
 

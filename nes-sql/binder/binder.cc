@@ -59,7 +59,8 @@ absl::Status AddTag(const Setting& tag, const Schema& schema, PhysicalSource& so
 Binder::Binder(Catalog catalog, Environment environment)
     : catalog_(std::move(catalog)),
       environment_(std::move(environment)),
-      registered_workers_(environment_.workers) {
+      registered_workers_(environment_.workers),
+      last_earlier_id_(catalog_.last_physical_source_id) {
   for (const auto& [name, description] : catalog_.workers) AddWorkerName(name);
 }
 
@@ -154,6 +155,7 @@ absl::Status Binder::Define(const CreatePhysicalSource& create) {
                        BindConnector(Direction::kSource, clause, environment_.workers));
   std::vector<PhysicalSource>& existing = catalog_.sources[logical].physical_sources;
   for (const PhysicalSource& other : existing) {
+    if (other.id > last_earlier_id_) break;
     const bool is_same = other.connector == source.connector && other.tags == source.tags;
     if (is_same && mentioned_.insert(other.id).second) return absl::OkStatus();
   }

@@ -54,6 +54,7 @@ class Binder {
   Catalog catalog_;
   Environment environment_;
   const std::vector<std::string> registered_workers_;
+  uint64_t last_earlier_id_;                     // Of the physical sources from before this script.
   std::multiset<std::string> foreseen_workers_;  // Once for each declaration that is still to come.
   // The ids of the physical sources that this submission has defined or repeated. Within one
   // submission, the same one twice is two sources.

@@ -91,6 +91,12 @@ std::vector<OptionDeclaration> QueryOptions(std::vector<std::string> placements)
        .kind = OptionKind::kChoice,
        .choices = std::move(placements),
        .summary = "Where its operators run. Default: what `--placement` says, else nes."},
+      {.name = "parallelism",
+       .kind = OptionKind::kInteger,
+       .least = 1,
+       .most = 64,
+       .default_value = "1",
+       .summary = "Over how many cloud workers its keyed aggregates, joins and `OVER` are spread."},
   };
 }
 
@@ -108,9 +114,11 @@ absl::StatusOr<BoundQuery> BindQuery(const Query& query, const Catalog& catalog,
     if (!Sets(setting, declared[0])) continue;
     NES_RETURN_IF_ERROR(At(setting.value_location, CheckPlainName(options["name"], "query")));
   }
+  NES_ASSIGN_OR_RETURN(const Options checked, Options::Make(declared, options));
   return BoundQuery{.plan = std::move(plan),
                     .name = options["name"],
                     .placement = options["placement"],
+                    .parallelism = static_cast<size_t>(checked.GetInteger("parallelism")),
                     .location = query.block.location};
 }
 

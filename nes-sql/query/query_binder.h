@@ -18,6 +18,7 @@ struct BoundQuery {
   Plan plan;              // Ends in a Sink or, without INTO, in a Send to the client.
   std::string name;       // Empty if the query gives none.
   std::string placement;  // Likewise.
+  size_t parallelism = 1;
   Location location;
 };
 

@@ -49,9 +49,11 @@ absl::Status AddWorkers(absl::Span<const TreeNode> entries, Script& script) {
   Links links;
   bool is_tuned = false;
   for (const TreeNode& entry : entries) {
-    NES_ASSIGN_OR_RETURN(const Fields fields, Fields::Read(entry, "a worker",
-                                                           {"host", "data_address", "max_operators",
-                                                            "downstream", "tier", "config"}));
+    NES_ASSIGN_OR_RETURN(
+        const Fields fields,
+        Fields::Read(entry, "a worker",
+                     {"host", "data_address", "max_operators", "downstream", "tier", "cpu",
+                      "memory", "location", "latency", "bandwidth", "config"}));
     CreateWorker create{.if_exists = IfExists::kFailIfDifferent};
     NES_ASSIGN_OR_RETURN(create.name, fields.GetName("host"));
     const std::string& name = create.name.name.spelling;
@@ -59,7 +61,8 @@ absl::Status AddWorkers(absl::Span<const TreeNode> entries, Script& script) {
       return ErrorAt(create.name.location, "There is already a worker `%s`. Remove one.", name);
     }
     NES_ASSIGN_OR_RETURN(links[name], fields.GetScalars("downstream"));
-    for (const char* key : {"data_address", "max_operators", "downstream", "tier"}) {
+    for (const char* key : {"data_address", "max_operators", "downstream", "tier", "cpu", "memory",
+                            "location", "latency", "bandwidth"}) {
       NES_RETURN_IF_ERROR(fields.AddSetting(key, create.settings));
     }
     NES_ASSIGN_OR_RETURN(const bool has_config, fields.HasMap("config"));

@@ -58,7 +58,7 @@ class ChannelFeed final : public Feed {
  public:
   explicit ChannelFeed(Channel channel) : channel_(std::move(channel)) {}
 
-  void Start(Wake wake) override { channel_.receiver->Watch(std::move(wake)); }
+  void Start(Wake wake) override { channel_.receiver->Start(std::move(wake)); }
 
   std::unique_ptr<Task> Take() override {
     absl::StatusOr<std::optional<proto::Frame>> next = channel_.receiver->Take();

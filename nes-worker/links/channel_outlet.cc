@@ -1,9 +1,11 @@
 #include "nes-worker/links/channel_outlet.h"
 
 #include <utility>
+#include <vector>
 
 #include "nes-common/data/batch_codec.h"
 #include "nes-common/status.h"
+#include "nes-operators/key_hash.h"
 
 namespace nes {
 namespace {
@@ -18,20 +20,50 @@ void WriteProgress(const Progress& progress, proto::Frame& frame) {
   if (progress.silence) frame.set_silent_microseconds(absl::ToInt64Microseconds(*progress.silence));
 }
 
+Selection SelectShare(const plan::Share& share, const Schema& schema, const Batch& batch,
+                      Arena& arena) {
+  Schema keys;
+  std::vector<ColumnData> columns;
+  for (const size_t column : share.key_columns) {
+    keys.push_back(schema[column]);
+    columns.push_back(batch.columns[column]);
+  }
+  const absl::Span<uint64_t> hashes(arena.Allocate<uint64_t>(batch.size), batch.size);
+  HashKeys(keys, columns, 0, hashes);
+  Selection own{.rows = arena.Allocate<uint32_t>(batch.size)};
+  for (size_t row = 0; row < batch.size; ++row) {
+    // By its middle bits, since the receiver's tables go by the others.
+    const uint64_t fraction = static_cast<uint16_t>(hashes[row] >> 20);
+    own.rows[own.size] = row;
+    own.size += (fraction * share.count) >> 16 == share.index ? 1 : 0;
+  }
+  return own;
+}
+
 class ChannelOutlet final : public Outlet {
  public:
-  ChannelOutlet(Endpoint& endpoint, ChannelSender::Destination destination, Schema schema,
+  ChannelOutlet(std::unique_ptr<ChannelSender> sender, Schema schema, plan::Share share,
                 Traffic& traffic)
-      : endpoint_(endpoint),
-        destination_(std::move(destination)),
+      : sender_(std::move(sender)),
         schema_(std::move(schema)),
+        share_(std::move(share)),
         traffic_(traffic) {}
 
   // The first frame, though empty, names the channel, so that the receiver can tell when it breaks.
   absl::Status Start(Wake wake) override {
-    sender_ = std::make_unique<ChannelSender>(endpoint_, destination_, std::move(wake));
+    sender_->Start(std::move(wake));
     traffic_.bytes += sender_->Send({});
     return absl::OkStatus();
+  }
+
+  Batch Select(const Batch& batch, Arena& arena) const override {
+    if (share_.count == 1) return batch;
+    const Selection own = SelectShare(share_, schema_, batch, arena);
+    const Batch selected = AllocateColumnList(schema_.size(), own.size, arena);
+    for (size_t column = 0; column < schema_.size(); ++column) {
+      selected.columns[column] = Gather(schema_[column], batch.columns[column], own, arena);
+    }
+    return selected;
   }
 
   void Encode(const Batch& batch, Arena& /*arena*/, std::string& bytes) const override {
@@ -65,20 +97,18 @@ class ChannelOutlet final : public Outlet {
   bool is_satisfied() const override { return sender_->is_satisfied(); }
 
  private:
-  Endpoint& endpoint_;
-  const ChannelSender::Destination destination_;
+  const std::unique_ptr<ChannelSender> sender_;
   const Schema schema_;
+  const plan::Share share_;
   Traffic& traffic_;
-  std::unique_ptr<ChannelSender> sender_;
   Progress sent_;
 };
 
 }  // namespace
 
-std::unique_ptr<Outlet> MakeChannelOutlet(Endpoint& endpoint,
-                                          ChannelSender::Destination destination, Schema schema,
-                                          Traffic& traffic) {
-  return std::make_unique<ChannelOutlet>(endpoint, std::move(destination), std::move(schema),
+std::unique_ptr<Outlet> MakeChannelOutlet(std::unique_ptr<ChannelSender> sender, Schema schema,
+                                          plan::Share share, Traffic& traffic) {
+  return std::make_unique<ChannelOutlet>(std::move(sender), std::move(schema), std::move(share),
                                          traffic);
 }
 

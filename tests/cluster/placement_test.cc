@@ -72,7 +72,7 @@ TEST(ClusterPlacement, AllGiveTheSameRowsAndNesShipsFarLessThanCloud) {
   for (const char* name : {"cloud", "north", "south"}) cluster.StartWorker(name);
 
   std::map<std::string, int64_t> bytes;
-  for (const char* placement : {"cloud", "fog", "nes"}) {
+  for (const char* placement : {"cloud", "fog", "nes", "rtr", "rtr-rp"}) {
     SCOPED_TRACE(placement);
     const Outcome outcome =
         cluster.Nebuli({"submit", "slow.sql", "--wait", "--placement", placement});

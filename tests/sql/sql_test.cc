@@ -37,6 +37,8 @@ const std::vector<Mode> kModes = {
     {"nes", {"--placement", "nes", "--block-size", "32"}, true},
     {"fog", {"--placement", "fog"}, true},
     {"cloud", {"--placement", "cloud", "--block-size", "32"}, true},
+    {"rtr", {"--placement", "rtr"}, true},
+    {"rtr-rp", {"--placement", "rtr-rp"}, true},
 };
 
 struct Case {

@@ -11,20 +11,24 @@ namespace {
 
 using test::Eventually;
 
-// A channel over loopback, from an endpoint to itself.
-class ChannelTest : public testing::Test {
+// A channel over loopback, from an endpoint to itself. The parameter is whether the receiver dials.
+class ChannelTest : public testing::TestWithParam<bool> {
  protected:
   void SetUp() override {
     ASSERT_OK(endpoint.Open({.host = "127.0.0.1"}, {service.service()}));
-    service.Serve(endpoint);
-    receiver = service.Expect(QueryId{1}, ChannelId{2}, "the sender");
-    sender = Dial(ChannelId{2});
+    service.Serve();
   }
 
-  std::unique_ptr<ChannelSender> Dial(ChannelId channel) {
-    const ChannelSender::Destination destination{"the receiver", endpoint.address(), QueryId{1},
-                                                 channel};
-    return std::make_unique<ChannelSender>(endpoint, destination, [] {});
+  void TearDown() override { endpoint.Close(); }
+
+  void Connect(ChannelId sent = ChannelId{2}) {
+    ChannelEnd receiving{QueryId{1}, ChannelId{2}, "the sender", std::nullopt};
+    ChannelEnd sending{QueryId{1}, sent, "the receiver", std::nullopt};
+    (GetParam() ? receiving : sending).address = endpoint.address();
+    receiver = ChannelReceiver::Open(service, receiving);
+    sender = std::make_unique<ChannelSender>(service, sending);
+    receiver->Start([] {});
+    sender->Start([] {});
   }
 
   void Send(uint64_t number, bool is_last = false) const {
@@ -45,15 +49,16 @@ class ChannelTest : public testing::Test {
   }
 
   const std::unique_ptr<Network> network = MakeTcpNetwork();
-  ChannelService service;
   Endpoint endpoint{*network};
+  ChannelService service{endpoint};
   std::shared_ptr<ChannelReceiver> receiver;
   std::unique_ptr<ChannelSender> sender;
 };
 
 // The receiver treats a frame beyond the credit as an error, so getting them all shows that the
 // sender held them back.
-TEST_F(ChannelTest, DeliversInOrderAndWithinTheCredit) {
+TEST_P(ChannelTest, DeliversInOrderAndWithinTheCredit) {
+  Connect();
   constexpr uint64_t kFrames = 3 * kChannelCredit;
   for (uint64_t number = 1; number <= kFrames; ++number) Send(number, number == kFrames);
   for (uint64_t number = 1; number <= kFrames; ++number) {
@@ -68,27 +73,34 @@ TEST_F(ChannelTest, DeliversInOrderAndWithinTheCredit) {
   EXPECT_TRUE(Eventually([&] { return sender->unconsumed().value() == 0; }));
 }
 
-TEST_F(ChannelTest, TheReceiverNoticesASenderThatEndsEarly) {
+TEST_P(ChannelTest, TheReceiverNoticesASenderThatEndsEarly) {
+  Connect();
   Send(1);
   ASSERT_OK(Next().status());
   sender.reset();
-  EXPECT_EQ(Next().status().message(), "The link from the sender is down.");
+  EXPECT_THAT(std::string(Next().status().message()),
+              testing::ContainsRegex("^The link from the sender .*is down"));
 }
 
-TEST_F(ChannelTest, TheSenderNoticesAReceiverThatEndsEarly) {
+TEST_P(ChannelTest, TheSenderNoticesAReceiverThatEndsEarly) {
+  Connect();
   Send(1);
   ASSERT_OK(Next().status());
   receiver.reset();
   EXPECT_TRUE(Eventually([&] { return absl::IsUnavailable(sender->unconsumed().status()); }));
 }
 
-TEST_F(ChannelTest, AChannelThatNobodyExpectsIsRefused) {
-  sender = Dial(ChannelId{3});
+TEST_P(ChannelTest, AChannelThatNobodyExpectsIsRefused) {
+  Connect(ChannelId{3});
   Send(1);
-  ASSERT_TRUE(Eventually([&] { return !sender->unconsumed().ok(); }));
-  EXPECT_THAT(std::string(sender->unconsumed().status().message()),
-              testing::HasSubstr("No such channel"));
+  const auto status_of_dialler = [&] {
+    return GetParam() ? receiver->Take().status() : sender->unconsumed().status();
+  };
+  ASSERT_TRUE(Eventually([&] { return !status_of_dialler().ok(); }));
+  EXPECT_THAT(std::string(status_of_dialler().message()), testing::HasSubstr("No such channel"));
 }
+
+INSTANTIATE_TEST_SUITE_P(EitherEndDials, ChannelTest, testing::Bool());
 
 }  // namespace
 }  // namespace nes

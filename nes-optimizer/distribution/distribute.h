@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+
+#include "absl/status/statusor.h"
+
+#include "nes-optimizer/topology/router.h"
+#include "nes-plan/plan.h"
+
+namespace nes {
+
+struct Distribution {
+  const Router& router;
+  WorkerIndex sink = 0;
+  bool splits_by_tags = false;
+  size_t parallelism = 1;  // Over how many cloud workers a keyed operator is spread.
+};
+
+// Breaks a plan into the pieces that could run on different workers. Streams come together where
+// their routes do. An aggregate over fixed windows starts on each worker, and its states are merged
+// at each such place. Every operator has the earliest worker that could run it.
+// REQUIRES: the sources are on workers that have a way to the sink.
+absl::StatusOr<Plan> Distribute(const Plan& plan, const Distribution& distribution);
+
+}  // namespace nes
