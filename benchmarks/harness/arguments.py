@@ -43,16 +43,31 @@ def parse_with_names(parser: argparse.ArgumentParser, known: list[str]) -> argpa
     return arguments
 
 
-def parse_with_workloads(parser: argparse.ArgumentParser) -> argparse.Namespace:
+def add_data_options(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     add = parser.add_argument
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "nebulastream-bench"
-    add("--duckdb", type=Path, metavar="PATH", default=shutil.which("duckdb"), help="DuckDB's CLI")
+    duckdb = shutil.which("duckdb")
+    add(
+        "--duckdb",
+        type=Path,
+        metavar="PATH",
+        default=duckdb,
+        required=duckdb is None,
+        help="DuckDB's CLI, which makes the inputs",
+    )
     add("--rows", type=positive, metavar="N", default=20_000_000, help="input rows (%(default)s)")
-    add("--data", type=Path, metavar="DIR", default=cache, help="input cache (%(default)s)")
+    add(
+        "--data",
+        type=lambda text: Path(text).resolve(),
+        metavar="DIR",
+        default=cache,
+        help="input cache (%(default)s)",
+    )
+    return parser
+
+
+def parse_with_workloads(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    add = add_data_options(parser).add_argument
     add("--runs", type=positive, metavar="K", default=3, help="runs of each (%(default)s)")
     known = sorted(path.parent.name for path in WORKLOADS.glob("*/duckdb.sql"))
-    arguments = parse_with_names(parser, known)
-    if arguments.duckdb is None:
-        parser.error("DuckDB generates the inputs and checks the results: give --duckdb")
-    arguments.data = arguments.data.resolve()
-    return arguments
+    return parse_with_names(parser, known)

@@ -20,6 +20,11 @@ PATIENCE = 30  # Seconds.
 class Daemon:
     process: "subprocess.Popen[bytes]"
 
+    def results(self) -> int:
+        """The descriptor on which it prints."""
+        assert self.process.stdout is not None
+        return self.process.stdout.fileno()
+
     def private_memory(self) -> int:
         """Resident bytes, apart from those of programs and libraries."""
         return self._status("RssAnon") * 1024
@@ -55,13 +60,11 @@ class Cluster:
         return execute(self.nebuli, "-s", self.address, "submit", script, *flags)
 
     def rows_out(self) -> int:
-        status = json.loads(execute(self.nebuli, "-s", self.address, "status", "--json").stdout)
+        status = json.loads(self.ask("status", "--json"))
         return sum(int(query["rows_out"]) for query in status["queries"])
 
-    def results(self) -> int:
-        """The descriptor on which the worker prints."""
-        assert self.worker.process.stdout is not None
-        return self.worker.process.stdout.fileno()
+    def ask(self, *arguments: str) -> str:
+        return execute(self.nebuli, "-s", self.address, *arguments).stdout
 
 
 @contextmanager
@@ -83,11 +86,15 @@ def await_listener(port: int) -> None:
     raise BenchError(f"the coordinator does not listen on port {port}")
 
 
+def find_free_port() -> int:
+    with socket.create_server((LOOPBACK, 0)) as free:
+        return int(free.getsockname()[1])
+
+
 @contextmanager
 def run_cluster(nebuli: Path, folder: Path) -> Iterator[Cluster]:
-    """The daemons are taken from beside `nebuli`."""
-    with socket.create_server((LOOPBACK, 0)) as free:
-        port = free.getsockname()[1]
+    """The daemons are taken from beside `nebuli`. The worker is called edge."""
+    port = find_free_port()
     address = f"{LOOPBACK}:{port}"
     flags = ("--name", "edge", "--coordinator", address, "--threads", str(THREADS))
     with run_daemon(nebuli.with_name("nes-coordinator"), "--listen", address) as coordinator:
