@@ -3,9 +3,12 @@
 #include <cmath>
 #include <utility>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
@@ -31,6 +34,12 @@ absl::Status CheckLatency(absl::string_view value) {
   return InvalidInput("`latency` must be finite, such as '20 MS'.");
 }
 
+absl::Status CheckBandwidth(absl::string_view value) {
+  if (ParseBandwidth(value)) return absl::OkStatus();
+  return InvalidInput("`bandwidth` takes bytes or bits, such as '1 MB' or '8 Mbit', not %s.",
+                      Excerpt(value));
+}
+
 }  // namespace
 
 std::vector<OptionDeclaration> TraitOptions() {
@@ -46,7 +55,8 @@ std::vector<OptionDeclaration> TraitOptions() {
        .check = CheckCpu},
       {.name = "memory",
        .kind = OptionKind::kBytes,
-       .summary = "What placement may plan to use. Default: that of its machine."},
+       .summary = "What one query's operators may be planned to use. Default: its machine's, less "
+                  "its own."},
       {.name = "location",
        .summary =
            "Latitude and longitude, from which a link's latency is guessed until it is measured.",
@@ -56,8 +66,8 @@ std::vector<OptionDeclaration> TraitOptions() {
        .summary = "Of its links to downstream workers, one way. Default: measured.",
        .check = CheckLatency},
       {.name = "bandwidth",
-       .kind = OptionKind::kBytes,
-       .summary = "Of those links, in bytes a second. Default: measured."},
+       .summary = "Of those links, for each second: '1 MB' or '8 Mbit'. Default: measured.",
+       .check = CheckBandwidth},
   };
 }
 
@@ -76,6 +86,26 @@ Options TraitsTowards(const WorkerTraits& traits, absl::string_view downstream) 
     if (found != traits.end()) values[option.name] = found->second;
   }
   return Options::Make(declared, std::move(values)).value();
+}
+
+std::optional<double> ParseBandwidth(absl::string_view text) {
+  text = absl::StripAsciiWhitespace(text);
+  if (!absl::ConsumeSuffix(&text, "/s")) absl::ConsumeSuffix(&text, "ps");
+  // People write "mb" for either.
+  if (absl::EndsWith(text, "mb") || absl::EndsWith(text, "gb")) return std::nullopt;
+  double unit = absl::ConsumeSuffix(&text, "bit") || absl::ConsumeSuffix(&text, "b") ? 0.125 : 1;
+  if (unit == 1) absl::ConsumeSuffix(&text, "B");
+  const size_t prefix = text.empty()
+                            ? absl::string_view::npos
+                            : absl::string_view("KMG").find(absl::ascii_toupper(text.back()));
+  if (prefix != absl::string_view::npos) {
+    unit *= std::pow(1000, prefix + 1);
+    text.remove_suffix(1);
+  }
+  double number = 0;
+  const bool is_valid =
+      absl::SimpleAtod(text, &number) && number > 0 && std::isfinite(number * unit);
+  return is_valid ? std::optional(number * unit) : std::nullopt;
 }
 
 std::optional<Coordinates> Coordinates::Parse(absl::string_view text) {

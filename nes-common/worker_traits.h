@@ -21,6 +21,9 @@ std::string TraitOfLink(absl::string_view trait, absl::string_view downstream);
 // Those that hold for the link to `downstream`. REQUIRES: `traits` are valid.
 Options TraitsTowards(const WorkerTraits& traits, absl::string_view downstream = "");
 
+// In bytes a second, from "1 MB" or "8 Mbit/s". Nothing if it is not clear which is meant.
+std::optional<double> ParseBandwidth(absl::string_view text);
+
 struct Coordinates {
   double latitude = 0;
   double longitude = 0;

@@ -32,6 +32,7 @@ void Monitor::Note(const Observations& observed) {
 void Monitor::Forget(const std::string& worker) {
   const std::scoped_lock lock(mutex_);
   workers_.erase(worker);
+  for (auto& [other, readings] : workers_) readings.links.erase(worker);
 }
 
 std::map<std::string, WorkerReadings> Monitor::workers() const {

@@ -62,11 +62,14 @@ absl::Status Serve(Flags flags) {
   NES_ASSIGN_OR_RETURN(flags.settings.listen, Address::Parse(flags.listen));
   if (!flags.advertise.empty()) {
     NES_ASSIGN_OR_RETURN(flags.settings.advertised, Address::Parse(flags.advertise));
+    if (flags.settings.advertised->port == 0)
+      return InvalidInput("--advertise needs a port other than 0.");
   }
   for (const OptionDeclaration& trait : TraitOptions()) {
     if (!flags.traits[trait.name]) continue;
-    NES_ASSIGN_OR_RETURN(flags.settings.traits[trait.name],
-                         CheckOption(trait, *flags.traits[trait.name]));
+    absl::StatusOr<std::string> value = CheckOption(trait, *flags.traits[trait.name]);
+    NES_RETURN_IF_ERROR(WithContext(value.status(), "--" + trait.name));
+    flags.settings.traits[trait.name] = *std::move(value);
   }
   NES_ASSIGN_OR_RETURN(flags.settings.files, FileRoot::ConfinedTo(flags.files));
   if (!flags.data_dir.empty()) {

@@ -36,7 +36,7 @@ Link MakeLink(const std::string& name, const std::string& peer,
     if (measured.bytes_per_second() > 0) link.bandwidth = measured.bytes_per_second();
   }
   if (said.Has("latency")) link.latency = absl::ToDoubleSeconds(said.GetDuration("latency"));
-  if (said.Has("bandwidth")) link.bandwidth = static_cast<double>(said.GetCount("bandwidth"));
+  if (said.Has("bandwidth")) link.bandwidth = *ParseBandwidth(said.GetText("bandwidth"));
   return link;
 }
 
@@ -55,7 +55,7 @@ void SizeUp(const std::string& name, const Options& said, const ClusterView& clu
   if (const auto found = cluster.readings.find(name); found != cluster.readings.end()) {
     const proto::Vitals& vitals = found->second.vitals;
     node.used.cpu = node.capacity.cpu * std::min(vitals.cores() / threads, kMostCpuCountedAsUsed);
-    node.used.memory = static_cast<double>(vitals.resident_bytes());
+    if (!said.Has("memory")) node.used.memory = static_cast<double>(vitals.resident_bytes());
   }
 }
 
@@ -97,6 +97,7 @@ Topology MergeTopology(const Catalog& catalog, const ClusterView& cluster) {
     TopologyNode& node = topology[name];
     const char* const usual_tier = worker.downstream.empty() ? "cloud" : "fog";
     node.tier = worker.tier.empty() ? usual_tier : worker.tier;
+    node.is_only_named = !catalog.workers.contains(name) && !cluster.connected.contains(name);
     node.is_peer = worker.tier == "cloud" && worker.downstream.empty();
     SizeUp(name, TraitsTowards(worker.traits), cluster, node);
     for (const std::string& peer : worker.downstream) {

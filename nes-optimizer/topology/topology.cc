@@ -1,7 +1,8 @@
 #include "nes-optimizer/topology/topology.h"
 
 #include <algorithm>
-#include <utility>
+#include <set>
+#include <tuple>
 
 namespace nes {
 
@@ -11,8 +12,14 @@ absl::StatusOr<std::string> DefaultWorker(const Topology& topology) {
         "No worker has registered. Start one with `nes-worker --name NAME --coordinator "
         "HOST:PORT`.");
   }
-  const auto rank = [](const Topology::value_type& worker) {
-    return std::pair(!worker.second.downstream.empty(), !worker.second.is_cloud());
+  std::set<std::string> dialled;
+  for (const auto& [name, node] : topology) {
+    for (const Link& link : node.downstream) dialled.insert(link.to);
+  }
+  const auto rank = [&](const Topology::value_type& worker) {
+    const auto& [name, node] = worker;
+    return std::tuple(!node.downstream.empty(), !node.is_cloud(), node.is_only_named,
+                      !dialled.contains(name));
   };
   return std::ranges::min_element(topology, {}, rank)->first;
 }

@@ -25,7 +25,8 @@ struct Resources {
 
 struct TopologyNode {
   std::string tier;
-  bool is_peer = false;  // It can dial every other such worker, as within a data centre.
+  bool is_only_named = false;  // As a downstream worker. It is neither declared nor connected.
+  bool is_peer = false;        // It can dial every other such worker, as within a data centre.
   std::vector<Link> downstream;
   Resources capacity = {.cpu = 1, .memory = HUGE_VAL, .slots = HUGE_VAL};
   Resources used;
@@ -36,8 +37,9 @@ struct TopologyNode {
 // By name. It has every worker that a link leads to.
 using Topology = std::map<std::string, TopologyNode>;
 
-// Where sources and sinks without a `host` run: a worker that dials no other, of the cloud tier if
-// there is one, and the first by name among equals. Unavailable if there is no worker at all.
+// Where sources and sinks without a `host` run: a worker that dials no other, if possible one of
+// the cloud tier, known to exist, and dialled by some other; and the first by name among equals.
+// Unavailable if there is no worker at all.
 absl::StatusOr<std::string> DefaultWorker(const Topology& topology);
 
 }  // namespace nes

@@ -33,7 +33,7 @@ bool IsOfOneLink(const Setting& setting) {
 absl::Status AddTraitOfLink(const Setting& setting, WorkerDescription& description) {
   const auto& [downstream, location] = setting.key;
   if (std::ranges::count(description.downstream, downstream.spelling) == 0) {
-    return ErrorAt(location, "This worker has no link to %s. Add downstream = %s.",
+    return ErrorAt(location, "This statement declares no link to %s. Add downstream = %s.",
                    Excerpt(downstream.spelling), Excerpt(downstream.spelling));
   }
   const Setting plain{

@@ -34,6 +34,15 @@ TEST(Router, LinksPeersButNoOtherWorkersWithoutALink) {
   EXPECT_EQ(Way(topology, "island", "edge"), "none");
 }
 
+TEST(DefaultWorker, IsNeitherAMisspeltNameNorAWorkerWithoutLinks) {
+  const Topology topology = {{"alone", {.tier = "cloud"}},
+                             {"clod", {.tier = "cloud", .is_only_named = true}},
+                             {"cloud", {.tier = "cloud"}},
+                             {"edge", {.downstream = {{"cloud"}}}},
+                             {"sloppy", {.downstream = {{"clod"}}}}};
+  EXPECT_EQ(DefaultWorker(topology).value(), "cloud");
+}
+
 TEST(Router, IsNotCaughtByACycleWithoutLatency) {
   const Topology topology = {{"a", {.downstream = {{"a", 0}, {"b", 0}}}},
                              {"b", {.downstream = {{"c", 0}}}},
