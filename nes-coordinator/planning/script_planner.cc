@@ -207,8 +207,9 @@ class ScriptPlanner final : public Inspector {
 std::vector<std::string> PlannedQuery::Workers() const {
   std::vector<std::string> workers;
   absl::flat_hash_set<absl::string_view> listed;
-  for (auto fragment = fragments.rbegin(); fragment != fragments.rend(); ++fragment) {
-    if (listed.insert(fragment->worker()).second) workers.push_back(fragment->worker());
+  for (size_t index = fragments.size(); index-- > 0;) {
+    const std::string& worker = fragments[index].worker();
+    if (listed.insert(worker).second) workers.push_back(worker);
   }
   std::ranges::reverse(workers);
   return workers;

@@ -90,10 +90,11 @@ const std::vector<std::string> kKeyedQueries = {
     "SELECT start, $0, SUM(n) FROM s GROUP BY $0 WINDOW SLIDING(ts, SIZE 3 SEC, ADVANCE BY 1 SEC)",
     "SELECT start, end, $0, COUNT(*) FROM s WHERE n < 20 GROUP BY $0 WINDOW SESSION(ts, GAP 90 MS)",
     "SELECT ts, $0, LAG(n) OVER (PARTITION BY $0 ORDER BY ts) FROM s",
-    "SELECT x.ts, y.ts FROM s x LEFT JOIN s y ON x.$0 = y.$0 AND x.n = y.n + 1 WINDOW TUMBLING(ts, "
-    "SIZE 50 MS)",
-    "SELECT start, $0, MAX(total) FROM (SELECT start, $0, SUM(n) AS total FROM s GROUP BY $0 "
-    "WINDOW TUMBLING(ts, SIZE 1 SEC)) GROUP BY $0 WINDOW TUMBLING(start, SIZE 5 SEC)"};
+    R"(SELECT x.ts, y.ts FROM s x LEFT JOIN s y ON x.$0 = y.$0 AND x.n = y.n + 1
+       WINDOW TUMBLING(ts, SIZE 50 MS))",
+    R"(SELECT start, $0, MAX(total)
+       FROM (SELECT start, $0, SUM(n) AS total FROM s GROUP BY $0 WINDOW TUMBLING(ts, SIZE 1 SEC))
+       GROUP BY $0 WINDOW TUMBLING(start, SIZE 5 SEC))"};
 
 void WriteSites(const Folder& folder) {
   std::mt19937 random(3);
