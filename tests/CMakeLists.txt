@@ -8,7 +8,7 @@ target_link_libraries(nes_test_support PUBLIC nes::common GTest::gmock protobuf:
 # nes_test(FOLDER dependency...) builds a folder's sources into bin/FOLDER_tests. The tests find the
 # programs beside themselves, and run in the checkout, so no path is compiled in.
 function(nes_test folder)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE nes_test_support GTest::gmock_main ${ARGN})
   add_dependencies(${folder}_tests nebuli nes-coordinator nes-worker)
