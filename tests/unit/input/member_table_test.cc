@@ -46,21 +46,24 @@ std::string RandomLine(std::mt19937& random) {
   return line;
 }
 
+void ExpectEachReadAsIfAlone(std::string (*make_line)(std::mt19937&), int lines,
+                             std::mt19937& random) {
+  std::string block;
+  std::pair<std::string, std::string> expected;
+  for (int count = 0; count < lines; ++count) {
+    const std::string line = make_line(random);
+    const auto [bad, values] = Read(line);
+    expected.first += bad;
+    expected.second += values;
+    block += line + "\n";
+  }
+  ASSERT_EQ(Read(block), expected) << block;
+  ASSERT_EQ(Read("bad\n" + block), std::pair("!" + expected.first, expected.second)) << block;
+}
+
 TEST(MemberTable, ReadsEachRecordAsIfItStoodAlone) {
   std::mt19937 random(9);
-  for (int round = 0; round < 5000; ++round) {
-    std::string block;
-    std::pair<std::string, std::string> expected;
-    for (int count = 0; count < 4; ++count) {
-      const std::string line = RandomLine(random);
-      const auto [bad, values] = Read(line);
-      expected.first += bad;
-      expected.second += values;
-      block += line + "\n";
-    }
-    ASSERT_EQ(Read(block), expected) << block;
-    ASSERT_EQ(Read("bad\n" + block), std::pair("!" + expected.first, expected.second)) << block;
-  }
+  for (int round = 0; round < 5000; ++round) ExpectEachReadAsIfAlone(RandomLine, 4, random);
 }
 
 // Records of a few shapes, as devices write them, some with a scalar that is none or a flaw
@@ -86,18 +89,7 @@ std::string RandomReading(std::mt19937& random) {
 TEST(MemberTable, ReadsRecordsOfKnownShapesAsIfTheyStoodAlone) {
   WithEachInstructionSet([] {
     std::mt19937 random(10);
-    for (int round = 0; round < 60; ++round) {
-      std::string block;
-      std::pair<std::string, std::string> expected;
-      for (int count = 0; count < 200; ++count) {
-        const std::string line = RandomReading(random);
-        const auto [bad, values] = Read(line);
-        expected.first += bad;
-        expected.second += values;
-        block += line + "\n";
-      }
-      ASSERT_EQ(Read(block), expected) << block;
-    }
+    for (int round = 0; round < 60; ++round) ExpectEachReadAsIfAlone(RandomReading, 200, random);
   });
 }
 
