@@ -77,6 +77,14 @@ absl::StatusOr<proto::Topology> Client::GetTopology() const {
   return Call<proto::Topology>(&Stub::GetTopology, proto::TopologyRequest());
 }
 
+absl::StatusOr<proto::QueryStatus> Client::Move(const proto::MoveRequest& request) const {
+  return Call<proto::QueryStatus>(&Stub::Move, request);
+}
+
+absl::StatusOr<proto::Drained> Client::Drain(const proto::DrainRequest& request) const {
+  return Call<proto::Drained>(&Stub::Drain, request);
+}
+
 absl::Status Client::Tail(const std::string& name,
                           absl::FunctionRef<absl::Status(const proto::Results&)> consume) const {
   grpc::ClientContext context;

@@ -30,6 +30,8 @@ class Client {
   absl::StatusOr<proto::QueryStatus> Wait(const std::string& name) const;
   absl::StatusOr<proto::QueryStatus> Stop(const std::string& name) const;
   absl::StatusOr<proto::Topology> GetTopology() const;
+  absl::StatusOr<proto::QueryStatus> Move(const proto::MoveRequest& request) const;
+  absl::StatusOr<proto::Drained> Drain(const proto::DrainRequest& request) const;
 
   // Returns when the query has ended, or with the first error of `consume`.
   absl::Status Tail(const std::string& name,

@@ -8,6 +8,7 @@
 #include <future>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 
 #include "nebuli/feedback/messages.h"
 #include "nebuli/interrupt_watch.h"
@@ -124,6 +125,30 @@ absl::Status TailQuery(const Client& client, const std::string& name) {
 absl::Status ShowTopology(const Client& client, bool as_json) {
   NES_ASSIGN_OR_RETURN(const proto::Topology topology, client.GetTopology());
   return WriteToStandardOutput(as_json ? ToJson(topology) : ListWorkers(topology));
+}
+
+absl::Status MoveQuery(const Client& client, const std::string& name, const std::string& placement,
+                       const std::vector<std::string>& off) {
+  NES_RETURN_IF_ERROR(CheckPlainName(name, "query"));
+  proto::MoveRequest request;
+  request.set_name(name);
+  request.set_placement(placement);
+  request.mutable_off()->Add(off.begin(), off.end());
+  NES_ASSIGN_OR_RETURN(const proto::QueryStatus moved, client.Move(request));
+  Tell(absl::StrFormat("%1$s has been placed anew, by `%2$s`. `nebuli status %1$s` shows where.",
+                       name, moved.placement()));
+  return absl::OkStatus();
+}
+
+absl::Status DrainWorker(const Client& client, const std::string& worker, bool undoes) {
+  proto::DrainRequest request;
+  request.set_worker(worker);
+  request.set_undo(undoes);
+  NES_ASSIGN_OR_RETURN(const proto::Drained drained, client.Drain(request));
+  if (!drained.queries().empty())
+    Tell(absl::StrCat("Off ", worker, " now: ", absl::StrJoin(drained.queries(), ", "), "."));
+  Tell(worker + (undoes ? " takes work again." : " is drained, and can be shut down."));
+  return absl::OkStatus();
 }
 
 }  // namespace nes

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 
@@ -25,5 +26,10 @@ absl::Status ShowStatus(const Client& client, const std::string& name, bool as_j
 absl::Status StopQuery(const Client& client, const std::string& name);
 absl::Status TailQuery(const Client& client, const std::string& name);
 absl::Status ShowTopology(const Client& client, bool as_json);
+
+// `placement` may be empty.
+absl::Status MoveQuery(const Client& client, const std::string& name, const std::string& placement,
+                       const std::vector<std::string>& off);
+absl::Status DrainWorker(const Client& client, const std::string& worker, bool undoes);
 
 }  // namespace nes

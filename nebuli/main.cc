@@ -26,12 +26,22 @@ struct Flags {
   std::string data_dir;
   std::string statistics_path;
   std::string query;
+  std::string worker;
+  std::vector<std::string> off;
   std::string path;
   std::vector<std::string> options;
   bool waits = false;
+  bool undoes = false;
   bool as_json = false;
   bool with_mlir = false;
 };
+
+void AddPlacementFlag(CLI::App& command, const char* usual, Flags& flags) {
+  const std::string modes = absl::StrJoin(Registry<PlacementStrategy>::Names(), ", ");
+  command
+      .add_option("--placement", flags.script.placement, "One of " + modes + ". Default: " + usual)
+      ->type_name("MODE");
+}
 
 CLI::App& AddScriptCommand(CLI::App& program, const char* name, const char* summary, Flags& flags) {
   CLI::App& command = *program.add_subcommand(name, summary);
@@ -40,9 +50,7 @@ CLI::App& AddScriptCommand(CLI::App& program, const char* name, const char* summ
   command.add_option("-e,--execute", flags.script.texts, "SQL to follow the files")
       ->type_name("SQL")
       ->allow_extra_args(false);
-  const std::string modes = absl::StrJoin(Registry<PlacementStrategy>::Names(), ", ");
-  command.add_option("--placement", flags.script.placement, "One of " + modes + ". Default: nes")
-      ->type_name("MODE");
+  AddPlacementFlag(command, "nes", flags);
   return command;
 }
 
@@ -77,6 +85,18 @@ void DeclareDescribe(CLI::App& program, Flags& flags) {
       ->allow_extra_args(false);
 }
 
+void DeclareMoves(CLI::App& program, Flags& flags) {
+  CLI::App& move = AddQueryCommand(program, "move", "Place a running query anew", flags);
+  AddPlacementFlag(move, "the query's", flags);
+  move.add_option("--off", flags.off, "A worker that is to run none of its operators; may repeat")
+      ->type_name("WORKER")
+      ->allow_extra_args(false);
+  CLI::App& drain =
+      *program.add_subcommand("drain", "End a worker's sources and move its other work away");
+  drain.add_option("WORKER", flags.worker, "The worker")->type_name("")->required();
+  drain.add_flag("--undo", flags.undoes, "Let it have work again");
+}
+
 void DeclareFlags(CLI::App& program, Flags& flags) {
   program.set_version_flag("--version", NES_VERSION);
   program.require_subcommand(0, 1)->fallthrough();
@@ -98,6 +118,7 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
   AddQueryCommand(program, "stop", "End a query once what it has read is delivered", flags);
   program.add_subcommand("topology", "Show the workers")
       ->add_flag("--json", flags.as_json, "As JSON");
+  DeclareMoves(program, flags);
   // Last, or the commands would inherit it.
   program.footer("Without a command it opens the shell: in this process, or with -s on a cluster.");
 }
@@ -126,6 +147,8 @@ absl::Status ExecuteRemotely(const std::string& command, const Flags& flags) {
   if (command == "status") return ShowStatus(client, flags.query, flags.as_json);
   if (command == "tail") return TailQuery(client, flags.query);
   if (command == "stop") return StopQuery(client, flags.query);
+  if (command == "move") return MoveQuery(client, flags.query, flags.script.placement, flags.off);
+  if (command == "drain") return DrainWorker(client, flags.worker, flags.undoes);
   if (command == "describe") return DescribeFile(client, flags.path, flags.options);
   if (command == "topology") return ShowTopology(client, flags.as_json);
   NES_ASSIGN_OR_RETURN(const proto::Script script, ReadScript(flags.script));

@@ -17,7 +17,7 @@ PipelinePlan FedBy(const Plan& plan, size_t number, PipelinePlan rest) {
   rest.origin_number = number;
   rest.input = plan.schema();
   if (const auto* aggregate = plan.As<Aggregate>();
-      aggregate != nullptr && !aggregate->writes_states) {
+      aggregate != nullptr && !aggregate->writes_states && !rest.is_shared) {
     rest.input = aggregate->ClosedSchema();
     Prepend(MapLower(*aggregate), rest);
   }
@@ -37,7 +37,7 @@ std::vector<Step> StepsInto(const Plan& plan, size_t side) {
 
 // Adds the pipelines that produce the rows of `plan`, and go on with them as `rest` does.
 void Collect(const Plan& plan, size_t number, PipelinePlan rest,
-             std::vector<PipelinePlan>& pipelines) {
+             absl::FunctionRef<bool(const Plan&)> is_shared, std::vector<PipelinePlan>& pipelines) {
   std::optional<size_t> own;
   if (const auto* filter = plan.As<plan::Filter>()) {
     Prepend(*filter, rest);
@@ -50,7 +50,9 @@ void Collect(const Plan& plan, size_t number, PipelinePlan rest,
     Prepend(MapProject(*project, plan.input().schema()), rest);
   } else if (plan.As<plan::Union>() == nullptr) {
     own = pipelines.size();
+    rest.is_shared = plan.is_stateful() && is_shared(plan);
     pipelines.push_back(FedBy(plan, number, rest));
+    if (rest.is_shared) return;
   }
   const bool is_paced = plan.PacesInputs(rest.is_paced);
   ++number;
@@ -61,7 +63,7 @@ void Collect(const Plan& plan, size_t number, PipelinePlan rest,
               .target = own,
               .side = side,
               .is_paced = is_paced};
-    Collect(plan.inputs()[side], number, rest, pipelines);
+    Collect(plan.inputs()[side], number, rest, is_shared, pipelines);
     number += plan.inputs()[side].size();
   }
 }
@@ -69,9 +71,14 @@ void Collect(const Plan& plan, size_t number, PipelinePlan rest,
 }  // namespace
 
 std::vector<PipelinePlan> CutIntoPipelines(const Plan& fragment) {
+  return CutIntoPipelines(fragment, [](const Plan& /*plan*/) { return false; });
+}
+
+std::vector<PipelinePlan> CutIntoPipelines(const Plan& fragment,
+                                           absl::FunctionRef<bool(const Plan&)> is_shared) {
   std::vector<PipelinePlan> pipelines;
   Collect(fragment.input(), 1, {.origin = fragment, .is_paced = fragment.PacesInputs(false)},
-          pipelines);
+          is_shared, pipelines);
   return pipelines;
 }
 

@@ -5,6 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
+
 #include "nes-compiler/step.h"
 #include "nes-operators/join/join_layout.h"
 #include "nes-plan/plan.h"
@@ -31,11 +33,16 @@ struct PipelinePlan {
   // its inputs.
   size_t origin_number = 0;
   std::vector<size_t> counted_numbers;
+  bool is_shared = false;  // The origin runs elsewhere, with all its inputs.
 };
 
 // A union needs no operator: its inputs are pipelines with the same target.
 // REQUIRES: `fragment` ends in a Sink or a Send.
 std::vector<PipelinePlan> CutIntoPipelines(const Plan& fragment);
+
+// The same, without the pipelines that lead to the stateful operators that are shared.
+std::vector<PipelinePlan> CutIntoPipelines(const Plan& fragment,
+                                           absl::FunctionRef<bool(const Plan&)> is_shared);
 
 // The steps that turn a source's rows into one column, their event time.
 std::vector<Step> EventTimeSteps(const plan::Source& source);

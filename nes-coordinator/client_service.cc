@@ -12,24 +12,25 @@ namespace {
 
 constexpr absl::Duration kDepartureCheck = absl::Milliseconds(100);
 
+template <typename Message>
+grpc::Status Reply(absl::StatusOr<Message> answer, Message* reply) {
+  if (!answer.ok()) return ToGrpc(answer.status());
+  *reply = *std::move(answer);
+  return grpc::Status::OK;
+}
+
 class ClientService final : public proto::Coordinator::Service {
  public:
   explicit ClientService(Coordinator& coordinator) : coordinator_(coordinator) {}
 
   grpc::Status Submit(grpc::ServerContext* context, const proto::Script* script,
                       proto::Submission* reply) override {
-    absl::StatusOr<proto::Submission> submission =
-        coordinator_.Submit(*script, [&] { return context->IsCancelled(); });
-    if (submission.ok()) *reply = *submission;
-    return ToGrpc(submission.status());
+    return Reply(coordinator_.Submit(*script, [&] { return context->IsCancelled(); }), reply);
   }
 
   grpc::Status Explain(grpc::ServerContext* /*context*/, const proto::ExplainRequest* request,
                        proto::Explanation* reply) override {
-    const absl::StatusOr<proto::Explanation> explanation =
-        coordinator_.Explain(request->script(), request->mlir());
-    if (explanation.ok()) *reply = *explanation;
-    return ToGrpc(explanation.status());
+    return Reply(coordinator_.Explain(request->script(), request->mlir()), reply);
   }
 
   grpc::Status GetStatus(grpc::ServerContext* /*context*/, const proto::StatusRequest* request,
@@ -81,6 +82,16 @@ class ClientService final : public proto::Coordinator::Service {
                            proto::Topology* reply) override {
     *reply = coordinator_.GetTopology();
     return grpc::Status::OK;
+  }
+
+  grpc::Status Move(grpc::ServerContext* /*context*/, const proto::MoveRequest* request,
+                    proto::QueryStatus* reply) override {
+    return Reply(coordinator_.Move(*request), reply);
+  }
+
+  grpc::Status Drain(grpc::ServerContext* /*context*/, const proto::DrainRequest* request,
+                     proto::Drained* reply) override {
+    return Reply(coordinator_.Drain(*request), reply);
   }
 
  private:

@@ -16,12 +16,12 @@
 namespace nes {
 namespace {
 
-// For a worker to compile and open everything, on a small device too.
-constexpr absl::Duration kPreparationTime = absl::Seconds(60);
+constexpr auto kTick = std::chrono::seconds(1);
 
-std::set<std::string> MissingWorkers(const PlannedScript& script, const Registrations& connected) {
+std::set<std::string> MissingWorkers(absl::Span<const PlannedQuery> queries,
+                                     const Registrations& connected) {
   std::set<std::string> missing;
-  for (const PlannedQuery& query : script.queries) {
+  for (const PlannedQuery& query : queries) {
     for (const std::string& worker : query.Workers()) {
       if (!connected.contains(worker)) missing.insert(worker);
     }
@@ -29,19 +29,30 @@ std::set<std::string> MissingWorkers(const PlannedScript& script, const Registra
   return missing;
 }
 
+// To a client, Unavailable means that the coordinator itself cannot be reached.
+absl::Status ForClient(const absl::Status& status) {
+  return absl::IsUnavailable(status) ? absl::FailedPreconditionError(status.message()) : status;
+}
+
 }  // namespace
 
 Coordinator::Coordinator(CoordinatorSettings settings, Network& network)
     : settings_(std::move(settings)),
       workers_({.on_message = std::bind_front(&Coordinator::OnMessage, this),
-                .on_arrival =
-                    [this] {
-                      if (!settings_.launch_worker) survey_.NoteChange();
-                    },
+                .on_arrival = std::bind_front(&Coordinator::OnArrival, this),
                 .on_lost = std::bind_front(&Coordinator::OnWorkerLost, this)}),
       queries_(workers_, monitor_),
       client_service_(MakeClientService(*this)),
       endpoint_(network),
+      mover_({.queries = queries_,
+              .planning = submission_mutex_,
+              .view = std::bind_front(&Coordinator::View, this),
+              .ask = std::bind_front(&Coordinator::Inspect, this),
+              .provide_workers =
+                  [this](const PlannedQuery& query) {
+                    return Provide(MissingWorkers({&query, 1}, workers_.connected()));
+                  }}),
+      overload_watch_(mover_, settings_.overload),
       survey_(workers_, [this] { return View(); }) {}
 
 absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(CoordinatorSettings settings,
@@ -54,37 +65,54 @@ absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(CoordinatorSetti
       {self->client_service_.get(), self->workers_.service(), self->channels_.service()}));
   self->workers_.Serve(self->endpoint_);
   self->channels_.Serve();
+  self->ticker_ = StartTicker(kTick, [&coordinator = *self] {
+    coordinator.source_changes_.Retry();
+    coordinator.overload_watch_.Look();
+  });
   return self;
 }
 
 Coordinator::~Coordinator() {
   workers_.EndWaiting();
   inspections_.Close();
+  ticker_.request_stop();
   endpoint_.Close();
 }
 
 absl::StatusOr<proto::Submission> Coordinator::Submit(const proto::Script& script,
                                                       absl::FunctionRef<bool()> has_left) {
   proto::Submission submission;
+  SourceChanges::Round round;
   NES_RETURN_IF_ERROR(
       WithPlan(script, Purpose::kRun, /*needs_workers=*/true, [&](PlannedScript planned) {
         if (has_left()) return absl::CancelledError("The client has left.");
-        NES_ASSIGN_OR_RETURN(submission, Execute(std::move(planned)));
+        NES_ASSIGN_OR_RETURN(submission, Execute(std::move(planned), round));
         return absl::OkStatus();
       }));
+  for (const std::string& note : SourceChanges::Await(round)) submission.add_notes(note);
   return submission;
 }
 
-absl::StatusOr<proto::Submission> Coordinator::Execute(PlannedScript planned) {
+absl::StatusOr<proto::Submission> Coordinator::Execute(PlannedScript planned,
+                                                       SourceChanges::Round& round) {
   proto::Submission submission;
   RequestRunner requests(planned.requests, submission);
   requests.BeforeDeployment(queries_);
+  QueryCatalog::Queries running = queries_.Listed();
+  std::erase_if(running, std::mem_fn(&Query::has_ended));
   NES_ASSIGN_OR_RETURN(const auto queries, queries_.Add(std::move(planned.queries)));
-  NES_RETURN_IF_ERROR(Deploy(queries));
+  NES_RETURN_IF_ERROR(Prepare(queries));
+  if (!running.empty()) {
+    ClusterView after = View();
+    const Catalog before = std::exchange(after.catalog, planned.catalog);
+    round = source_changes_.Prepare(before, after, running);
+  }
+  for (const std::shared_ptr<Query>& query : queries) query->Start();
+  SourceChanges::Carry(round, running);
   requests.AfterDeployment(queries);
   for (const std::shared_ptr<Query>& query : queries) {
     proto::Submission::Query& entry = *submission.add_queries();
-    entry.set_name(query->plan().name);
+    entry.set_name(query->name());
     entry.set_returns_rows(query->returns_rows());
   }
   for (const std::string& note : planned.notes) submission.add_notes(note);
@@ -129,6 +157,28 @@ absl::StatusOr<std::string> Coordinator::Describe(const PlannedQuery& plan, bool
 
 proto::Topology Coordinator::GetTopology() const { return ReportTopology(View()); }
 
+absl::StatusOr<proto::QueryStatus> Coordinator::Move(const proto::MoveRequest& request) {
+  NES_ASSIGN_OR_RETURN(const std::shared_ptr<Query> query, queries_.Get(request.name()));
+  for (const std::string& worker : request.off())
+    NES_RETURN_IF_ERROR(CheckWorkerName(worker, View()));
+  const Revision revision{.placement = request.placement(),
+                          .avoided = std::set(request.off().begin(), request.off().end())};
+  NES_RETURN_IF_ERROR(ForClient(mover_.Move(*query, revision)));
+  return query->Status();
+}
+
+absl::StatusOr<proto::Drained> Coordinator::Drain(const proto::DrainRequest& request) {
+  if (!request.undo()) {
+    absl::StatusOr<proto::Drained> drained = drains_.Drain(request.worker());
+    NES_RETURN_IF_ERROR(ForClient(drained.status()));
+    return drained;
+  }
+  NES_RETURN_IF_ERROR(CheckWorkerName(request.worker(), View()));
+  drains_.Undo(request.worker());
+  source_changes_.NoteArrival();
+  return proto::Drained();
+}
+
 absl::Status Coordinator::WithPlan(const proto::Script& script, Purpose purpose, bool needs_workers,
                                    absl::FunctionRef<absl::Status(PlannedScript)> use) {
   const auto attempt = [&] {
@@ -139,8 +189,7 @@ absl::Status Coordinator::WithPlan(const proto::Script& script, Purpose purpose,
         PlanScript(script, purpose, cluster, std::bind_front(&Coordinator::Inspect, this)));
     if (needs_workers) {
       // By the view that the plan was made from: a worker that came since may change the routes.
-      const std::set<std::string> missing = MissingWorkers(planned, cluster.connected);
-      NES_RETURN_IF_ERROR(settings_.launch_worker ? Launch(missing) : ReportMissing(missing));
+      NES_RETURN_IF_ERROR(Provide(MissingWorkers(planned.queries, cluster.connected)));
     }
     return use(std::move(planned));
   };
@@ -149,23 +198,21 @@ absl::Status Coordinator::WithPlan(const proto::Script& script, Purpose purpose,
     const uint64_t arrivals = workers_.arrivals();
     absl::Status status = attempt();
     if (!absl::IsUnavailable(status)) return status;
-    // To a client, Unavailable means that the coordinator itself cannot be reached.
-    if (settings_.launch_worker || !workers_.AwaitArrival(arrivals, deadline)) {
-      return absl::FailedPreconditionError(status.message());
-    }
+    if (settings_.launch_worker || !workers_.AwaitArrival(arrivals, deadline))
+      return ForClient(status);
   }
 }
 
 ClusterView Coordinator::View() const {
   ClusterView cluster{.connected = workers_.connected(),
                       .implicit_worker = settings_.launch_worker ? "local" : "",
-                      .recall = std::bind_front(&Monitor::Recall, &monitor_)};
+                      .recall = std::bind_front(&Monitor::Recall, &monitor_),
+                      .drained = drains_.drained()};
   // Embedded workers share one process, so its vitals say nothing about any of them.
   if (!cluster.is_embedded()) cluster.readings = monitor_.workers();
   for (const auto& query : queries_.Listed()) {
-    const PlannedQuery& plan = query->plan();
-    cluster.queries.push_back(plan.name);
-    if (!query->has_ended()) cluster.slots[plan.name] = plan.forecast.slots;
+    cluster.queries.push_back(query->name());
+    if (!query->has_ended()) cluster.slots[query->name()] = query->plan()->forecast.slots;
   }
   const std::scoped_lock lock(catalog_mutex_);
   cluster.catalog = catalog_;
@@ -174,10 +221,12 @@ ClusterView Coordinator::View() const {
 
 absl::StatusOr<Inspection> Coordinator::Inspect(const std::string& worker,
                                                 const InspectionRequest& request) {
-  if (!workers_.connected().contains(worker)) {
-    NES_RETURN_IF_ERROR(settings_.launch_worker ? Launch({worker}) : ReportMissing({worker}));
-  }
+  if (!workers_.connected().contains(worker)) NES_RETURN_IF_ERROR(Provide({worker}));
   return inspections_.Ask(worker, request);
+}
+
+absl::Status Coordinator::Provide(const std::set<std::string>& missing) {
+  return settings_.launch_worker ? Launch(missing) : ReportMissing(missing);
 }
 
 absl::Status Coordinator::Launch(const std::set<std::string>& missing) {
@@ -202,7 +251,7 @@ absl::Status Coordinator::ReportMissing(const std::set<std::string>& missing) co
   return absl::UnavailableError(message);
 }
 
-absl::Status Coordinator::Deploy(const QueryCatalog::Queries& queries) {
+absl::Status Coordinator::Prepare(const QueryCatalog::Queries& queries) {
   for (const std::shared_ptr<Query>& query : queries) {
     if (query->returns_rows()) {
       query->results().ReceiveFrom(
@@ -213,15 +262,20 @@ absl::Status Coordinator::Deploy(const QueryCatalog::Queries& queries) {
   const absl::Time deadline = absl::Now() + kPreparationTime;
   absl::Status status;
   for (const std::shared_ptr<Query>& query : queries) status.Update(query->AwaitPrepared(deadline));
+  if (status.ok()) return status;
   for (const std::shared_ptr<Query>& query : queries) {
-    if (status.ok()) {
-      query->Start();
-    } else {
-      query->Fail(absl::AbortedError("Another query of the same script could not start."));
-      query->AwaitEnd(deadline);  // So that its name and its files are free for another try.
-    }
+    query->Fail(absl::AbortedError("Another query of the same script could not start."));
+    query->AwaitEnd(deadline);  // So that its name and its files are free for another try.
   }
   return status;
+}
+
+// One that was drained and has been restarted is back in service.
+void Coordinator::OnArrival(const std::string& worker) {
+  if (settings_.launch_worker) return;
+  drains_.Undo(worker);
+  source_changes_.NoteArrival();
+  survey_.NoteChange();
 }
 
 void Coordinator::OnWorkerLost(const std::string& worker) {
@@ -245,6 +299,10 @@ void Coordinator::OnMessage(const std::string& worker, const proto::WorkerMessag
   } else if (message.has_report()) {
     if (const auto query = queries_.Find(QueryId{message.report().query()})) {
       query->OnReport(worker, message.report());
+    }
+  } else if (message.has_saved_state()) {
+    if (const auto query = queries_.Find(QueryId{message.saved_state().query()})) {
+      query->OnSavedState(message.saved_state());
     }
   } else if (const auto query = queries_.Find(QueryId{message.tapped_rows().query()})) {
     query->results().Publish(message.tapped_rows());

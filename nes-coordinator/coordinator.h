@@ -11,9 +11,13 @@
 #include "absl/time/time.h"
 
 #include "grpc/client.pb.h"
+#include "nes-common/program/ticker.h"
 #include "nes-coordinator/inspection_desk.h"
 #include "nes-coordinator/link_survey.h"
 #include "nes-coordinator/monitor.h"
+#include "nes-coordinator/moving/drain.h"
+#include "nes-coordinator/moving/overload_watch.h"
+#include "nes-coordinator/moving/source_changes.h"
 #include "nes-coordinator/planning/script_planner.h"
 #include "nes-coordinator/query/query_catalog.h"
 #include "nes-coordinator/worker_registry.h"
@@ -26,6 +30,7 @@ struct CoordinatorSettings {
   Address listen;
   // How long a submission waits for workers that have yet to register.
   absl::Duration worker_wait = absl::Seconds(10);
+  OverloadPolicy overload;
   // If set, no worker is expected to come by itself. This starts each one that a query needs.
   std::function<absl::Status(const std::string& name, const Address& coordinator)> launch_worker;
 };
@@ -49,6 +54,8 @@ class Coordinator {
                                            absl::FunctionRef<bool()> has_left);
   absl::StatusOr<proto::Explanation> Explain(const proto::Script& script, bool with_mlir);
   proto::Topology GetTopology() const;
+  absl::StatusOr<proto::QueryStatus> Move(const proto::MoveRequest& request);
+  absl::StatusOr<proto::Drained> Drain(const proto::DrainRequest& request);
 
   const QueryCatalog& queries() const { return queries_; }
 
@@ -60,12 +67,14 @@ class Coordinator {
   absl::Status WithPlan(const proto::Script& script, Purpose purpose, bool needs_workers,
                         absl::FunctionRef<absl::Status(PlannedScript)> use);
   ClusterView View() const;
-  absl::StatusOr<proto::Submission> Execute(PlannedScript planned);
+  absl::StatusOr<proto::Submission> Execute(PlannedScript planned, SourceChanges::Round& round);
   absl::StatusOr<std::string> Describe(const PlannedQuery& plan, bool with_mlir);
   absl::StatusOr<Inspection> Inspect(const std::string& worker, const InspectionRequest& request);
+  absl::Status Provide(const std::set<std::string>& missing);
   absl::Status Launch(const std::set<std::string>& missing);
   absl::Status ReportMissing(const std::set<std::string>& missing) const;
-  absl::Status Deploy(const QueryCatalog::Queries& queries);
+  absl::Status Prepare(const QueryCatalog::Queries& queries);
+  void OnArrival(const std::string& worker);
   void OnWorkerLost(const std::string& worker);
   void OnMessage(const std::string& worker, const proto::WorkerMessage& message);
 
@@ -81,7 +90,13 @@ class Coordinator {
   std::mutex submission_mutex_;
   mutable std::mutex catalog_mutex_;
   Catalog catalog_;
-  LinkSurvey survey_;  // Last, since its thread uses the others.
+  Mover mover_;
+  Drains drains_{mover_};
+  SourceChanges source_changes_{mover_};
+  OverloadWatch overload_watch_;
+  // Last, since their threads use the others.
+  LinkSurvey survey_;
+  std::jthread ticker_;
 };
 
 }  // namespace nes

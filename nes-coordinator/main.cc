@@ -1,10 +1,14 @@
+#include <optional>
 #include <string>
 
 #include "CLI/CLI.hpp"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
 #include "spdlog/spdlog.h"
 
 #include "nes-common/program/command_line.h"
 #include "nes-common/program/process.h"
+#include "nes-common/suggestion.h"
 #include "nes-coordinator/coordinator.h"
 
 namespace nes {
@@ -13,9 +17,22 @@ namespace {
 struct Flags {
   std::string listen = kDefaultCoordinator;
   double worker_wait = absl::ToDoubleSeconds(CoordinatorSettings().worker_wait);
+  std::optional<double> overload_seconds;
+  double overload_share = OverloadPolicy().share;
   std::string http;
   std::string data_dir;
 };
+
+// CLI::Range would let NaN pass.
+CLI::Validator NumberBetween(double least, double most) {
+  const auto check = [=](const std::string& text) -> std::string {
+    double number = 0;
+    if (absl::SimpleAtod(text, &number) && number >= least && number <= most) return "";
+    return absl::StrFormat("Give a number from %g to %g without a unit, not %s.", least, most,
+                           Excerpt(text));
+  };
+  return {check, /*validator_desc=*/""};
+}
 
 void DeclareFlags(CLI::App& program, Flags& flags) {
   program.set_version_flag("--version", NES_VERSION);
@@ -24,7 +41,19 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
       ->capture_default_str();
   program.add_option("--worker-wait", flags.worker_wait, "How long a submission waits for workers")
       ->type_name("SECONDS")
-      ->check(CLI::Range(0.0, 3600.0))
+      ->check(NumberBetween(0, 3600))
+      ->capture_default_str();
+  program
+      .add_option("--move-after", flags.overload_seconds,
+                  "Move queries off a worker that is overloaded for so long. Default: never")
+      ->type_name("SECONDS")
+      ->check(NumberBetween(1, 86400));
+  program
+      .add_option("--overload", flags.overload_share,
+                  "The share of a worker's threads that is busy if it is overloaded")
+      ->type_name("SHARE")
+      ->check(NumberBetween(0, 1))
+      ->needs("--move-after")
       ->capture_default_str();
   program.add_option("--http", flags.http, "Reserved: this version serves no HTTP")
       ->type_name("HOST:PORT");
@@ -35,6 +64,8 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
 
 absl::Status Serve(const Flags& flags) {
   CoordinatorSettings settings{.worker_wait = absl::Seconds(flags.worker_wait)};
+  settings.overload.share = flags.overload_share;
+  if (flags.overload_seconds) settings.overload.duration = absl::Seconds(*flags.overload_seconds);
   NES_ASSIGN_OR_RETURN(settings.listen, Address::Parse(flags.listen));
   if (!flags.http.empty()) spdlog::warn("--http has no effect in this version: nothing is served.");
   if (!flags.data_dir.empty()) {

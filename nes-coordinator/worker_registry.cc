@@ -110,7 +110,8 @@ void WorkerRegistry::Serve(Endpoint& endpoint) {
   const auto await_registration = [this](const std::shared_ptr<ControlStream>& stream) {
     const auto on_first_message = [this, stream](const proto::WorkerMessage& message) {
       const absl::Status admitted = state_->Admit(stream, message.registration());
-      admitted.ok() ? state_->handlers.on_arrival() : stream->Close(admitted);
+      admitted.ok() ? state_->handlers.on_arrival(message.registration().name())
+                    : stream->Close(admitted);
     };
     stream->SetHandlers({.on_message = on_first_message, .on_closed = [](const absl::Status&) {
                          }});

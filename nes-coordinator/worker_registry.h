@@ -22,7 +22,7 @@ class WorkerRegistry {
   // They run on the endpoint's thread, without the registry's lock.
   struct Handlers {
     std::function<void(const std::string& worker, proto::WorkerMessage)> on_message;
-    std::function<void()> on_arrival;
+    std::function<void(const std::string& worker)> on_arrival;
     std::function<void(const std::string& worker)> on_lost;
   };
 

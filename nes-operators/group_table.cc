@@ -217,4 +217,20 @@ GroupTable::Groups GroupTableFactory::GroupsOf(const Batch& states, Arena& arena
   return WithHashes(layout_, columns, arena);
 }
 
+void GroupTableFactory::Save(const PackedGroups& groups, StateWriter& writer) const {
+  writer.WriteRows(layout_.columns, groups.batch);
+}
+
+void GroupTableFactory::Save(const GroupTable& table, StateWriter& writer) const {
+  Save(*table.Pack(writer.arena()), writer);
+}
+
+std::unique_ptr<GroupTable> GroupTableFactory::Restore(StateReader& reader) const {
+  std::unique_ptr<GroupTable> table = Make(1);
+  reader.ReadRows(layout_.columns, [&](const Batch& groups) {
+    return table->Add(WithHashes(layout_, groups, reader.arena()), 0, groups.size);
+  });
+  return table;
+}
+
 }  // namespace nes

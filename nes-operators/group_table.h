@@ -13,6 +13,7 @@
 #include "nes-common/data/batch.h"
 #include "nes-common/data/page_pool.h"
 #include "nes-operators/group_layout.h"
+#include "nes-operators/saved_state.h"
 
 namespace nes {
 
@@ -93,6 +94,10 @@ class GroupTableFactory {
 
   // Hashes the keys of a batch that begins with the columns of the aggregate's states.
   GroupTable::Groups GroupsOf(const Batch& states, Arena& arena) const;
+
+  void Save(const PackedGroups& groups, StateWriter& writer) const;
+  void Save(const GroupTable& table, StateWriter& writer) const;
+  std::unique_ptr<GroupTable> Restore(StateReader& reader) const;
 
  private:
   const GroupLayout layout_;

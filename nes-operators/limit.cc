@@ -4,11 +4,13 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "nes-common/status.h"
 #include "nes-operators/rows/row_buffer.h"
+#include "nes-operators/saved_state.h"
 
 namespace nes {
 namespace {
@@ -80,6 +82,23 @@ class Limit final : public Operator {
       progress = {.watermark = kEndOfTime, .ended = true, .last_watermark = input_.last_watermark};
     if (std::exchange(reported_, progress) == progress && shares_.empty()) return nullptr;
     return std::make_unique<ShareTask>(std::exchange(shares_, {}), progress);
+  }
+
+  std::string Save(Arena& arena) const override {
+    StateWriter writer(arena);
+    writer.WriteNumber(static_cast<int64_t>(counted_));
+    return std::move(writer).Finish();
+  }
+
+  absl::Status Restore(absl::string_view state, Thread& thread) override {
+    StateReader reader(state, thread.arena);
+    counted_ = std::min<uint64_t>(reader.ReadNumber(), limit_.end);
+    return std::move(reader).Finish();
+  }
+
+  void RestoreEnded() override {
+    counted_ = limit_.end;
+    wake_();
   }
 
  private:

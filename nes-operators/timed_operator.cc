@@ -44,8 +44,10 @@ class TimedOperator::WorkTask final : public Task {
 
 void TimedOperator::Advance(const Progress& progress, uint64_t /*task*/) {
   // Only this method changes the input, so it can read it without the lock.
-  const Input input{.progress = progress,
-                    .time = std::max(input_.time, progress.Time(window_.tick()))};
+  Input input{.progress = progress};
+  input.progress.last_watermark = std::max(progress.last_watermark, input_.progress.last_watermark);
+  input.time = std::max(input_.time, input.progress.Time(window_.tick()));
+  whole_from_ = std::max<Ticks>(whole_from_, progress.whole_from);
   Seal(input);
   {
     const std::scoped_lock lock(mutex_);
@@ -59,8 +61,10 @@ void TimedOperator::Advance(const Progress& progress, uint64_t /*task*/) {
 std::unique_ptr<Task> TimedOperator::Take() {
   const std::scoped_lock lock(mutex_);
   if (reported_.ended) return nullptr;
-  if (is_dismissed_) {
+  if (is_dismissed_ || has_ended_before_) {
+    if (has_ended_before_) reported_ = Progress::OfNothing();
     reported_.ended = true;
+    reported_.is_suspended = false;
     return std::make_unique<WorkTask>(*this, std::nullopt, reported_);
   }
   if (is_busy_) return nullptr;
@@ -82,6 +86,7 @@ void TimedOperator::Dismiss() {
 Progress TimedOperator::ProgressFor(const Outlook& outlook) const {
   Progress progress = input_.progress;
   progress.watermark = outlook.watermark;
+  progress.whole_from = outlook.whole_from;
   progress.ended = progress.ended && !outlook.owes_rows;
   if (outlook.runs_on)
     progress.last_watermark = std::min(progress.last_watermark, progress.watermark);
@@ -111,14 +116,44 @@ bool TimedOperator::is_backlogged() const {
   return steps_owed_ > kMostStepsOwed;
 }
 
+std::string TimedOperator::Save(Arena& arena) const {
+  StateWriter writer(arena);
+  writer.WriteNumber(input_.time);
+  writer.WriteNumber(input_.progress.last_watermark);
+  writer.WriteNumber(whole_from_);
+  SaveContent(writer);
+  return std::move(writer).Finish();
+}
+
+absl::Status TimedOperator::Restore(absl::string_view state, Thread& thread) {
+  StateReader reader(state, thread.arena);
+  Input input{.time = reader.ReadNumber()};
+  input.progress.last_watermark = reader.ReadNumber();
+  whole_from_ = reader.ReadNumber();
+  RestoreContent(reader, thread);
+  NES_RETURN_IF_ERROR(std::move(reader).Finish());
+  Seal(input);
+  const std::scoped_lock lock(mutex_);
+  input_ = input;
+  return absl::OkStatus();
+}
+
+// With windows it can start afresh, for a source that has been added. The one window over
+// everything must not come out twice.
+void TimedOperator::RestoreEnded() {
+  has_ended_before_ = window_.is_whole();
+  wake_();
+}
+
 void TimedOperator::CountLate(uint64_t rows) {
   if (rows == 0) return;
   statistics_.late_rows += rows;
   statistics_.Warn(
       "late at an operator",
       absl::StrCat(CountOf(late_rows_ += rows, "row"),
-                   " came too late for a window that had closed without them. If their source "
-                   "was idle, raise its idle_timeout or its max_delay."));
+                   " came too late for a window that had closed without them. Their source was "
+                   "added to the running query, or idle. If idle, raise its idle_timeout or its "
+                   "max_delay."));
 }
 
 void TimedOperator::CountTimeless(uint64_t rows) {

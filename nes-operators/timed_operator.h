@@ -5,10 +5,12 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "absl/functional/any_invocable.h"
 
+#include "nes-operators/saved_state.h"
 #include "nes-runtime/dataflow/operator.h"
 #include "nes-runtime/statistics.h"
 
@@ -30,6 +32,10 @@ class TimedOperator : public Operator {
   void Dismiss() final;
   FeedState Survey() const final;
   bool is_backlogged() const final;
+  bool is_satisfied() const final { return has_ended_before_; }
+  std::string Save(Arena& arena) const final;
+  absl::Status Restore(absl::string_view state, Thread& thread) final;
+  void RestoreEnded() final;
 
  protected:
   struct Input {
@@ -40,10 +46,11 @@ class TimedOperator : public Operator {
   // How things stand once all work so far is done.
   struct Outlook {
     Ticks watermark = kStartOfTime;
-    bool owes_rows = false;    // Whose time has passed.
-    bool holds_rows = false;   // That more time would bring out. It cannot be idle then.
-    bool runs_on = true;       // Its watermark follows the clock while the input is idle.
-    Ticks due = kStartOfTime;  // See FeedState.
+    bool owes_rows = false;           // Whose time has passed.
+    bool holds_rows = false;          // That more time would bring out. It cannot be idle then.
+    bool runs_on = true;              // Its watermark follows the clock while the input is idle.
+    Ticks due = kStartOfTime;         // See FeedState.
+    Ticks whole_from = kStartOfTime;  // See Progress.
   };
 
   struct Work {
@@ -58,12 +65,19 @@ class TimedOperator : public Operator {
 
   const Window& window() const { return window_; }
 
+  // Of its input. See Progress.
+  Ticks whole_from() const { return whole_from_; }
+
   // From now on, rows before the input's time are late. May overlap any method but itself.
   virtual void Seal(const Input& input) = 0;
 
   // Calls of these do not overlap, and follow the Seal for that input. They must be quick.
   virtual Outlook Look(const Input& input) = 0;
   virtual std::optional<Work> NextWork(const Input& input) = 0;
+
+  // It owes no rows when it is saved, and is sealed only after it has been restored.
+  virtual void SaveContent(StateWriter& writer) const = 0;
+  virtual void RestoreContent(StateReader& reader, Thread& thread) = 0;
 
   // Sources sort out most rows that no window can take. These count the rest, from any thread.
   void CountLate(uint64_t rows);
@@ -80,6 +94,8 @@ class TimedOperator : public Operator {
   Wake wake_;
   std::atomic<uint64_t> late_rows_ = 0;
   std::atomic<uint64_t> timeless_rows_ = 0;
+  std::atomic<Ticks> whole_from_ = kStartOfTime;
+  std::atomic<bool> has_ended_before_ = false;
 
   mutable std::mutex mutex_;
   Input input_;

@@ -11,21 +11,41 @@
 namespace nes {
 namespace {
 
-absl::StatusOr<Plan> PlaceSources(const Plan& plan, const std::string& default_worker,
-                                  const Router& router, WorkerIndex sink) {
-  if (plan.inputs().empty()) {
-    const std::string& worker = plan.worker().empty() ? default_worker : plan.worker();
-    if (router.To(sink).StartAt(router.IndexOf(worker))) return plan.On(worker);
-    return InvalidInput(
-        "Rows cannot get from the source on `%s` to the sink on `%s`. Link the workers with "
-        "`downstream`, or give the source or the sink another `host`.",
-        worker, router.NameOf(sink));
-  }
+Plan HostSources(const Plan& plan, const std::string& default_worker) {
+  if (plan.inputs().empty()) return plan.worker().empty() ? plan.On(default_worker) : plan;
   std::vector<Plan> inputs = plan.inputs();
-  for (Plan& input : inputs) {
-    NES_ASSIGN_OR_RETURN(input, PlaceSources(input, default_worker, router, sink));
-  }
+  for (Plan& input : inputs) input = HostSources(input, default_worker);
   return plan.WithInputs(std::move(inputs));
+}
+
+// A source or sink may have been defined on a worker that has left since.
+absl::Status CheckHost(const std::string& worker, const Topology& topology) {
+  if (topology.contains(worker)) return absl::OkStatus();
+  return absl::UnavailableError(
+      absl::StrFormat("This query needs worker `%s`, which is no longer connected, has been "
+                      "drained, or is no part of the cluster that the script declares after it. "
+                      "Bring it back, or drop the sources and sinks on it.",
+                      worker));
+}
+
+absl::Status CheckSources(const Plan& plan, const Topology& topology, const Router& router,
+                          WorkerIndex sink) {
+  for (const Plan& input : plan.inputs())
+    NES_RETURN_IF_ERROR(CheckSources(input, topology, router, sink));
+  if (!plan.inputs().empty()) return absl::OkStatus();
+  NES_RETURN_IF_ERROR(CheckHost(plan.worker(), topology));
+  if (router.To(sink).StartAt(router.IndexOf(plan.worker()))) return absl::OkStatus();
+  return InvalidInput(
+      "Rows cannot get from the source on `%s` to the sink on `%s`. Link the workers with "
+      "`downstream`, or give the source or the sink another `host`.",
+      plan.worker(), router.NameOf(sink));
+}
+
+// What is to be placed below the sink, with its labels.
+Plan Refine(const Plan& rows, const Lineage& lineage, const std::string& sink) {
+  const Plan refined =
+      HostSources(LabelStates(ApplyRules(LabelSources(rows))), lineage.default_worker);
+  return lineage.spent.empty() ? refined : DropSpentSources(refined, lineage.spent, sink);
 }
 
 PlanGraph ToGraph(const Plan& plan, const Router& router, const PlacementRequest& request) {
@@ -60,22 +80,31 @@ absl::StatusOr<Forecast> Check(const Plan& placed, const Router& router,
 }  // namespace
 
 absl::StatusOr<PlacedQuery> Optimize(const Plan& query, const PlacementRequest& request) {
-  NES_ASSIGN_OR_RETURN(const std::string default_worker, DefaultWorker(request.topology));
+  Lineage lineage = request.lineage != nullptr ? *request.lineage : Lineage();
+  if (lineage.default_worker.empty()) {
+    NES_ASSIGN_OR_RETURN(lineage.default_worker, DefaultWorker(request.topology));
+  }
+  const std::string& last = query.worker().empty() ? lineage.default_worker : query.worker();
+  NES_RETURN_IF_ERROR(CheckHost(last, request.topology));
   const Router router(request.topology);
-  const WorkerIndex sink = router.IndexOf(query.worker().empty() ? default_worker : query.worker());
-  NES_ASSIGN_OR_RETURN(Plan rows,
-                       PlaceSources(ApplyRules(query.input()), default_worker, router, sink));
-  NES_ASSIGN_OR_RETURN(rows, Distribute(rows, {.router = router,
-                                               .sink = sink,
-                                               .splits_by_tags = request.strategy.splits_by_tags,
-                                               .parallelism = request.parallelism}));
+  const WorkerIndex sink = router.IndexOf(last);
+  const Plan rows = Refine(query.input(), lineage, last);
+  NES_RETURN_IF_ERROR(CheckSources(rows, request.topology, router, sink));
+  NES_ASSIGN_OR_RETURN(const Pieces distributed,
+                       Distribute(rows, {.router = router,
+                                         .sink = sink,
+                                         .splits_by_tags = request.strategy.splits_by_tags,
+                                         .parallelism = request.parallelism,
+                                         .lineage = request.lineage}));
+  if (request.lineage == nullptr) lineage.split_by_tags = distributed.split_by_tags;
   const PlanGraph pieces =
-      ToGraph(Plan(query.operation(), {rows}, router.NameOf(sink)), router, request);
+      ToGraph(Plan(query.operation(), {distributed.plan}, last), router, request);
   Allocation allocation(pieces.graph, router);
   allocation.Complete(request.strategy.choose);
   const Plan placed = Assemble(pieces, allocation, request.strategy.ships_all_columns);
   NES_ASSIGN_OR_RETURN(Forecast forecast, Check(placed, router, request));
-  return PlacedQuery{CutIntoFragments(placed, router), std::move(forecast)};
+  std::vector<Plan> fragments = CutIntoFragments(placed, router, lineage.channels);
+  return PlacedQuery{placed, std::move(fragments), std::move(forecast), std::move(lineage)};
 }
 
 }  // namespace nes

@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 
 #include "nes-optimizer/cost/observations.h"
+#include "nes-optimizer/distribution/lineage.h"
 #include "nes-optimizer/placement/strategy.h"
 #include "nes-optimizer/topology/topology.h"
 #include "nes-plan/plan.h"
@@ -18,7 +19,8 @@ struct PlacementRequest {
   const Topology& topology;
   const Recall& recall;
   const PlacementStrategy& strategy;
-  size_t parallelism = 1;  // Over how many cloud workers keyed operators are spread.
+  size_t parallelism = 1;            // Over how many cloud workers keyed operators are spread.
+  const Lineage* lineage = nullptr;  // If the query is running.
 };
 
 // What the cost model expects of a placed query.
@@ -37,12 +39,15 @@ struct Forecast {
 };
 
 struct PlacedQuery {
+  Plan whole;
   std::vector<Plan> fragments;  // The last one holds the sink.
   Forecast forecast;
+  Lineage lineage;
 };
 
 // Takes a bound query through the rules, placement and cutting. Fails if a source has no way to the
-// sink, or with ResourceExhausted if the operators do not fit.
+// sink, with Unavailable if a host is missing, or with ResourceExhausted if the operators do not
+// fit.
 absl::StatusOr<PlacedQuery> Optimize(const Plan& query, const PlacementRequest& request);
 
 }  // namespace nes

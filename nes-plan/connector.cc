@@ -162,6 +162,21 @@ absl::StatusOr<Connector> Connector::Make(Direction direction, absl::string_view
   return Connector{.type = connector->name, .options = std::move(options)};
 }
 
+Options::Values Connector::Identity(bool and_format) const {
+  Options::Values identity = {{"", type}};
+  const auto add = [&](const Declaration& part) {
+    for (const OptionDeclaration& option : part.options) {
+      if (options.Has(option.name)) identity[option.name] = options.GetText(option.name);
+    }
+  };
+  add(*GetConnector(Direction::kSource, type).value());
+  if (and_format) {
+    identity["format"] = format();
+    add(*ChooseFormat(Direction::kSource, format(), "").value());
+  }
+  return identity;
+}
+
 bool Connector::HasParts() const {
   const Declaration* declaration = Registry<SourceType>::Find(type);
   return declaration != nullptr && declaration->has_parts != nullptr &&

@@ -75,6 +75,10 @@ struct Connector {
   // Whether a source can fill the columns of `schema`.
   absl::Status CheckColumns(const Schema& schema) const;
 
+  // For a source: the options that say where its bytes come from, and with `and_format` how they
+  // are read. The type is among them, under an empty name.
+  Options::Values Identity(bool and_format) const;
+
   const std::string& format() const { return options.GetText("format"); }
 
   // The worker that it must run on; empty for the default one.

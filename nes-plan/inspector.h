@@ -17,6 +17,8 @@ struct InspectionRequest {
   std::optional<Schema> schema;  // Without one, it is to be inferred.
   bool wants_guesses = false;
   bool may_choose_format = false;  // Neither an option nor a file's ending has named it.
+
+  bool operator==(const InspectionRequest&) const = default;
 };
 
 struct Inspection {

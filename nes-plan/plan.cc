@@ -13,6 +13,7 @@ struct Plan::Node {
   std::vector<Plan> inputs;
   Schema schema;
   std::string worker;
+  std::string label;
   size_t size = 1;
   size_t depth = 1;
 };
@@ -102,9 +103,12 @@ absl::StatusOr<Plan> Plan::Check(PlanOperator operation, std::vector<Plan> input
   return Plan(std::move(operation), std::move(inputs));
 }
 
-Plan::Plan(PlanOperator operation, std::vector<Plan> inputs, std::string worker) {
+Plan::Plan(PlanOperator operation, std::vector<Plan> inputs, std::string worker,
+           std::string label) {
   NES_CHECK(Suits(operation, inputs));
-  Node node{.schema = OutputOf(operation, inputs), .worker = std::move(worker)};
+  Node node{.schema = OutputOf(operation, inputs),
+            .worker = std::move(worker),
+            .label = std::move(label)};
   for (const Plan& input : inputs) {
     node.size += input.size();
     node.depth = std::max(node.depth, input.depth() + 1);
@@ -114,10 +118,13 @@ Plan::Plan(PlanOperator operation, std::vector<Plan> inputs, std::string worker)
   node_ = std::make_shared<const Node>(std::move(node));
 }
 
+Plan::Plan(Node node) : node_(std::make_shared<const Node>(std::move(node))) {}
+
 const PlanOperator& Plan::operation() const { return node_->operation; }
 const std::vector<Plan>& Plan::inputs() const { return node_->inputs; }
 const Schema& Plan::schema() const { return node_->schema; }
 const std::string& Plan::worker() const { return node_->worker; }
+const std::string& Plan::label() const { return node_->label; }
 
 size_t Plan::size() const { return node_->size; }
 size_t Plan::depth() const { return node_->depth; }
@@ -135,11 +142,26 @@ bool Plan::PacesInputs(bool is_paced) const {
   return window() == nullptr ? is_paced : !window()->is_whole();
 }
 
-Plan Plan::WithInputs(std::vector<Plan> inputs) const {
-  return {operation(), std::move(inputs), worker()};
+void Plan::ForEach(absl::FunctionRef<void(const Plan&)> visit) const {
+  visit(*this);
+  for (const Plan& input : inputs()) input.ForEach(visit);
 }
 
-Plan Plan::On(std::string worker) const { return {operation(), inputs(), std::move(worker)}; }
+Plan Plan::WithInputs(std::vector<Plan> inputs) const {
+  return {operation(), std::move(inputs), worker(), label()};
+}
+
+Plan Plan::On(std::string worker) const {
+  Node node = *node_;
+  node.worker = std::move(worker);
+  return Plan(std::move(node));
+}
+
+Plan Plan::Labelled(std::string label) const {
+  Node node = *node_;
+  node.label = std::move(label);
+  return Plan(std::move(node));
+}
 
 plan::Project plan::Project::Keeping(const Schema& input) {
   Project project;

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 
 #include "nes-common/data/schema.h"
@@ -95,7 +96,8 @@ class Plan {
   static absl::StatusOr<Plan> Check(PlanOperator operation, std::vector<Plan> inputs);
 
   // REQUIRES: Check would succeed.
-  Plan(PlanOperator operation, std::vector<Plan> inputs, std::string worker = "");
+  Plan(PlanOperator operation, std::vector<Plan> inputs, std::string worker = "",
+       std::string label = "");
 
   const PlanOperator& operation() const;
 
@@ -114,8 +116,13 @@ class Plan {
   // Empty until the operator is placed. Sources and sinks with a `host` are placed from the start.
   const std::string& worker() const;
 
+  // Names a source or an operator's state, alike in each placement of one query. Else empty.
+  const std::string& label() const;
+
   // Null unless the operator keeps rows until a window closes.
   const Window* window() const;
+
+  bool is_stateful() const { return window() != nullptr || As<plan::Limit>() != nullptr; }
 
   // Whether its inputs are to be kept level in event time, given whether its output is.
   bool PacesInputs(bool is_paced) const;
@@ -127,11 +134,18 @@ class Plan {
   // The same for copies of one Plan, and for no others.
   const void* identity() const { return node_.get(); }
 
+  // Calls `visit` for each operator, before its inputs.
+  void ForEach(absl::FunctionRef<void(const Plan&)> visit) const;
+
+  // These keep all else.
   Plan WithInputs(std::vector<Plan> inputs) const;
   Plan On(std::string worker) const;
+  Plan Labelled(std::string label) const;
 
  private:
   struct Node;
+
+  explicit Plan(Node node);
 
   std::shared_ptr<const Node> node_;
 };

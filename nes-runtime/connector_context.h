@@ -7,6 +7,7 @@
 
 namespace nes {
 
+class SharedSources;
 class SourceShelf;
 
 // Fits a core's second-level cache, together with its index and its columns.
@@ -17,7 +18,9 @@ struct ConnectorContext {
   IoPool& io;
   const FileRoot& files;
   size_t block_size = kDefaultBlockSize;  // A power of two, at most 256 KiB.
-  SourceShelf* shelf = nullptr;           // For the runtime itself.
+  // These are for the runtime itself.
+  SourceShelf* shelf = nullptr;
+  SharedSources* shared = nullptr;
 };
 
 }  // namespace nes

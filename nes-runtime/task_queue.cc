@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "nes-common/program/long_wait.h"
+
 namespace nes {
 namespace {
 
@@ -13,9 +15,8 @@ constexpr size_t kKeptArenaBytes = size_t{16} << 20;
 }  // namespace
 
 TaskQueue::TaskQueue(size_t thread_count) : thread_count_(thread_count) {
-  for (size_t index = 0; index < thread_count; ++index) {
-    threads_.emplace_back([this, index] { Work(index); });
-  }
+  const std::scoped_lock lock(mutex_);
+  for (size_t index = 0; index < thread_count; ++index) AddThread(index);
 }
 
 TaskQueue::~TaskQueue() {
@@ -30,10 +31,22 @@ void TaskQueue::Post(Job job) {
   changed_.notify_one();
 }
 
-void TaskQueue::Work(size_t index) {
+void TaskQueue::AddThread(size_t index) {
+  replaced_.clear();
+  const auto thread = threads_.emplace(threads_.end());
+  *thread = std::jthread([this, index, thread] { Work(index, thread); });
+}
+
+void TaskQueue::Work(size_t index, Threads::iterator self) {
   Thread thread{.index = index};
+  bool is_replaced = false;
+  SetLongWaitHandler([&] {
+    const std::scoped_lock lock(mutex_);
+    if (!closing_ && !std::exchange(is_replaced, true)) AddThread(index);
+  });
   while (true) {
     std::unique_lock lock(mutex_);
+    if (is_replaced && !closing_) return replaced_.splice(replaced_.end(), threads_, self);
     changed_.wait(lock, [&] { return closing_ || !jobs_.empty(); });
     if (jobs_.empty()) return;
     Job job = std::move(jobs_.front());

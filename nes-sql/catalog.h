@@ -19,7 +19,8 @@ struct PhysicalSource {
   Connector connector;
   // Columns that have one constant value here, and that the data lacks. By position.
   std::map<size_t, Constant> tags;
-  uint64_t id = 0;  // What SHOW and DROP call it. Never used twice in a catalog.
+  uint64_t id = 0;    // What SHOW and DROP call it. Never used twice in a catalog.
+  uint32_t twin = 0;  // See plan::Source.
 };
 
 // The union of its physical sources.
@@ -27,6 +28,7 @@ struct LogicalSource {
   Name name;
   Schema schema;
   std::vector<PhysicalSource> physical_sources;
+  uint64_t id = 0;  // One that replaces it has another.
 };
 
 struct NamedSink {
@@ -49,6 +51,7 @@ struct Catalog {
   std::vector<LogicalSource> sources;
   std::vector<NamedSink> sinks;
   std::map<std::string, WorkerDescription> workers;
+  uint64_t last_logical_source_id = 0;
   uint64_t last_physical_source_id = 0;
 };
 

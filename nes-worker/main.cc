@@ -22,6 +22,7 @@ struct Flags {
   std::string advertise;
   std::map<std::string, std::optional<std::string>> traits;
   std::string files = ".";
+  std::string spool_quota = "1 GB";
   std::string data_dir;
 };
 
@@ -52,9 +53,20 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
   program.add_option("--files", flags.files, "The folder that queries read and write in")
       ->type_name("DIR")
       ->capture_default_str();
+  program
+      .add_option("--spool-quota", flags.spool_quota,
+                  "How far a query may lag behind another that shares its input")
+      ->type_name("SIZE")
+      ->capture_default_str();
   program.add_option("--data-dir", flags.data_dir, "Reserved: this version stores nothing")
       ->type_name("DIR");
   AddConfigFlag(program);
+}
+
+absl::StatusOr<uint64_t> ParseSize(const std::string& flag, const std::string& text) {
+  NES_ASSIGN_OR_RETURN(const Options options,
+                       Options::Make({{.name = flag, .kind = OptionKind::kBytes}}, {{flag, text}}));
+  return options.GetCount(flag);
 }
 
 absl::Status Serve(Flags flags) {
@@ -71,6 +83,7 @@ absl::Status Serve(Flags flags) {
     NES_RETURN_IF_ERROR(WithContext(value.status(), "--" + trait.name));
     flags.settings.traits[trait.name] = *std::move(value);
   }
+  NES_ASSIGN_OR_RETURN(flags.settings.spool_quota, ParseSize("--spool-quota", flags.spool_quota));
   NES_ASSIGN_OR_RETURN(flags.settings.files, FileRoot::ConfinedTo(flags.files));
   if (!flags.data_dir.empty()) {
     spdlog::warn("--data-dir has no effect in this version: queries do not survive a restart.");

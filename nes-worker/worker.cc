@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <condition_variable>
 #include <future>
 #include <map>
 #include <thread>
@@ -10,11 +9,13 @@
 
 #include "spdlog/spdlog.h"
 
+#include "nes-common/program/ticker.h"
 #include "nes-plan/proto/source_proto.h"
 #include "nes-rpc/channel/link_probe.h"
 #include "nes-rpc/control_protocol.h"
 #include "nes-runtime/input/sampling/inspection.h"
 #include "nes-runtime/input/sampling/source_shelf.h"
+#include "nes-runtime/sharing/shared_sources.h"
 #include "nes-worker/deployment.h"
 #include "nes-worker/links/coordinator_link.h"
 #include "nes-worker/links/peers.h"
@@ -29,6 +30,8 @@ constexpr uint64_t kTicksPerVitals = 4;
 
 // More queries take turns, so that reporting costs the same however many there are.
 constexpr size_t kMostReportsPerTick = 64;
+
+constexpr size_t kStatePieceSize = size_t{1} << 20;
 
 // Commands, ticks and the ends of fragments all run on one control thread, in order, so the
 // deployments need no lock.
@@ -47,12 +50,15 @@ class RunningWorker final : public Worker {
                      Post([this] { AbandonAll(); });
                    }}),
         tasks_(settings_.threads == 0 ? AvailableCores() : settings_.threads),
-        resources_{.tasks = tasks_,
-                   .code = code,
-                   .connectors = {io_, settings_.files, settings_.block_size, &shelf_},
-                   .channels = channels_,
-                   .coordinator = settings_.coordinator,
-                   .name = settings_.name} {}
+        resources_{
+            .tasks = tasks_,
+            .code = code,
+            .connectors = {io_, settings_.files, settings_.block_size, &shelf_, &shared_sources_},
+            .channels = channels_,
+            .shared_plans = shared_plans_,
+            .coordinator = settings_.coordinator,
+            .name = settings_.name,
+            .spool_quota = settings_.spool_quota} {}
 
   ~RunningWorker() override {
     ticker_ = {};
@@ -71,30 +77,24 @@ class RunningWorker final : public Worker {
     channels_.Serve();
     spdlog::info("Worker `{}` takes channels on {}, and runs {} threads.", settings_.name,
                  endpoint_.address().ToString(), tasks_.thread_count());
-    ticker_ = std::jthread([this](const std::stop_token& stop) { TickUntil(stop); });
+    ticker_ = StartTicker(kTick, [this, registration = Describe()] {
+      Post([this, registration] { Tick(registration); });
+    });
     return absl::OkStatus();
   }
 
  private:
-  using Deployments = std::map<QueryId, std::shared_ptr<Deployment>>;
+  using Deployments = std::map<DeploymentId, std::shared_ptr<Deployment>>;
 
   void Post(absl::AnyInvocable<void()> action) {
     control_.Post([action = std::move(action)](Thread& /*thread*/) mutable { action(); });
   }
 
-  void TickUntil(const std::stop_token& stop) {
-    const proto::Registration registration = Describe();
-    std::mutex mutex;
-    std::condition_variable_any never;
-    for (std::unique_lock lock(mutex); !stop.stop_requested();) {
-      Post([this, registration] {
-        link_.Maintain(registration);
-        shelf_.Sweep();
-        ReportInTurn();
-        if (++ticks_ % kTicksPerVitals == 0) ReportVitals();
-      });
-      never.wait_for(lock, stop, kTick, [] { return false; });
-    }
+  void Tick(const proto::Registration& registration) {
+    link_.Maintain(registration);
+    shelf_.Sweep();
+    ReportInTurn();
+    if (++ticks_ % kTicksPerVitals == 0) ReportVitals();
   }
 
   proto::Registration Describe() const {
@@ -112,42 +112,63 @@ class RunningWorker final : public Worker {
   }
 
   void Obey(const proto::Command& command) {
-    const QueryId query{command.query()};
-    const auto found = deployments_.find(query);
-    if (found == deployments_.end()) {
-      // Any other command has crossed the report of the query's end.
-      if (command.has_prepare()) Prepare(query, command.prepare());
-      if (command.has_inspect()) Inspect(command.inspect());
-      if (command.has_measure_link()) Measure(command.measure_link());
-      return;
-    }
-    const std::shared_ptr<Deployment> deployment = found->second;
-    if (command.has_start()) {
-      StartQuery(query, deployment);
+    const DeploymentId id{QueryId{command.query()}, command.generation()};
+    if (command.has_tap()) return SetTap(id.query, command.tap().enabled());
+    if (const auto found = deployments_.find(id); found != deployments_.end())
+      return Direct(id, std::shared_ptr(found->second), command);
+    // Any other command has crossed the report of the query's end.
+    if (command.has_prepare()) Prepare(id, command.prepare());
+    if (command.has_inspect()) Inspect(command.inspect());
+    if (command.has_measure_link()) Measure(command.measure_link());
+  }
+
+  void Direct(DeploymentId id, const std::shared_ptr<Deployment>& deployment,
+              const proto::Command& command) {
+    if (command.has_inherit()) {
+      deployment->Inherit(command.inherit());
+    } else if (command.has_start()) {
+      StartQuery(id, deployment);
     } else if (command.has_drain()) {
       deployment->Drain();
+    } else if (command.has_suspend()) {
+      deployment->Suspend();
+    } else if (command.has_run_out()) {
+      deployment->RunOut({command.run_out().labels().begin(), command.run_out().labels().end()});
     } else if (command.has_abort()) {
       deployment->Abort();
-      EndIfIdle(query, deployment);
-    } else if (command.has_tap()) {
-      deployment->SetTap(command.tap().enabled());
-      if (command.tap().enabled()) SendTapped(query, {});
+      EndIfIdle(id, deployment);
     }
   }
 
-  void Prepare(QueryId query, const proto::Prepare& request) {
+  // The query's oldest deployment from that generation on. Null if there is none.
+  Deployment* FindFrom(DeploymentId id) const {
+    const auto found = deployments_.lower_bound(id);
+    return found != deployments_.end() && found->first.query == id.query ? found->second.get()
+                                                                         : nullptr;
+  }
+
+  void SetTap(QueryId query, bool is_on) {
+    Deployment* deployment = FindFrom({query});
+    if (deployment == nullptr) return;
+    deployment->SetTap(is_on);
+    if (is_on) SendTapped(query, {});
+  }
+
+  void Prepare(DeploymentId id, const proto::Prepare& request) {
     proto::WorkerMessage message;
     proto::Prepared& answer = *message.mutable_prepared();
-    answer.set_query(static_cast<uint64_t>(query));
+    answer.set_query(static_cast<uint64_t>(id.query));
+    answer.set_generation(id.generation);
     if (request.describe_only()) {
       const absl::StatusOr<std::string> code = DescribeGeneratedCode(request);
       answer.set_generated_code(code.value_or(""));
       *answer.mutable_error() = ToProto(code.status());
     } else {
-      auto deployment = Deployment::Prepare(
-          query, request, resources_, std::bind_front(&RunningWorker::SendTapped, this, query));
+      auto deployment =
+          Deployment::Prepare(id, request, resources_, FindFrom({id.query}),
+                              std::bind_front(&RunningWorker::SendTapped, this, id.query));
       *answer.mutable_error() = ToProto(deployment.status());
-      if (deployment.ok()) deployments_[query] = *std::move(deployment);
+      if (deployment.ok()) deployments_[id] = *std::move(deployment);
     }
     link_.Send(std::move(message));
   }
@@ -182,31 +203,47 @@ class RunningWorker final : public Worker {
                 });
   }
 
-  void StartQuery(QueryId query, const std::shared_ptr<Deployment>& deployment) {
+  void StartQuery(DeploymentId id, const std::shared_ptr<Deployment>& deployment) {
     if (deployment->is_running()) return;
     ++running_;
-    deployment->Start([this, query, deployment](const absl::Status& status) {
-      Post([this, query, deployment, status] {
-        deployment->NoteFragmentEnd(status);
+    deployment->Start([this, id, deployment](const absl::Status& status) {
+      Post([this, id, deployment, status] {
+        deployment->NotePartEnd(status);
         if (!deployment->is_running()) --running_;
-        EndIfIdle(query, deployment);
+        EndIfIdle(id, deployment);
         LeaveIfIdle();
       });
     });
   }
 
   // An abandoned deployment ends unreported: a new coordinator may have reused its query's id.
-  void EndIfIdle(QueryId query, const std::shared_ptr<Deployment>& deployment) {
-    const auto found = deployments_.find(query);
-    if (deployment->is_running() || found == deployments_.end() || found->second != deployment)
-      return;
-    Report(*deployment, /*ended=*/true);
+  void EndIfIdle(DeploymentId id, const std::shared_ptr<Deployment>& deployment) {
+    if (deployment->is_running()) return;
+    Estate estate = deployment->TakeEstate();
+    const auto found = deployments_.find(id);
+    if (found == deployments_.end() || found->second != deployment) return;
     deployments_.erase(found);
+    if (Deployment* successor = FindFrom(id)) successor->Inherit(estate);
+    SendStates(id.query, std::move(estate));
+    Report(*deployment, /*ended=*/true);
+  }
+
+  void SendStates(QueryId query, Estate estate) {
+    for (auto& [label, state] : estate.states) {
+      for (size_t offset = 0; offset < state.size(); offset += kStatePieceSize) {
+        proto::WorkerMessage message;
+        message.mutable_saved_state()->set_query(static_cast<uint64_t>(query));
+        message.mutable_saved_state()->set_label(label);
+        message.mutable_saved_state()->set_piece(state.substr(offset, kStatePieceSize));
+        link_.Send(std::move(message));
+      }
+      state = std::string();
+    }
   }
 
   void AbandonAll() {
     if (!deployments_.empty()) spdlog::warn("Ending {} queries.", deployments_.size());
-    for (const auto& [query, deployment] : std::exchange(deployments_, {})) deployment->Abort();
+    for (const auto& [id, deployment] : std::exchange(deployments_, {})) deployment->Abort();
     link_.AcknowledgeLoss();
   }
 
@@ -253,10 +290,12 @@ class RunningWorker final : public Worker {
   CoordinatorLink link_;
   IoPool io_;
   SourceShelf shelf_;
+  SharedSources shared_sources_{settings_.spool_quota};
+  SharedPlans shared_plans_;
   Deployments deployments_;
   VitalsGauge vitals_;
   uint64_t ticks_ = 0;
-  QueryId last_reported_{};
+  DeploymentId last_reported_;
   size_t running_ = 0;  // Deployments, also abandoned ones.
   bool is_leaving_ = false;
   std::promise<void> has_left_;

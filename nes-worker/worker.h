@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -30,6 +31,8 @@ struct WorkerSettings {
   size_t threads = 0;  // 0 for one for each core.
   FileRoot files;
   size_t block_size = kDefaultBlockSize;
+  // How far a query may lag behind another that shares its input.
+  uint64_t spool_quota = 1'000'000'000;
 };
 
 // Runs the fragments that a coordinator sends it. It keeps trying to register, also after losing

@@ -4,26 +4,10 @@
 
 #include <array>
 #include <cerrno>
-#include <cstdlib>
-#include <string>
-
-#include "absl/strings/str_cat.h"
 
 #include "nes-common/status.h"
 
 namespace nes {
-namespace {
-
-absl::StatusOr<FileDescriptor> OpenNamelessFile() {
-  const char* folder = std::getenv("TMPDIR");
-  std::string path = absl::StrCat(folder == nullptr ? "/tmp" : folder, "/nebuli-XXXXXX");
-  FileDescriptor file(mkstemp(path.data()));
-  if (file.number() < 0) return SystemError(errno, "Cannot make a temporary file in $TMPDIR");
-  unlink(path.c_str());
-  return file;
-}
-
-}  // namespace
 
 absl::Status SpooledOutput::Write(absl::string_view bytes) {
   const std::scoped_lock lock(mutex_);

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 
+#include "nebuli/commands.h"
 #include "nebuli/script_reader.h"
 #include "nebuli/shell/input/splitter.h"
 #include "nes-common/status.h"
@@ -32,6 +34,8 @@ Commands end with the line.
   tail NAME       follow a background query's rows
   stop NAME       end a query
   topology        list the workers
+  move NAME       place a query anew; takes --placement MODE and --off WORKER
+  drain WORKER    take all work off a worker; takes --undo
   run FILE...     submit scripts in SQL or YAML
   quit, exit      leave, as does Ctrl-D
 
@@ -66,9 +70,42 @@ absl::Status RunFiles(const Words& files, Session& session) {
   return session.Submit(script);
 }
 
+// Removes each `flag` and the word after it, and returns those words.
+Words TakeValues(const std::string& flag, Words& words) {
+  Words values;
+  for (auto word = words.begin(); word != words.end();) {
+    if (*word != flag || word + 1 == words.end()) {
+      ++word;
+      continue;
+    }
+    values.push_back(word[1]);
+    word = words.erase(word, word + 2);
+  }
+  return values;
+}
+
+absl::Status Move(Words arguments, Session& session) {
+  const Words placements = TakeValues("--placement", arguments);
+  const Words off = TakeValues("--off", arguments);
+  if (arguments.size() != 1 || placements.size() > 1)
+    return InvalidInput("Name one query: move NAME [--placement MODE] [--off WORKER]...");
+  return session.Run([&](const Client& client) {
+    return MoveQuery(client, arguments[0], placements.empty() ? "" : placements[0], off);
+  });
+}
+
+absl::Status Drain(Words arguments, Session& session) {
+  const bool undoes = std::erase(arguments, "--undo") > 0;
+  if (arguments.size() != 1) return InvalidInput("Name one worker: drain WORKER [--undo].");
+  return session.Run(
+      [&](const Client& client) { return DrainWorker(client, arguments[0], undoes); });
+}
+
 absl::Status Dispatch(const std::string& name, Words arguments, Session& session) {
   if (name == "help") return WriteToStandardOutput(kHelp);
   if (name == "run") return RunFiles(arguments, session);
+  if (name == "move") return Move(std::move(arguments), session);
+  if (name == "drain") return Drain(std::move(arguments), session);
   if (name == "stop" || name == "tail") {
     if (arguments.size() != 1) {
       return InvalidInput("Name one query: %s NAME. `status` lists them.", name);

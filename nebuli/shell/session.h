@@ -31,6 +31,11 @@ class Session {
   absl::Status Stop(const std::string& query);
   absl::Status Tail(const std::string& query);
 
+  // Runs a command of nebuli that needs nothing else of the shell.
+  absl::Status Run(absl::FunctionRef<absl::Status(const Client&)> command) {
+    return foreground_.Run(command, {});
+  }
+
   // Tells the error, if it is one, and counts it.
   void Report(const absl::Status& outcome);
   size_t failures() const { return failures_; }

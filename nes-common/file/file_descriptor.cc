@@ -1,5 +1,6 @@
 #include "nes-common/file/file_descriptor.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -7,10 +8,13 @@
 #include <cerrno>
 #include <chrono>
 #include <climits>
+#include <cstdlib>
 #include <mutex>
+#include <string>
 
 #include "absl/strings/str_cat.h"
 
+#include "nes-common/program/long_wait.h"
 #include "nes-common/program/transient_line.h"
 #include "nes-common/status.h"
 
@@ -18,12 +22,15 @@ namespace nes {
 namespace {
 
 constexpr std::chrono::milliseconds kStopCheck(100);
+constexpr std::chrono::milliseconds kShortWait(5);
 
 absl::Status Interrupted() { return absl::CancelledError("The write was interrupted."); }
 
 absl::Status AwaitWritable(int descriptor, const std::stop_token& stop) {
   pollfd writable{.fd = descriptor, .events = POLLOUT};
-  while (poll(&writable, 1, kStopCheck.count()) <= 0) {
+  for (auto wait = kShortWait; poll(&writable, 1, static_cast<int>(wait.count())) <= 0;
+       wait = kStopCheck) {
+    AnnounceLongWait();
     if (stop.stop_requested()) return Interrupted();
   }
   return absl::OkStatus();
@@ -38,6 +45,15 @@ bool IsRegularFile(int descriptor) {
 
 FileDescriptor::~FileDescriptor() {
   if (number_ >= 0) close(number_);
+}
+
+absl::StatusOr<FileDescriptor> OpenNamelessFile() {
+  const char* folder = std::getenv("TMPDIR");
+  std::string path = absl::StrCat(folder == nullptr ? "/tmp" : folder, "/nes-XXXXXX");
+  FileDescriptor file(mkostemp(path.data(), O_CLOEXEC));
+  if (file.number() < 0) return SystemError(errno, "Cannot make a temporary file in $TMPDIR");
+  unlink(path.c_str());
+  return file;
 }
 
 absl::Status WriteAll(int descriptor, absl::string_view bytes, absl::string_view name,
@@ -62,6 +78,7 @@ absl::Status WriteToStandardOutput(absl::string_view bytes, const std::stop_toke
   static std::timed_mutex mutex;
   std::unique_lock lock(mutex, std::defer_lock);
   while (!lock.try_lock_until(std::chrono::system_clock::now() + kStopCheck)) {
+    AnnounceLongWait();
     if (stop.stop_requested()) return Interrupted();
   }
   const TransientLine::Pause pause(STDOUT_FILENO, bytes);

@@ -3,7 +3,7 @@
 #include <stop_token>
 #include <utility>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
 namespace nes {
@@ -28,6 +28,9 @@ class FileDescriptor {
  private:
   int number_ = -1;
 };
+
+// An empty file in $TMPDIR, which is gone once it is closed.
+absl::StatusOr<FileDescriptor> OpenNamelessFile();
 
 // Writes all of `bytes`, waiting for a slow reader until `stop` is requested. `name` is for the
 // error message. If the reader of a pipe has left, the error is Aborted.

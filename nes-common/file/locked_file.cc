@@ -36,7 +36,7 @@ absl::StatusOr<LockedFile> LockedFile::Open(const FileRoot& root, const std::str
     if (reads && IsLockedByAnother(descriptor, LOCK_EX)) {
       return absl::ResourceExhaustedError(absl::StrFormat(
           "'%s' is a pipe that is being read already, and each reader would get only part of it. "
-          "Use it once, or copy it to a second pipe with `tee`.",
+          "Read it with the same columns and options, or copy it to a second pipe with `tee`.",
           path));
     }
     return LockedFile{.descriptor = std::move(descriptor)};

@@ -81,7 +81,10 @@ Opened Open(const Options& options, const ConnectorContext& context) {
 bool HasParts(const Options& options) { return LooksLikePattern(options.GetText("file_path")); }
 
 SourcePart PartFor(const std::string& path, bool is_stream, const Options& options) {
-  return {.options = {{"file_path", path}}, .is_live = is_stream || options.GetBoolean("follow")};
+  const bool follows = options.GetBoolean("follow");
+  return {.options = {{"file_path", path}},
+          .is_live = is_stream || follows,
+          .is_shared = is_stream && !follows};
 }
 
 absl::StatusOr<std::vector<SourcePart>> ListMatches(const Options& options, const FileRoot& files) {

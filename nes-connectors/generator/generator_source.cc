@@ -91,6 +91,12 @@ absl::StatusOr<std::unique_ptr<Source>> Open(const Options& options,
   return MakeLiveSource("Generator", PaceRows(std::move(rows), pace, context.io), context);
 }
 
+// Each query gets the rows from the first on, so they are not shared.
+absl::StatusOr<std::vector<SourcePart>> List(const Options& /*options*/,
+                                             const ConnectorContext& /*context*/) {
+  return std::vector{SourcePart{.is_live = true}};
+}
+
 const SourceRegistration kGeneratorSource(
     {
         .name = "Generator",
@@ -143,7 +149,7 @@ const SourceRegistration kGeneratorSource(
         .check_options = CheckOptions,
         .check_columns = CheckColumns,
     },
-    Open);
+    Open, List);
 
 }  // namespace
 }  // namespace nes

@@ -108,6 +108,12 @@ Topology MergeTopology(const Catalog& catalog, const ClusterView& cluster) {
   return topology;
 }
 
+Topology UsableTopology(const Catalog& catalog, const ClusterView& cluster) {
+  Topology topology = MergeTopology(catalog, cluster);
+  RemoveWorkers(cluster.drained, topology);
+  return topology;
+}
+
 void TakeSlots(const std::map<std::string, size_t>& slots, Topology& topology) {
   for (const auto& [worker, count] : slots) {
     if (topology.contains(worker)) topology[worker].used.slots += static_cast<double>(count);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct ClusterView {
   std::map<std::string, WorkerReadings> readings;
   std::map<std::string, std::map<std::string, size_t>> slots;  // By running query, then by worker.
   Recall recall;
+  std::set<std::string> drained;
 
   bool is_embedded() const { return !implicit_worker.empty(); }
 };
@@ -36,6 +38,9 @@ std::map<std::string, WorkerDescription> MergeWorkers(const Catalog& catalog,
 
 // The same, with what has been measured wherever nothing has been said.
 Topology MergeTopology(const Catalog& catalog, const ClusterView& cluster);
+
+// The same, without the drained workers.
+Topology UsableTopology(const Catalog& catalog, const ClusterView& cluster);
 
 void TakeSlots(const std::map<std::string, size_t>& slots, Topology& topology);
 

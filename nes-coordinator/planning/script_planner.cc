@@ -4,8 +4,6 @@
 #include <deque>
 #include <utility>
 
-#include "absl/container/flat_hash_set.h"
-
 #include "nes-common/suggestion.h"
 #include "nes-coordinator/planning/listing.h"
 #include "nes-sql/binder/binder.h"
@@ -19,35 +17,16 @@ constexpr const char* kDefaultPlacement = "nes";
 // Each answer may be as large as the catalog.
 constexpr size_t kMostRequests = 1000;
 
-// A source or sink may have been defined on a worker that has left since.
-absl::Status CheckHosts(const Plan& plan, const Topology& topology) {
-  if (!plan.worker().empty() && !topology.contains(plan.worker())) {
-    return absl::UnavailableError(
-        absl::StrFormat("This query needs worker `%s`, which is no longer connected, or is no part "
-                        "of the cluster that the script declares after it.",
-                        plan.worker()));
-  }
-  for (const Plan& input : plan.inputs()) NES_RETURN_IF_ERROR(CheckHosts(input, topology));
-  return absl::OkStatus();
-}
-
-absl::StatusOr<PlannedQuery> Place(const sql::BoundQuery& query, const std::string& placement,
-                                   const Topology& topology, const ClusterView& cluster) {
-  NES_RETURN_IF_ERROR(CheckHosts(query.plan, topology));
-  const PlacementStrategy& strategy =
-      *Registry<PlacementStrategy>::Find(query.placement.empty() ? placement : query.placement);
-  absl::StatusOr<PlacedQuery> placed =
-      Optimize(query.plan, {topology, cluster.recall, strategy, query.parallelism});
-  if (placed.ok()) {
-    return PlannedQuery{.name = query.name,
-                        .placement = strategy.name,
-                        .fragments = std::move(placed->fragments),
-                        .forecast = std::move(placed->forecast),
-                        .initial = query.plan};
-  }
+absl::StatusOr<PlannedQuery> PlaceFirst(const sql::BoundQuery& query, const std::string& placement,
+                                        const Topology& topology, const ClusterView& cluster) {
+  absl::StatusOr<PlannedQuery> placed =
+      Place(query, query.placement.empty() ? placement : query.placement, topology, cluster.recall);
   // What is missing may be something that a worker brings along in its own flags.
-  const bool is_complete = topology.size() == cluster.connected.size() && !topology.empty();
-  return is_complete ? placed.status() : absl::UnavailableError(placed.status().message());
+  const auto is_connected = [&](const auto& worker) {
+    return cluster.connected.contains(worker.first);
+  };
+  const bool is_complete = !topology.empty() && std::ranges::all_of(topology, is_connected);
+  return placed.ok() || is_complete ? placed : absl::UnavailableError(placed.status().message());
 }
 
 sql::Environment EnvironmentOf(const ClusterView& cluster, Inspector& inspector) {
@@ -69,7 +48,7 @@ class ScriptPlanner final : public Inspector {
   absl::StatusOr<Inspection> Inspect(const InspectionRequest& request) override {
     std::string worker = request.connector.host();
     if (worker.empty()) {
-      NES_ASSIGN_OR_RETURN(worker, DefaultWorker(MergeTopology(binder_.catalog(), cluster_)));
+      NES_ASSIGN_OR_RETURN(worker, DefaultWorker(UsableTopology(binder_.catalog(), cluster_)));
     }
     return ask_(worker, request);
   }
@@ -92,15 +71,16 @@ class ScriptPlanner final : public Inspector {
 
   absl::StatusOr<PlannedScript> Finish(const std::string& placement, Purpose purpose) && {
     NES_ASSIGN_OR_RETURN(planned_.catalog, binder_.Finish());
-    Topology topology = MergeTopology(planned_.catalog, WithoutDroppedQueries());
-    for (const auto& [bound, file, request] : unplaced_) {
-      absl::StatusOr<PlannedQuery> query = Place(bound, placement, topology, cluster_);
+    Topology topology = UsableTopology(planned_.catalog, WithoutDroppedQueries());
+    for (const auto& [bound, file, request, recipe] : unplaced_) {
+      absl::StatusOr<PlannedQuery> query = PlaceFirst(bound, placement, topology, cluster_);
       if (!query.ok()) return file->Locate(sql::At(bound.location, query.status()));
       if (request || purpose == Purpose::kExplain)
         query->detection = DescribeDetection(query->fragments, ask_);
       if (request) {
         planned_.requests[*request].content = *std::move(query);
       } else {
+        query->recipe = recipe;
         TakeSlots(query->forecast.slots, topology);
         planned_.queries.push_back(*std::move(query));
       }
@@ -113,6 +93,7 @@ class ScriptPlanner final : public Inspector {
     sql::BoundQuery bound;
     const sql::ScriptFile* file;
     std::optional<size_t> request;  // The EXPLAIN that it belongs to.
+    std::shared_ptr<const Recipe> recipe;
   };
 
   // Their slots are free by the time that the script's queries start.
@@ -131,13 +112,17 @@ class ScriptPlanner final : public Inspector {
   }
 
   absl::Status Take(const sql::Query& query) {
-    NES_ASSIGN_OR_RETURN(sql::BoundQuery bound, binder_.Bind(query));
+    auto recipe = std::make_shared<Recipe>(query, binder_.environment());
+    NES_ASSIGN_OR_RETURN(
+        sql::BoundQuery bound,
+        recipe->Bind(binder_.catalog(), std::bind_front(&Inspector::Inspect, this)));
     if (!bound.name.empty() && std::ranges::count(query_names_, bound.name) > 0) {
       return sql::ErrorAt(bound.location, "An earlier query is called `%s` too. Rename one.",
                           bound.name);
     }
     query_names_.push_back(bound.name);
-    unplaced_.push_back({.bound = std::move(bound), .file = &files_.back()});
+    unplaced_.push_back(
+        {.bound = std::move(bound), .file = &files_.back(), .recipe = std::move(recipe)});
     return absl::OkStatus();
   }
 
@@ -203,17 +188,6 @@ class ScriptPlanner final : public Inspector {
 };
 
 }  // namespace
-
-std::vector<std::string> PlannedQuery::Workers() const {
-  std::vector<std::string> workers;
-  absl::flat_hash_set<absl::string_view> listed;
-  for (size_t index = fragments.size(); index-- > 0;) {
-    const std::string& worker = fragments[index].worker();
-    if (listed.insert(worker).second) workers.push_back(worker);
-  }
-  std::ranges::reverse(workers);
-  return workers;
-}
 
 absl::StatusOr<PlannedScript> PlanScript(const proto::Script& script, Purpose purpose,
                                          const ClusterView& cluster, const AskWorker& ask) {

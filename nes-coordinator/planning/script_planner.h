@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -12,25 +11,12 @@
 
 #include "grpc/client.pb.h"
 #include "nes-coordinator/planning/cluster_view.h"
+#include "nes-coordinator/planning/planned_query.h"
 #include "nes-coordinator/planning/source_description.h"
-#include "nes-optimizer/optimizer.h"
-#include "nes-plan/plan.h"
 #include "nes-sql/catalog.h"
 #include "nes-sql/tree/statement.h"
 
 namespace nes {
-
-struct PlannedQuery {
-  std::string name;  // Empty if the script gives none.
-  std::string placement;
-  std::vector<Plan> fragments;  // The last one holds the sink.
-  Forecast forecast;
-  std::optional<Plan> initial;  // As the binder made it, to be explained.
-  std::string detection;        // What its sources look like, if it is explained.
-
-  // The workers that have a fragment, from the sources to the sink.
-  std::vector<std::string> Workers() const;
-};
 
 // A statement that neither defines something nor starts a query.
 struct Request {

@@ -43,6 +43,7 @@ proto::Topology ReportTopology(const ClusterView& cluster) {
     proto::Topology::Worker& worker = *topology.add_workers();
     worker.set_name(name);
     worker.set_tier(node.tier);
+    worker.set_drained(cluster.drained.contains(name));
     if (traits.contains("location")) worker.set_location(traits.at("location"));
     ReportResources(node, worker);
     worker.set_busy_cores(readings.vitals.cores());

@@ -144,12 +144,13 @@ std::string DescribeSource(const OperatorTree& source, bool is_running, bool is_
   const std::string subject = "The source " + NameOfSource(source);
   if (source.rows_in > 0 && source.rows_out == 0)
     return subject + " has had only bad or late rows.";
+  const bool has_had_none = source.rows_in == 0 && !report.is_resumed();
   if (!is_running || report.has_ended())
-    return source.rows_in == 0 ? subject + " has ended without a row." : "";
+    return has_had_none ? subject + " has ended without a row." : "";
   const std::string connection =
       report.connection().empty() ? "" : " (" + report.connection() + ")";
   if (is_paused) return subject + " is paused until the sources behind it catch up.";
-  if (source.rows_in == 0) {
+  if (has_had_none) {
     return absl::StrCat(subject, connection, " has delivered no row",
                         report.bytes_read() > 0
                             ? ", though it has had bytes: does each record end its line?"

@@ -1,7 +1,6 @@
 #include "nes-coordinator/query/query.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -9,7 +8,6 @@
 #include "spdlog/spdlog.h"
 
 #include "nes-coordinator/query/diagnosis.h"
-#include "nes-plan/proto/plan_proto.h"
 #include "nes-rpc/control_protocol.h"
 
 namespace nes {
@@ -23,89 +21,44 @@ constexpr double kLongestUnobserved = 60;  // Seconds.
 // How long a query without INTO waits for its submitter to come for the rows.
 constexpr absl::Duration kClaimTime = absl::Seconds(10);
 
-void AddReport(const std::string& worker, const proto::Report& report, proto::QueryStatus& status) {
-  status.set_rows_in(status.rows_in() + report.rows_in());
-  status.set_rows_out(status.rows_out() + report.rows_out());
-  status.set_bad_rows(status.bad_rows() + report.bad_rows());
-  status.set_late_rows(status.late_rows() + report.late_rows());
-  status.set_malformed_values(status.malformed_values() + report.malformed_values());
-  status.mutable_warnings()->MergeFrom(report.warnings());
-  for (const proto::Report::Operator& reported : report.operators()) {
-    if (reported.bytes_total() == 0) continue;
-    status.set_bytes_read(status.bytes_read() + reported.bytes_read());
-    status.set_bytes_total(status.bytes_total() + reported.bytes_total());
-  }
-  for (const proto::Report::Link& reported : report.links()) {
-    proto::QueryStatus::Link& link = *status.add_links();
-    link.set_from(worker);
-    link.set_to(reported.receiver());
-    link.set_rows(reported.rows());
-    link.set_bytes(reported.bytes());
-  }
-}
-
-void ListDialled(const Plan& plan, std::set<std::string>& peers) {
-  if (const auto* send = plan.As<plan::Send>()) {
-    for (const plan::Send::Target& target : send->targets) {
-      if (!target.is_fetched) peers.insert(target.receiver);
-    }
-  }
-  if (const auto* receive = plan.As<plan::Receive>(); receive != nullptr && receive->fetches)
-    peers.insert(receive->sender);
-  for (const Plan& input : plan.inputs()) ListDialled(input, peers);
+std::shared_ptr<ResultHub> MakeResultHub(QueryId query, const Plan& last, WorkerRegistry& workers) {
+  return std::make_shared<ResultHub>(last.schema(), [query, last, &workers](bool is_on) {
+    proto::Command command;
+    command.set_query(static_cast<uint64_t>(query));
+    command.mutable_tap()->set_enabled(is_on);
+    workers.Send(last.worker(), std::move(command));
+  });
 }
 
 }  // namespace
 
 Query::Query(QueryId id, PlannedQuery plan, WorkerRegistry& workers, Monitor& monitor)
     : id_(id),
-      plan_(std::move(plan)),
+      name_(plan.name),
       workers_(workers),
       monitor_(monitor),
-      results_(std::make_shared<ResultHub>(plan_.fragments.back().schema(), [this](bool is_on) {
-        proto::Command command = NewCommand();
-        command.mutable_tap()->set_enabled(is_on);
-        workers_.Send(plan_.fragments.back().worker(), std::move(command));
-      })) {
-  for (const std::string& worker : plan_.Workers()) parts_[worker] = {};
+      results_(MakeResultHub(id, plan.fragments.back(), workers)),
+      current_(std::make_unique<Generation>(id, 0, std::move(plan), workers)) {}
+
+std::shared_ptr<const PlannedQuery> Query::plan() const {
+  const Lock lock(mutex_);
+  return current_->plan();
 }
 
-bool Query::returns_rows() const { return plan_.fragments.back().As<plan::Send>() != nullptr; }
+bool Query::returns_rows() const { return plan()->fragments.back().As<plan::Send>() != nullptr; }
 
-proto::Command Query::NewCommand() const {
-  proto::Command command;
-  command.set_query(static_cast<uint64_t>(id_));
-  return command;
-}
-
-proto::Command Query::PrepareCommand(const std::string& worker,
-                                     const Registrations& connected) const {
-  proto::Command command = NewCommand();
-  proto::Prepare& prepare = *command.mutable_prepare();
-  prepare.set_describe_only(is_description_);
-  std::set<std::string> dialled;
-  for (const Plan& fragment : plan_.fragments) {
-    if (fragment.worker() != worker) continue;
-    *prepare.add_fragments() = ToProto(fragment);
-    ListDialled(fragment, dialled);
-  }
-  for (const std::string& name : dialled) {
-    if (!connected.contains(name)) continue;
-    proto::Peer& peer = *prepare.add_peers();
-    peer.set_name(name);
-    peer.set_address(connected.at(name).address());
-  }
-  return command;
+bool Query::Await(Lock& lock, absl::Time deadline, absl::FunctionRef<bool()> condition) {
+  return changed_.wait_until(lock, absl::ToChronoTime(deadline), condition);
 }
 
 void Query::Prepare(bool describe_only) {
   const Registrations connected = workers_.connected();
-  for (const std::string& worker : plan_.Workers()) {
+  for (const std::string& worker : plan()->Workers()) {
     Lock lock(mutex_);
     is_description_ = describe_only;
     if (is_aborting_) {
       EndPart(worker, absl::OkStatus());
-    } else if (!workers_.Send(worker, PrepareCommand(worker, connected))) {
+    } else if (!current_->Prepare(worker, connected, labels_, describe_only)) {
       lock.unlock();
       OnWorkerLost(worker);
     }
@@ -114,16 +67,11 @@ void Query::Prepare(bool describe_only) {
 
 absl::Status Query::AwaitPrepared(absl::Time deadline) {
   Lock lock(mutex_);
-  const auto unprepared = [&] {
-    return std::ranges::find_if(parts_, [](const auto& part) { return !part.second.is_prepared; });
-  };
   const auto is_settled = [&] {
-    return has_ended_ || (!is_aborting_ && unprepared() == parts_.end());
+    return has_ended_ || (!is_aborting_ && !current_->FindUnprepared());
   };
-  if (!changed_.wait_until(lock, absl::ToChronoTime(deadline), is_settled) && !is_aborting_) {
-    NoteError(absl::DeadlineExceededError(absl::StrCat(
-        "Worker `", unprepared()->first, "` did not get ready in time. Check its load and log.")));
-  }
+  if (!Await(lock, deadline, is_settled) && !is_aborting_)
+    NoteError(NotReadyInTime(*current_->FindUnprepared()));
   return error_;
 }
 
@@ -132,17 +80,24 @@ void Query::Start() {
   if (is_aborting_) return;
   has_started_ = true;
   claim_deadline_ = absl::Now() + kClaimTime;
-  proto::Command command = NewCommand();
+  StartCurrent();
+  spdlog::info("Query `{}` is running.", name_);
+}
+
+void Query::StartCurrent() {
+  for (const auto& [label, worker] : current_->labels()) labels_.insert(label);
+  proto::Command command;
   command.mutable_start();
-  Broadcast(command);
+  current_->Broadcast(command);
+  SendRunOut();
   if (is_stopping_) Drain();
-  spdlog::info("Query `{}` is running.", plan_.name);
 }
 
 void Query::Stop() {
   Lock lock(mutex_);
   if (has_ended_) return;
   is_stopping_ = true;
+  if (!is_switching_) AbandonMove(absl::FailedPreconditionError("The query has been stopped."));
   if (has_started_) Drain();
   const auto has_ended = [&] {
     return has_ended_;
@@ -152,7 +107,7 @@ void Query::Stop() {
   Abort();
   if (changed_.wait_for(lock, absl::ToChronoSeconds(kAbortTime), has_ended)) return;
   // A worker that is stuck, in a write for instance, still has the command and will obey it later.
-  for (const auto& [worker, part] : parts_) EndPart(worker, absl::OkStatus());
+  for (const auto& [worker, part] : current_->parts()) EndPart(worker, absl::OkStatus());
 }
 
 void Query::Cancel() {
@@ -169,7 +124,7 @@ void Query::Fail(const absl::Status& reason) {
 
 bool Query::AwaitEnd(absl::Time deadline) {
   Lock lock(mutex_);
-  return changed_.wait_until(lock, absl::ToChronoTime(deadline), [&] { return has_ended_; });
+  return Await(lock, deadline, [&] { return has_ended_; });
 }
 
 bool Query::has_ended() const {
@@ -179,12 +134,13 @@ bool Query::has_ended() const {
 
 proto::QueryStatus Query::Status() const {
   const Lock lock(mutex_);
-  proto::QueryStatus status;
-  status.set_name(plan_.name);
+  proto::QueryStatus status = earlier_;
+  status.set_name(name_);
   status.set_state(StateName());
-  status.set_placement(plan_.placement);
+  status.set_placement(current_->plan()->placement);
   status.set_error(std::string(error_.message()));
-  for (const auto& [worker, part] : parts_) AddReport(worker, part.report, status);
+  current_->AddTo(status);
+  if (!remark_.empty()) status.add_warnings(remark_);
   if (was_cut_short_) {
     status.add_warnings(absl::StrCat("It did not drain within ", absl::FormatDuration(kDrainTime),
                                      " of being stopped, so rows on their way were dropped."));
@@ -195,7 +151,7 @@ proto::QueryStatus Query::Status() const {
 proto::QueryStatus Query::DetailedStatus() const {
   proto::QueryStatus status = Status();
   Lock lock(mutex_);
-  const std::optional<OperatorTree> tree = AssembleTree();
+  const std::optional<OperatorTree> tree = current_->AssembleTree();
   lock.unlock();
   if (!tree) return status;
   tree->List(status);
@@ -207,23 +163,28 @@ proto::QueryStatus Query::DetailedStatus() const {
 
 std::string Query::GeneratedCode(const std::string& worker) const {
   const Lock lock(mutex_);
-  return parts_.at(worker).generated_code;
+  return current_->parts().at(worker).generated_code;
 }
 
 void Query::OnPrepared(const std::string& worker, const proto::Prepared& answer) {
   const Lock lock(mutex_);
-  if (!parts_.contains(worker)) return;
+  const bool is_of_next = next_ != nullptr && answer.generation() == next_->number();
+  Generation& generation = is_of_next ? *next_ : *current_;
+  Generation::Part* part = generation.FindUnended(worker);
+  if (part == nullptr || answer.generation() != generation.number()) return;
   const absl::Status outcome = FromProto(answer.error());
-  parts_[worker].is_prepared = outcome.ok();
-  parts_[worker].generated_code = answer.generated_code();
-  if (!outcome.ok() || is_description_) EndPart(worker, outcome);
+  part->is_prepared = outcome.ok();
+  part->generated_code = answer.generated_code();
+  if (is_of_next && !outcome.ok()) AbandonMove(OnWorker(worker, outcome));
+  if (!is_of_next && (!outcome.ok() || is_description_)) EndPart(worker, outcome);
   changed_.notify_all();
 }
 
 void Query::OnReport(const std::string& worker, const proto::Report& report) {
   const Lock lock(mutex_);
-  if (!parts_.contains(worker) || parts_[worker].has_ended) return;
-  parts_[worker].report = report;
+  Generation::Part* part = current_->FindUnended(worker);
+  if (part == nullptr || report.generation() != current_->number()) return;
+  part->report = report;
   if (report.seconds() >= next_observation_) {
     next_observation_ = report.seconds() + std::min(report.seconds(), kLongestUnobserved);
     Observe();
@@ -234,33 +195,31 @@ void Query::OnReport(const std::string& worker, const proto::Report& report) {
     NoteError(
         absl::DeadlineExceededError("It has no INTO, and its submitter did not take the rows."));
   }
+  if (!running_out_.empty()) changed_.notify_all();
 }
 
 void Query::OnWorkerLost(const std::string& worker) {
   const Lock lock(mutex_);
-  if (!parts_.contains(worker) || parts_[worker].has_ended) return;
-  NoteError(absl::DataLossError(absl::StrCat("The coordinator lost worker `", worker,
-                                             "`. Submit the query again once it is back.")));
-  EndPart(worker, absl::OkStatus());
-}
-
-void Query::Broadcast(const proto::Command& command) {
-  for (const auto& [worker, part] : parts_) {
-    if (!part.has_ended) workers_.Send(worker, command);
-  }
+  const std::string loss = absl::StrCat("The coordinator lost worker `", worker, "`.");
+  const bool is_in_next = next_ != nullptr && next_->parts().contains(worker);
+  const bool is_in_current = current_->FindUnended(worker) != nullptr;
+  if (is_in_current || (is_in_next && is_switching_))
+    NoteError(absl::DataLossError(loss + " Submit the query again once it is back."));
+  if (is_in_next) AbandonMove(absl::UnavailableError(loss));
+  if (is_in_current) EndPart(worker, absl::OkStatus());
 }
 
 void Query::Drain() {
-  proto::Command command = NewCommand();
+  proto::Command command;
   command.mutable_drain();
-  Broadcast(command);
+  current_->Broadcast(command);
 }
 
 void Query::Abort() {
   if (std::exchange(is_aborting_, true)) return;
-  proto::Command command = NewCommand();
+  proto::Command command;
   command.mutable_abort();
-  Broadcast(command);
+  current_->Broadcast(command);
 }
 
 void Query::NoteError(const absl::Status& error) {
@@ -269,31 +228,23 @@ void Query::NoteError(const absl::Status& error) {
 }
 
 void Query::EndPart(const std::string& worker, const absl::Status& outcome) {
-  parts_[worker].has_ended = true;
-  if (!outcome.ok()) {
-    const std::string place = parts_.size() > 1 ? absl::StrCat("On worker `", worker, "`: ") : "";
-    NoteError({outcome.code(), absl::StrCat(place, outcome.message())});
-  }
-  const auto has_ended = [](const auto& part) {
-    return part.second.has_ended;
-  };
-  if (!std::ranges::all_of(parts_, has_ended) || std::exchange(has_ended_, true)) return;
-  if (error_.ok()) Observe();
-  results_->Close();
+  if (Generation::Part* part = current_->FindUnended(worker)) part->has_ended = true;
+  if (!outcome.ok()) NoteError(current_->parts().size() > 1 ? OnWorker(worker, outcome) : outcome);
   changed_.notify_all();
+  if (!current_->HaveAllEnded() || has_ended_) return;
+  if (error_.ok()) Observe();
+  if (is_switching_ && !is_aborting_ && current_->is_suspended()) return Promote();
+  has_ended_ = true;
+  AbandonMove(error_.ok() ? absl::FailedPreconditionError("The query has ended.") : error_);
+  results_->Close();
   if (!is_description_) {
-    spdlog::info("Query `{}` has {}. {}", plan_.name, StateName(), std::string(error_.message()));
+    spdlog::info("Query `{}` has {}. {}", name_, StateName(), std::string(error_.message()));
   }
-}
-
-std::optional<OperatorTree> Query::AssembleTree() const {
-  std::map<std::string, proto::Report> reports;
-  for (const auto& [worker, part] : parts_) reports[worker] = part.report;
-  return OperatorTree::Assemble(plan_.fragments, reports);
 }
 
 void Query::Observe() {
-  if (const std::optional<OperatorTree> tree = AssembleTree()) monitor_.Note(tree->Observe());
+  if (const std::optional<OperatorTree> tree = current_->AssembleTree())
+    monitor_.Note(tree->Observe());
 }
 
 const char* Query::StateName() const {

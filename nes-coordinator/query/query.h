@@ -2,21 +2,20 @@
 
 #include <condition_variable>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
+#include <set>
 #include <string>
 
-#include "absl/status/status.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
 #include "absl/time/time.h"
 
 #include "grpc/client.pb.h"
 #include "grpc/worker_control.pb.h"
 #include "nes-common/ids.h"
 #include "nes-coordinator/monitor.h"
-#include "nes-coordinator/planning/script_planner.h"
-#include "nes-coordinator/query/operator_tree.h"
+#include "nes-coordinator/query/generation.h"
 #include "nes-coordinator/query/result_hub.h"
 #include "nes-coordinator/worker_registry.h"
 
@@ -28,13 +27,18 @@ namespace nes {
 // and only when all have succeeded does Start let rows flow. So both ends of a channel always exist
 // before either dials, and a missing input leaves the output as it was. The query has ended
 // once each worker has said so, or is gone.
+//
+// It moves in the same two steps. The next generation is prepared while the present one runs, and
+// if that fails nothing has changed. Then the sources are suspended, all rows flow out, the states
+// are handed over, and the next generation starts.
 class Query {
  public:
   // `workers` and `monitor` must outlive the query.
   Query(QueryId id, PlannedQuery plan, WorkerRegistry& workers, Monitor& monitor);
 
   QueryId id() const { return id_; }
-  const PlannedQuery& plan() const { return plan_; }
+  const std::string& name() const { return name_; }
+  std::shared_ptr<const PlannedQuery> plan() const;
   ResultHub& results() { return *results_; }
 
   // Whether its rows go to the submitter, and so to `results()`.
@@ -57,6 +61,34 @@ class Query {
   bool AwaitEnd(absl::Time deadline);
   bool has_ended() const;
 
+  // What a move starts from.
+  struct Standing {
+    std::shared_ptr<const PlannedQuery> plan;
+    std::set<std::string> spent;  // The labels of the sources that have ended.
+  };
+
+  // FailedPrecondition unless it is running, and Aborted while it is moving.
+  absl::StatusOr<Standing> StandingForMove() const;
+
+  // Call these in turn, after StandingForMove, and for one move at a time. An error of the first
+  // leaves the query as it was.
+  absl::Status PrepareMove(PlannedQuery next, absl::Time deadline);
+  void SwitchOver();
+  absl::Status AwaitMove(absl::Time deadline);
+
+  // Ends the sources for which `is_meant` holds, as if they had run out.
+  void RunOut(absl::FunctionRef<bool(const Plan& source)> is_meant);
+
+  // Whether by the deadline all such sources have ended, or the query has left the worker.
+  bool AwaitRunOut(absl::Time deadline);
+  bool AwaitLeaving(const std::string& worker, absl::Time deadline);
+
+  // See Generation.
+  double LiveLoadOn(const std::string& worker) const;
+
+  // It is shown among the warnings, in place of the last one, unless it is empty.
+  void SetRemark(std::string remark);
+
   proto::QueryStatus Status() const;
   // With its operators, and what it is waiting for.
   proto::QueryStatus DetailedStatus() const;
@@ -64,50 +96,53 @@ class Query {
 
   void OnPrepared(const std::string& worker, const proto::Prepared& answer);
   void OnReport(const std::string& worker, const proto::Report& report);
+  void OnSavedState(const proto::SavedState& state);
   void OnWorkerLost(const std::string& worker);
 
  private:
-  // What one worker does for the query.
-  struct Part {
-    bool is_prepared = false;
-    bool has_ended = false;
-    proto::Report report;
-    std::string generated_code;
-  };
-
   using Lock = std::unique_lock<std::mutex>;
 
-  proto::Command NewCommand() const;
-  proto::Command PrepareCommand(const std::string& worker, const Registrations& connected) const;
+  bool Await(Lock& lock, absl::Time deadline, absl::FunctionRef<bool()> condition);
 
   // These need the lock.
-  void Broadcast(const proto::Command& command);
+  void StartCurrent();
   void Drain();
   void Abort();
+  void SendRunOut();
   void NoteError(const absl::Status& error);
   void EndPart(const std::string& worker, const absl::Status& outcome);
+  void Promote();
+  void AbandonMove(const absl::Status& reason);
   const char* StateName() const;
-  std::optional<OperatorTree> AssembleTree() const;
   void Observe();
 
   const QueryId id_;
-  const PlannedQuery plan_;
+  const std::string name_;
   WorkerRegistry& workers_;
   Monitor& monitor_;
   const std::shared_ptr<ResultHub> results_;
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
-  std::map<std::string, Part> parts_;
+  std::unique_ptr<Generation> current_;
   absl::Status error_;
   absl::Time claim_deadline_ = absl::InfiniteFuture();
-  double next_observation_ = 1;  // In seconds from the start.
+  double next_observation_ = 1;  // In seconds from the generation's start.
   bool is_description_ = false;
   bool has_started_ = false;
   bool is_stopping_ = false;
   bool is_aborting_ = false;
   bool was_cut_short_ = false;  // It was stopped, and did not drain in time.
   bool has_ended_ = false;
+
+  std::unique_ptr<Generation> next_;  // While it moves.
+  bool is_switching_ = false;
+  absl::Status move_outcome_;
+  uint32_t generations_ = 1;
+  std::set<std::string> labels_;       // That it has ever run with.
+  std::set<std::string> running_out_;  // The labels of the sources that are to end.
+  proto::QueryStatus earlier_;         // The sums over the generations that have ended.
+  std::string remark_;
 };
 
 }  // namespace nes

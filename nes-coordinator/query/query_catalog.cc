@@ -58,7 +58,7 @@ absl::StatusOr<std::shared_ptr<Query>> QueryCatalog::Get(const std::string& name
   if (const auto found = FindListed(name); found != listed_.end()) return *found;
   std::vector<std::string> names;
   names.reserve(listed_.size());
-  for (const std::shared_ptr<Query>& query : listed_) names.push_back(query->plan().name);
+  for (const std::shared_ptr<Query>& query : listed_) names.push_back(query->name());
   return absl::NotFoundError(
       absl::StrCat("There is no query ", Excerpt(name), ".",
                    names.empty() ? " None has been submitted." : Suggest(name, names)));
@@ -79,8 +79,7 @@ QueryCatalog::Queries QueryCatalog::All() const {
 }
 
 QueryCatalog::Queries::const_iterator QueryCatalog::FindListed(const std::string& name) const {
-  return std::ranges::find_if(listed_,
-                              [&](const auto& query) { return query->plan().name == name; });
+  return std::ranges::find_if(listed_, [&](const auto& query) { return query->name() == name; });
 }
 
 std::shared_ptr<Query> QueryCatalog::Create(PlannedQuery plan) {

@@ -17,7 +17,7 @@ using MaybeAnswer = std::optional<proto::Answer>;
 proto::Answer ShowQueries(const sql::Show& show, std::vector<proto::QueryStatus> queries,
                           OwnQueries own) {
   for (const std::shared_ptr<Query>& query : own) {
-    std::erase_if(queries, [&](const auto& other) { return other.name() == query->plan().name; });
+    std::erase_if(queries, [&](const auto& other) { return other.name() == query->name(); });
     queries.push_back(query->Status());
   }
   const ClusterView unused;
@@ -57,7 +57,7 @@ void RequestRunner::AfterDeployment(const QueryCatalog::Queries& own) {
         },
         [&](const Request::Stop& stop) -> MaybeAnswer {
           for (const std::shared_ptr<Query>& query : before) {
-            if (stop.is_of_this_script && query->plan().name == stop.query) query->Stop();
+            if (stop.is_of_this_script && query->name() == stop.query) query->Stop();
           }
           return std::nullopt;
         },

@@ -39,14 +39,53 @@ absl::Status SlicedAggregate::Consume(const Batch& batch, Origin /*origin*/, Thr
   return absl::OkStatus();
 }
 
-void SlicedAggregate::Save(Arena& arena, absl::FunctionRef<void(const Batch&)> write) const {
+void SlicedAggregate::CopyUnsent(Arena& arena, absl::FunctionRef<void(const Batch&)> take) const {
+  if (!aggregate_.writes_states) return;
   const auto never_fail = [&](Rows& states) {
-    write(states.batch);
+    take(states.batch);
     return absl::OkStatus();
   };
   store_.ForEachOpen([&](Ticks start, const GroupTable& table) {
     Emit({start}, table, arena, never_fail).IgnoreError();
   });
+}
+
+void SlicedAggregate::SaveContent(StateWriter& writer) const {
+  writer.WriteFlag(aggregate_.counts_rows);
+  SaveSealed(writer);
+  store_.ForEachOpen([&](Ticks start, const GroupTable& table) {
+    SaveSlice(start, *table.Pack(writer.arena()), writer);
+  });
+  writer.EndList();
+}
+
+void SlicedAggregate::SaveSlice(Ticks start, const PackedGroups& groups,
+                                StateWriter& writer) const {
+  writer.BeginEntry();
+  writer.WriteNumber(start);
+  tables_.Save(groups, writer);
+}
+
+// Whether the states count their rows depends on the placement.
+void SlicedAggregate::RestoreContent(StateReader& reader, Thread& thread) {
+  Schema saved = GroupLayout(aggregate_).columns;
+  if (aggregate_.counts_rows) saved.pop_back();
+  if (reader.ReadFlag()) saved.push_back({.type = Type::kUInt64});
+  while (reader.HasEntry()) {
+    const Ticks start = reader.ReadNumber();
+    reader.ReadRows(saved,
+                    [&](const Batch& groups) { return RestoreSlice(start, groups, thread); });
+  }
+}
+
+// A missing count can be zero, since only those of late states are ever read.
+absl::Status SlicedAggregate::RestoreSlice(Ticks start, const Batch& groups, Thread& thread) {
+  const Column number{.type = Type::kInt64};
+  const Batch states = AllocateColumnList(groups.columns.size() + 2, groups.size, thread.arena);
+  states.columns.front() = FillColumn(number, start, groups.size, thread.arena);
+  std::ranges::copy(groups.columns, states.columns.begin() + 1);
+  states.columns.back() = ZeroColumn(number, groups.size, thread.arena);
+  return Consume(states, {}, thread);
 }
 
 absl::StatusOr<std::shared_ptr<GroupTable>> SlicedAggregate::Unite(Parts parts, Arena& arena) {
@@ -68,6 +107,12 @@ absl::Status SlicedAggregate::Emit(absl::Span<const Ticks> bounds, const GroupTa
     Rows rows = Rows::Of(batch, arena);
     return pipeline(rows);
   });
+}
+
+absl::Status SlicedAggregate::EmitWindow(Period closed, const GroupTable& table, Arena& arena,
+                                         Task::Pipeline pipeline) const {
+  if (closed.start < whole_from()) return absl::OkStatus();
+  return Emit({closed.start, closed.end}, table, arena, pipeline);
 }
 
 }  // namespace nes

@@ -17,9 +17,7 @@ class SlicedAggregate : public TimedOperator {
  public:
   absl::Status Consume(const Batch& batch, Origin origin, Thread& thread) final;
 
-  // Passes out the open slices as batches. Consuming them restores those, under any number of
-  // threads. REQUIRES: the dataflow is at a cut.
-  void Save(Arena& arena, absl::FunctionRef<void(const Batch&)> write) const;
+  void CopyUnsent(Arena& arena, absl::FunctionRef<void(const Batch&)> take) const final;
 
  protected:
   using Slices = SliceStore<GroupTable>::Slices;
@@ -37,13 +35,25 @@ class SlicedAggregate : public TimedOperator {
 
   void Seal(const Input& input) override { store_.Seal(input.time); }
 
+  // These are about the open slices. The saved list ends after the entries that `SaveSealed` adds.
+  void SaveContent(StateWriter& writer) const override;
+  void RestoreContent(StateReader& reader, Thread& thread) override;
+  virtual void SaveSealed(StateWriter& /*writer*/) const {}
+  void SaveSlice(Ticks start, const PackedGroups& groups, StateWriter& writer) const;
+
   static absl::StatusOr<std::shared_ptr<GroupTable>> Unite(Parts parts, Arena& arena);
 
   // Passes out the groups of `table`, each after the `bounds`.
   static absl::Status Emit(absl::Span<const Ticks> bounds, const GroupTable& table, Arena& arena,
                            Task::Pipeline pipeline);
 
+  // The same for a closed window, unless it began before the query had all of its input.
+  absl::Status EmitWindow(Period closed, const GroupTable& table, Arena& arena,
+                          Task::Pipeline pipeline) const;
+
  private:
+  absl::Status RestoreSlice(Ticks start, const Batch& groups, Thread& thread);
+
   const Aggregate aggregate_;
   const GroupTableFactory tables_;
   SliceStore<GroupTable> store_;

@@ -47,6 +47,25 @@ class SlidingAggregate final : public SlicedAggregate {
                     }};
   }
 
+  void SaveContent(StateWriter& writer) const override {
+    sweep_.Save(writer);
+    SlicedAggregate::SaveContent(writer);
+  }
+
+  void RestoreContent(StateReader& reader, Thread& thread) override {
+    sweep_.Restore(reader);
+    SlicedAggregate::RestoreContent(reader, thread);
+  }
+
+  void SaveSealed(StateWriter& writer) const override {
+    for (size_t index = 0; index < queue_.size(); ++index) {
+      SaveSlice(starts_[index], queue_[index], writer);
+    }
+    for (const auto& [start, parts] : sealed_) {
+      for (const auto& part : parts) SaveSlice(start, *part->Pack(writer.arena()), writer);
+    }
+  }
+
   std::optional<Period> NextWindow(Ticks time) const {
     if (!queue_.empty()) return sweep_.Next(starts_.front(), time);
     return sealed_.empty() ? std::nullopt : sweep_.Next(sealed_.begin()->first, time);
@@ -69,7 +88,7 @@ class SlidingAggregate final : public SlicedAggregate {
                            Task::Pipeline pipeline) const {
     for (const auto& [window, total] : closed) {
       NES_ASSIGN_OR_RETURN(const auto table, total.Unite(tables(), arena));
-      NES_RETURN_IF_ERROR(Emit({window.start, window.end}, *table, arena, pipeline));
+      NES_RETURN_IF_ERROR(EmitWindow(window, *table, arena, pipeline));
     }
     return absl::OkStatus();
   }

@@ -37,6 +37,8 @@ class TableQueue {
   explicit TableQueue(const GroupTableFactory& tables) : tables_(tables) {}
 
   bool empty() const { return entries_.empty(); }
+  size_t size() const { return entries_.size(); }
+  const PackedGroups& operator[](size_t index) const { return *entries_[index].slice; }
 
   void Push(Packed slice) { entries_.push_back({.slice = std::move(slice)}); }
   void Pop();

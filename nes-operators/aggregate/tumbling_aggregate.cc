@@ -1,7 +1,6 @@
 #include "nes-operators/aggregate/tumbling_aggregate.h"
 
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <utility>
 
@@ -21,10 +20,12 @@ class TumblingAggregate final : public SlicedAggregate {
  private:
   bool is_partial() const { return aggregate().writes_states; }
 
-  // The final half does not wait for an idle worker, so that must not keep anything back.
+  // The final half does not wait for an idle worker, so that must not keep anything back. Nor does
+  // a suspended one, which leaves only the final half with a state to hand over.
   void Seal(const Input& input) override {
     store().Seal(is_partial() ? input.progress.watermark : input.time);
-    if (is_partial() && input.progress.silence) store().Flush();
+    const bool lets_go = input.progress.silence || input.progress.has_ended_for_now();
+    if (is_partial() && lets_go) store().Flush();
   }
 
   Outlook Look(const Input& input) override {
@@ -33,7 +34,8 @@ class TumblingAggregate final : public SlicedAggregate {
     Outlook outlook{.watermark = PromiseAfter(input),
                     .owes_rows = !sealed_.empty(),
                     .holds_rows = !store().empty(),
-                    .runs_on = !is_partial()};
+                    .runs_on = !is_partial(),
+                    .whole_from = is_partial() ? whole_from() : kStartOfTime};
     if (!sealed_.empty()) {
       outlook.watermark = std::min(outlook.watermark, PromiseBefore(sealed_.begin()->first));
     } else if (lacks_its_group_ && input.time == kEndOfTime) {
@@ -71,8 +73,9 @@ class TumblingAggregate final : public SlicedAggregate {
   absl::Status EmitSlices(Slices& slices, Arena& arena, Task::Pipeline pipeline) const {
     for (auto& [start, parts] : slices) {
       NES_ASSIGN_OR_RETURN(const auto table, Unite(std::move(parts), arena));
-      const std::array bounds = {start, window().SliceOf(start).end};
-      NES_RETURN_IF_ERROR(Emit({bounds.data(), is_partial() ? 1U : 2U}, *table, arena, pipeline));
+      const Period slice{start, window().SliceOf(start).end};
+      NES_RETURN_IF_ERROR(is_partial() ? Emit({start}, *table, arena, pipeline)
+                                       : EmitWindow(slice, *table, arena, pipeline));
     }
     return absl::OkStatus();
   }

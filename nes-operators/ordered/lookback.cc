@@ -33,6 +33,24 @@ class History {
     slot->assign(value->data(), value->size());
   }
 
+  void Save(StateWriter& writer) const {
+    for (size_t age = 0; age < values_.size(); ++age) {
+      const std::optional<std::string>& value = values_[(oldest_ + age) % values_.size()];
+      writer.BeginEntry();
+      writer.WriteFlag(value.has_value());
+      if (value) writer.WriteBytes(*value);
+    }
+    writer.EndList();
+  }
+
+  void Restore(StateReader& reader, Type type, size_t distance) {
+    while (reader.HasEntry()) {
+      const auto value = reader.ReadFlag() ? std::optional(reader.ReadBytes()) : std::nullopt;
+      if (reader.Expect(!value || IsStoredAsText(type) || value->size() == WidthOf(type)))
+        Push(value, distance);
+    }
+  }
+
  private:
   std::vector<std::optional<std::string>> values_;  // A ring, once it is full.
   size_t oldest_ = 0;
@@ -78,6 +96,25 @@ class LookbackLogic final : public OrderedLogic {
       }
     }
     return output.Emit(extended);
+  }
+
+  void Save(StateWriter& writer) const override {
+    for (const auto& [key, histories] : histories_) {
+      writer.BeginEntry();
+      writer.WriteBytes(key);
+      for (const History& history : histories) history.Save(writer);
+    }
+    writer.EndList();
+  }
+
+  void Restore(StateReader& reader) override {
+    while (reader.HasEntry()) {
+      auto& histories = histories_.try_emplace(reader.ReadBytes(), calls_.size()).first->second;
+      for (size_t index = 0; index < calls_.size(); ++index) {
+        const plan::Lookback::Call& call = calls_[index];
+        histories[index].Restore(reader, output_[call.column].type, call.distance);
+      }
+    }
   }
 
  private:

@@ -78,6 +78,26 @@ class OrderedStage final : public TimedOperator {
     sealed_until_ = input.time;
   }
 
+  void SaveContent(StateWriter& writer) const override {
+    writer.WriteNumber(reached_);
+    for (const SortedRuns* runs : {&heap_, &arrivals_}) {
+      for (const std::unique_ptr<SortedRun>& run : *runs) {
+        writer.BeginEntry();
+        writer.WriteRows(input_.schema, run->rows.batch(), run->next);
+      }
+    }
+    writer.EndList();
+    logic_->Save(writer);
+  }
+
+  void RestoreContent(StateReader& reader, Thread& thread) override {
+    reached_ = reader.ReadNumber();
+    while (reader.HasEntry()) {
+      reader.ReadRows(input_.schema, [&](const Batch& rows) { return Consume(rows, {}, thread); });
+    }
+    logic_->Restore(reader);
+  }
+
   Outlook Look(const Input& input) override {
     const std::scoped_lock lock(arrivals_mutex_);
     for (std::unique_ptr<SortedRun>& run : std::exchange(arrivals_, {})) {

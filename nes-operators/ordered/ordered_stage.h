@@ -40,6 +40,11 @@ class OrderedLogic {
 
   // The time that would bring out a row by passing, if there is one.
   virtual std::optional<Ticks> Due() const { return std::nullopt; }
+
+  virtual void Save(StateWriter& writer) const = 0;
+
+  // REQUIRES: it has had no rows.
+  virtual void Restore(StateReader& reader) = 0;
 };
 
 struct OrderedInput {

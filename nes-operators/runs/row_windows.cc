@@ -23,6 +23,23 @@ class RowWindowLogic final : public RunLogic {
         advance_(windows.advance),
         pane_rows_(std::gcd(size_, advance_)) {}
 
+  void Save(StateWriter& writer) const override {
+    for (const auto& [name, key] : keys_) {
+      writer.BeginEntry();
+      writer.WriteBytes(name);
+      SaveKey(key, writer);
+    }
+    writer.EndList();
+  }
+
+  void Restore(StateReader& reader) override {
+    while (reader.HasEntry()) {
+      const auto [entry, is_new] = keys_.try_emplace(reader.ReadBytes(), tables());
+      if (reader.Expect(is_new)) RestoreKey(reader, entry->second);
+    }
+    starts_.sort();
+  }
+
  private:
   struct Key {
     explicit Key(const GroupTableFactory& tables) : full_panes(tables) {}
@@ -33,6 +50,35 @@ class RowWindowLogic final : public RunLogic {
     TableQueue full_panes;
     std::list<std::list<Ticks>::iterator> pane_starts;
   };
+
+  void SaveKey(const Key& key, StateWriter& writer) const {
+    writer.WriteNumber(static_cast<int64_t>(key.rows));
+    writer.WriteNumber(static_cast<int64_t>(key.to_skip));
+    size_t pane = 0;
+    for (const auto& start : key.pane_starts) {
+      writer.BeginEntry();
+      writer.WriteNumber(*start);
+      if (pane < key.full_panes.size()) {
+        tables().Save(key.full_panes[pane++], writer);
+      } else {
+        tables().Save(*key.open_pane, writer);
+      }
+    }
+    writer.EndList();
+  }
+
+  void RestoreKey(StateReader& reader, Key& key) {
+    key.rows = reader.ReadNumber();
+    key.to_skip = reader.ReadNumber();
+    while (reader.HasEntry()) {
+      key.pane_starts.push_back(starts_.insert(starts_.end(), reader.ReadNumber()));
+      key.open_pane = tables().Restore(reader);
+      if (key.full_panes.size() < key.rows / pane_rows_)
+        key.full_panes.Push(std::exchange(key.open_pane, nullptr)->Pack(reader.arena()));
+    }
+    reader.Expect(key.rows < size_ &&
+                  key.pane_starts.size() == (key.rows + pane_rows_ - 1) / pane_rows_);
+  }
 
   absl::Status OnRow(const Row& row, const Emitter& output) override {
     const auto entry = keys_.try_emplace(row.key, tables()).first;

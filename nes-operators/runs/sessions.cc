@@ -21,6 +21,28 @@ class SessionLogic final : public RunLogic {
     return by_end_.empty() ? std::nullopt : std::optional(by_end_.front().end);
   }
 
+  void Save(StateWriter& writer) const override {
+    for (const Session& session : by_end_) {
+      writer.BeginEntry();
+      writer.WriteBytes(session.key);
+      writer.WriteNumber(*session.start);
+      writer.WriteNumber(session.end);
+      tables().Save(*session.state, writer);
+    }
+    writer.EndList();
+  }
+
+  void Restore(StateReader& reader) override {
+    while (reader.HasEntry()) {
+      by_end_.push_back({.key = std::string(reader.ReadBytes()),
+                         .start = starts_.insert(starts_.end(), reader.ReadNumber()),
+                         .end = reader.ReadNumber(),
+                         .state = tables().Restore(reader)});
+      reader.Expect(by_key_.emplace(by_end_.back().key, std::prev(by_end_.end())).second);
+    }
+    starts_.sort();
+  }
+
  private:
   struct Session {
     std::string key;

@@ -26,6 +26,38 @@ class ThresholdLogic final : public RunLogic {
     return *unannounced_.front()->start + thresholds_.least_duration + 1;
   }
 
+  void Save(StateWriter& writer) const override {
+    for (const Run& run : by_last_) {
+      writer.BeginEntry();
+      writer.WriteBytes(run.key);
+      writer.WriteNumber(*run.start);
+      writer.WriteNumber(run.last);
+      tables().Save(*run.state, writer);
+    }
+    writer.EndList();
+    for (const Run* run : unannounced_) {
+      writer.BeginEntry();
+      writer.WriteBytes(run->key);
+    }
+    writer.EndList();
+  }
+
+  void Restore(StateReader& reader) override {
+    while (reader.HasEntry()) {
+      by_last_.push_back({.key = std::string(reader.ReadBytes()),
+                          .start = starts_.insert(starts_.end(), reader.ReadNumber()),
+                          .last = reader.ReadNumber(),
+                          .state = tables().Restore(reader)});
+      reader.Expect(by_key_.emplace(by_last_.back().key, std::prev(by_last_.end())).second);
+    }
+    starts_.sort();
+    while (reader.HasEntry()) {
+      const auto found = by_key_.find(reader.ReadBytes());
+      if (!reader.Expect(found != by_key_.end() && !found->second->unannounced)) return;
+      found->second->unannounced = unannounced_.insert(unannounced_.end(), &*found->second);
+    }
+  }
+
  private:
   struct Run {
     std::string key;

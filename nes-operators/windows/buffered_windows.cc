@@ -87,6 +87,31 @@ class BufferedWindows final : public TimedOperator {
     for (Store& store : stores_) store.Seal(input.time);
   }
 
+  void SaveContent(StateWriter& writer) const override {
+    sweep_.Save(writer);
+    for (size_t side = 0; side < stores_.size(); ++side) {
+      const auto save = [&](Ticks /*start*/, const RowBuffer& rows) {
+        writer.BeginEntry();
+        writer.WriteRows(logic_->sides()[side].schema, rows.batch());
+      };
+      for (const auto& [start, parts] : sealed_[side]) {
+        for (const auto& part : parts) save(start, *part);
+      }
+      stores_[side].ForEachOpen(save);
+      writer.EndList();
+    }
+  }
+
+  void RestoreContent(StateReader& reader, Thread& thread) override {
+    sweep_.Restore(reader);
+    for (size_t side = 0; side < stores_.size(); ++side) {
+      while (reader.HasEntry()) {
+        reader.ReadRows(logic_->sides()[side].schema,
+                        [&](const Batch& rows) { return Consume(rows, {.side = side}, thread); });
+      }
+    }
+  }
+
   Outlook Look(const Input& input) override {
     Outlook outlook{.watermark = window().FirstOpenBound(input.time, promises_)};
     for (size_t side = 0; side < stores_.size(); ++side) {

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "nes-common/time/window.h"
+#include "nes-operators/saved_state.h"
 
 namespace nes {
 
@@ -24,6 +25,9 @@ class WindowSweep {
     passed_end_ = passed.end;
     return window_.overlaps() ? passed.start + window_.advance : passed.end;
   }
+
+  void Save(StateWriter& writer) const { writer.WriteNumber(passed_end_); }
+  void Restore(StateReader& reader) { passed_end_ = reader.ReadNumber(); }
 
  private:
   const Window window_;

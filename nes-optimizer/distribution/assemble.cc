@@ -12,9 +12,7 @@ namespace {
 plan::Source TolerateUnread(plan::Source source, std::vector<bool> read) {
   if (source.event_time) source.event_time->time.MarkColumns(read);
   for (size_t index = 0; index < source.schema.size(); ++index) {
-    if (read[index]) continue;
-    source.schema[index].nullable = true;
-    source.unread_columns.insert(index);
+    if (!read[index]) source.unread_columns.insert(index);
   }
   return source;
 }
@@ -49,7 +47,7 @@ void ListBranches(const Plan& plan, const std::string& worker, std::vector<Plan>
   for (const Plan& input : plan.inputs()) ListBranches(input, worker, branches);
 }
 
-Plan UnionOn(const std::string& worker, const std::vector<Plan>& streams) {
+Plan Flatten(const std::string& worker, const std::vector<Plan>& streams) {
   std::vector<Plan> branches;
   for (const Plan& stream : streams) ListBranches(stream, worker, branches);
   return branches.size() == 1 ? branches[0] : Plan(plan::Union{}, std::move(branches), worker);
@@ -67,7 +65,7 @@ Plan Fuse(Aggregate aggregate, const Plan& states, const std::string& worker) {
     if (!aggregate.writes_states && std::exchange(aggregate.counts_rows, false))
       aggregate.calls.pop_back();
   }
-  return {std::move(aggregate), {UnionOn(worker, branches)}, worker};
+  return {std::move(aggregate), {Flatten(worker, branches)}, worker};
 }
 
 }  // namespace
@@ -85,11 +83,12 @@ Plan Assemble(const PlanGraph& pieces, const Allocation& allocation, bool ships_
     }
     const auto* aggregate = piece.As<Aggregate>();
     if (const auto* source = piece.As<plan::Source>(); source != nullptr && ships_all_columns) {
-      placed.emplace_back(TolerateUnread(*source, pieces.wanted[step]), inputs, worker);
+      placed.emplace_back(TolerateUnread(*source, pieces.wanted[step]), inputs, worker,
+                          piece.label());
     } else if (aggregate != nullptr && aggregate->reads_states) {
-      placed.push_back(Fuse(*aggregate, inputs[0], worker));
+      placed.push_back(Fuse(*aggregate, inputs[0], worker).Labelled(piece.label()));
     } else {
-      placed.emplace_back(piece.operation(), std::move(inputs), worker);
+      placed.emplace_back(piece.operation(), std::move(inputs), worker, piece.label());
     }
   }
   return placed.back();

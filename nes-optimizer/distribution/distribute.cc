@@ -7,9 +7,12 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
+
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
 #include "nes-optimizer/distribution/keys.h"
+#include "nes-plan/plan_text.h"
 
 namespace nes {
 namespace {
@@ -31,20 +34,17 @@ Streams MergePerWorker(const Streams& streams) {
   return merged;
 }
 
-bool IsStateless(const Plan& plan) {
-  return plan.window() == nullptr && plan.As<plan::Limit>() == nullptr;
-}
-
 bool MayBeIdle(const Plan& plan) {
   const auto* source = plan.As<plan::Source>();
   return source != nullptr ? source->connector.options.Has("idle_timeout")
                            : std::ranges::any_of(plan.inputs(), MayBeIdle);
 }
 
-// Only after idleness can a state be late, and then it has to say how many rows are.
-Aggregate CountingRowsIfStatesMayBeLate(const Plan& plan) {
+// A state can be late only after idleness or from an added source. Then it has to say how many rows
+// are.
+Aggregate CountingRowsIfStatesMayBeLate(const Plan& plan, const Lineage* lineage) {
   Aggregate aggregate = *plan.As<Aggregate>();
-  aggregate.counts_rows = MayBeIdle(plan);
+  aggregate.counts_rows = MayBeIdle(plan) || (lineage != nullptr && lineage->has_grown);
   if (aggregate.counts_rows)
     aggregate.calls.push_back(AggregateCall::Make("COUNT", {}, {"#rows"}).value());
   return aggregate;
@@ -69,7 +69,9 @@ std::optional<Streams> SplitByTags(const Plan& plan, const std::vector<Streams>&
     std::vector<Plan> inputs;
     inputs.reserve(sides.size());
     for (const Streams& side : sides) inputs.push_back(side[part]);
-    parts.emplace_back(plan.operation(), std::move(inputs), sides[0][part].worker());
+    const std::string& worker = sides[0][part].worker();
+    parts.emplace_back(plan.operation(), std::move(inputs), worker,
+                       absl::StrCat(plan.label(), " of ", worker));
   }
   return parts;
 }
@@ -82,10 +84,12 @@ class Distributor {
         routes_(router_.To(distribution.sink)) {}
 
   bool has_spread() const { return has_spread_; }
+  const absl::Status& status() const { return status_; }
+  const std::set<std::string>& split_by_tags() const { return split_by_tags_; }
 
   Streams Split(const Plan& plan) {
     if (plan.inputs().empty()) return {plan};
-    if (!IsStateless(plan)) return SplitStateful(plan);
+    if (plan.is_stateful()) return SplitStateful(plan);
     Streams streams;
     for (const Plan& input : plan.inputs())
       std::ranges::move(Split(input), std::back_inserter(streams));
@@ -132,22 +136,39 @@ class Distributor {
     for (const Plan& input : plan.inputs()) sides.push_back(MergePerWorker(Split(input)));
     const std::vector<SplitKey> keys = ListSplitKeys(plan);
     const bool spreads = wanted_.parallelism > 1 && !keys.empty();
-    if (wanted_.splits_by_tags && !spreads) {
-      if (std::optional<Streams> parts = SplitByTags(plan, sides)) return *std::move(parts);
-    }
+    if (auto parts = spreads ? std::nullopt : SplitByTagsIfWanted(plan, sides))
+      return *std::move(parts);
     PlanOperator operation = plan.operation();
     std::optional<Aggregate> merge;
     const bool is_at_sink =
         sides[0].size() == 1 && sides[0][0].worker() == router_.NameOf(wanted_.sink);
     if (plan.As<Aggregate>() != nullptr && !plan.As<Aggregate>()->runs && !is_at_sink) {
-      const Aggregate whole = CountingRowsIfStatesMayBeLate(plan);
+      const Aggregate whole = CountingRowsIfStatesMayBeLate(plan, wanted_.lineage);
       const Aggregate partial = Half(whole, /*reads_states=*/false, /*writes_states=*/true);
       for (Plan& stream : sides[0]) stream = Plan(partial, {stream}, stream.worker());
       merge = Half(whole, /*reads_states=*/true, /*writes_states=*/true);
       operation = Half(whole, /*reads_states=*/true, /*writes_states=*/false);
     }
     for (Streams& side : sides) side = Gather(side, merge, /*stops_before_cloud=*/spreads);
-    return spreads ? Spread(operation, sides, keys) : Streams{Unite(operation, sides)};
+    if (spreads) return Spread(operation, plan.label(), sides, keys);
+    return {Unite(operation, sides).Labelled(plan.label())};
+  }
+
+  std::optional<Streams> SplitByTagsIfWanted(const Plan& plan, const std::vector<Streams>& sides) {
+    const Lineage* lineage = wanted_.lineage;
+    if (lineage == nullptr ? !wanted_.splits_by_tags
+                           : !lineage->split_by_tags.contains(plan.label()))
+      return std::nullopt;
+    std::optional<Streams> parts = SplitByTags(plan, sides);
+    if (parts) {
+      split_by_tags_.insert(plan.label());
+    } else if (lineage != nullptr) {
+      status_.Update(InvalidInput(
+          "\"%s\" runs apart for each worker's tags. So each worker must have tags of its own, and "
+          "for a join both sides. Change the sources, or submit the query anew.",
+          DescribeOperator(plan)));
+    }
+    return parts;
   }
 
   // REQUIRES: each side is one stream.
@@ -161,16 +182,17 @@ class Distributor {
     return {operation, std::move(inputs), router_.NameOf(worker)};
   }
 
-  Streams Spread(const PlanOperator& operation, std::vector<Streams> sides,
-                 const std::vector<SplitKey>& keys) {
+  Streams Spread(const PlanOperator& operation, const std::string& label,
+                 std::vector<Streams> sides, const std::vector<SplitKey>& keys) {
     has_spread_ = true;
     for (Streams& side : sides) {
       // Shares of one Plan object are one stream's, and two sides may have read the same object.
       for (Plan& stream : side) stream = stream.On(stream.worker());
     }
+    const std::vector<WorkerIndex>& clouds = router_.CloudsNear(wanted_.sink);
     Streams parts;
     for (size_t part = 0; part < wanted_.parallelism; ++part) {
-      const std::string& worker = router_.NameOf(router_.CloudsNear(wanted_.sink)[part]);
+      const std::string& worker = router_.NameOf(clouds[part % clouds.size()]);
       std::vector<Plan> inputs;
       for (size_t side = 0; side < sides.size(); ++side) {
         plan::Share share{.index = part, .count = wanted_.parallelism};
@@ -180,7 +202,8 @@ class Distributor {
           shares.emplace_back(share, std::vector{stream}, stream.worker());
         inputs.push_back(UnionOn(worker, std::move(shares)));
       }
-      parts.emplace_back(operation, std::move(inputs), worker);
+      parts.emplace_back(operation, std::move(inputs), worker,
+                         absl::StrCat(label, " share ", part));
     }
     return parts;
   }
@@ -189,13 +212,17 @@ class Distributor {
   const Router& router_;
   const Routes& routes_;
   bool has_spread_ = false;
+  std::set<std::string> split_by_tags_;
+  absl::Status status_;
 };
 
 }  // namespace
 
-absl::StatusOr<Plan> Distribute(const Plan& plan, const Distribution& distribution) {
+absl::StatusOr<Pieces> Distribute(const Plan& plan, const Distribution& distribution) {
   const size_t clouds = distribution.router.CloudsNear(distribution.sink).size();
-  if (distribution.parallelism > std::max<size_t>(clouds, 1)) {
+  // A running query keeps its shares, so they may have to move closer together.
+  const size_t needed = distribution.lineage == nullptr ? distribution.parallelism : 1;
+  if (distribution.parallelism > 1 && clouds < needed) {
     return InvalidInput(
         "`parallelism` is %d, but the sink has a way to only %s. Lower it, or add workers with "
         "tier = 'cloud'.",
@@ -203,12 +230,13 @@ absl::StatusOr<Plan> Distribute(const Plan& plan, const Distribution& distributi
   }
   Distributor distributor(distribution);
   const Streams streams = distributor.Split(plan);
+  NES_RETURN_IF_ERROR(distributor.status());
   if (distribution.parallelism > 1 && !distributor.has_spread()) {
     return InvalidInput(
         "`parallelism` spreads GROUP BY, PARTITION BY, and joins on equal columns of one type. "
         "This query has none, or only in an alarm, so leave it out.");
   }
-  return distributor.Gather(streams, std::nullopt).front();
+  return Pieces{distributor.Gather(streams, std::nullopt).front(), distributor.split_by_tags()};
 }
 
 }  // namespace nes

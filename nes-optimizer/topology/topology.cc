@@ -6,6 +6,13 @@
 
 namespace nes {
 
+void RemoveWorkers(const std::set<std::string>& names, Topology& topology) {
+  for (const std::string& name : names) topology.erase(name);
+  for (auto& [name, node] : topology) {
+    std::erase_if(node.downstream, [&](const Link& link) { return names.contains(link.to); });
+  }
+}
+
 absl::StatusOr<std::string> DefaultWorker(const Topology& topology) {
   if (topology.empty()) {
     return absl::UnavailableError(

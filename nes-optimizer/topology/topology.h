@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,9 @@ struct TopologyNode {
 
 // By name. It has every worker that a link leads to.
 using Topology = std::map<std::string, TopologyNode>;
+
+// With the links to them.
+void RemoveWorkers(const std::set<std::string>& names, Topology& topology);
 
 // Where sources and sinks without a `host` run: a worker that dials no other, if possible one of
 // the cloud tier, known to exist, and dialled by some other; and the first by name among equals.

@@ -10,6 +10,9 @@ Column Provenance::ToColumn() const {
 
 Schema Source::Output() const {
   Schema output = schema;
+  for (size_t column = 0; column < schema.size(); ++column) {
+    if (unread_columns.contains(column)) output[column].nullable = true;
+  }
   for (const Provenance& added : provenance) output.push_back(added.ToColumn());
   return output;
 }

@@ -39,13 +39,18 @@ struct Source {
   Schema schema;  // Of the data.
   std::vector<Provenance> provenance;
   std::optional<EventTime> event_time;
-  // Nullable columns that are shipped though the query does not read them. Their faults go
-  // unreported.
+  // Columns that are shipped though the query does not read them. Their faults go unreported, and
+  // so they come out nullable.
   std::set<size_t> unread_columns;
   // The query gives nothing before this source has ended, so a live one is refused.
   bool must_end = false;
   // The schema was guessed from the start of the data, so a value that does not fit it is an error.
   bool is_inferred = false;
+  // Its id in the catalog; 0 for an inline source.
+  uint64_t physical_id = 0;
+  // Tells apart the physical sources of one logical source that have the same connector. Such twins
+  // are different streams, and do not share a connection.
+  uint32_t twin = 0;
 
   Schema Output() const;
   bool KeepsArrivalTime() const;

@@ -28,6 +28,8 @@ void Write(const plan::Source& source, Node& node) {
   }
   message.set_must_end(source.must_end);
   message.set_is_inferred(source.is_inferred);
+  message.set_physical_id(source.physical_id);
+  message.set_twin(source.twin);
 }
 
 void Write(const plan::Filter& filter, Node& node) {
@@ -96,12 +98,16 @@ void Append(const Plan& plan, proto::Plan& message) {
   for (const Plan& input : plan.inputs()) Append(input, message);
   Node& node = *message.add_nodes();
   node.set_input_count(plan.inputs().size());
+  node.set_label(plan.label());
   std::visit([&](const auto& operation) { Write(operation, node); }, plan.operation());
 }
 
 absl::StatusOr<PlanOperator> Read(const proto::Source& message) {
   using enum plan::Provenance::Kind;
-  plan::Source source{.must_end = message.must_end(), .is_inferred = message.is_inferred()};
+  plan::Source source{.must_end = message.must_end(),
+                      .is_inferred = message.is_inferred(),
+                      .physical_id = message.physical_id(),
+                      .twin = message.twin()};
   for (const proto::Source::Provenance& provenance : message.provenance()) {
     source.provenance.push_back({.kind = provenance.is_position() ? kPosition : kArrival,
                                  .ordinal = static_cast<uint16_t>(provenance.ordinal())});
@@ -191,7 +197,7 @@ absl::StatusOr<Plan> FromProto(const proto::Plan& message) {
     NES_ASSIGN_OR_RETURN(std::vector<Plan> inputs, PopOperands(stack, node.input_count()));
     NES_ASSIGN_OR_RETURN(PlanOperator operation, Read(node, inputs));
     NES_ASSIGN_OR_RETURN(Plan plan, Plan::Check(std::move(operation), std::move(inputs)));
-    stack.push_back(std::move(plan));
+    stack.push_back(node.label().empty() ? std::move(plan) : plan.Labelled(node.label()));
   }
   if (stack.size() != 1) return InvalidInput("A plan must have exactly one root.");
   return stack[0];

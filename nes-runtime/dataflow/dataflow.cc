@@ -76,12 +76,13 @@ Dataflow::Dataflow(TaskQueue& queue, std::vector<Pipeline> pipelines,
       lanes_(pipelines_.size()),
       survey_(pipelines_.size()) {}
 
-void Dataflow::Start(std::function<void(absl::Status)> on_end) {
+void Dataflow::Start(std::function<void(absl::Status)> on_end, AtRest on_suspended) {
   for (size_t index = 0; index < pipelines_.size(); ++index) {
     pipelines_[index].feed->Start(WakeFor(index));
   }
   const Lock lock(mutex_);
   on_end_ = std::move(on_end);
+  on_suspended_ = std::move(on_suspended);
   running_ = true;
   is_paused_ = true;
   queue_.Post([self = shared_from_this()](Thread& /*thread*/) { self->StartOutlets(); });
@@ -99,10 +100,23 @@ void Dataflow::StartOutlets() {
   Schedule();
 }
 
-void Dataflow::Drain() {
+void Dataflow::Drain() { EndSources(&Feed::Drain); }
+
+void Dataflow::Suspend() { EndSources(&Feed::Suspend); }
+
+void Dataflow::EndSources(void (Feed::*end)()) {
   const Lock lock(mutex_);
   if (!running_) return;
-  scheduler_.Drain();
+  for (const Pipeline& pipeline : pipelines_) std::invoke(end, *pipeline.feed);
+  scheduler_.StopPausing();
+  Schedule();
+}
+
+void Dataflow::RunOut(size_t pipeline) {
+  const Lock lock(mutex_);
+  if (!running_) return;
+  pipelines_[pipeline].feed->RunOut();
+  scheduler_.Wake(pipeline);
   Schedule();
 }
 
@@ -114,7 +128,7 @@ void Dataflow::Abort(absl::Status reason) {
   Schedule();
 }
 
-void Dataflow::Cut(std::function<void(Thread&)> at_cut) {
+void Dataflow::Cut(AtRest at_cut) {
   const Lock lock(mutex_);
   cuts_.push_back(std::move(at_cut));
   Schedule();
@@ -290,8 +304,10 @@ void Dataflow::ActWhileIdle(Lock& lock, Thread& thread) {
   if (status_.ok() && !cuts_.empty()) {
     const auto cuts = std::exchange(cuts_, {});
     is_paused_ = true;
+    SurveyLanes();
+    const std::vector<PipelineState> states = survey_;
     lock.unlock();
-    for (const auto& at_cut : cuts) at_cut(thread);
+    for (const AtRest& at_cut : cuts) at_cut(thread, states);
     lock.lock();
     is_paused_ = false;
     Schedule();
@@ -299,16 +315,23 @@ void Dataflow::ActWhileIdle(Lock& lock, Thread& thread) {
   }
   const bool delivered = LongestBacklog() == Backlog::kNone;
   // A limit ends before its inputs do, and a channel among them must not be cut off.
-  if (!status_.ok() || (delivered && scheduler_.HaveAllEnded())) End(lock);
+  if (!status_.ok() || (delivered && scheduler_.HaveAllEnded())) End(lock, thread);
 }
 
 // Files and connections are released before anyone hears of the end, and may be reused at once.
-void Dataflow::End(Lock& lock) {
+void Dataflow::End(Lock& lock, Thread& thread) {
   SurveyLanes();
   running_ = false;
   const absl::Status status = status_;
   const auto on_end = std::exchange(on_end_, nullptr);
+  const AtRest on_suspended = std::exchange(on_suspended_, nullptr);
+  const auto unmade_cuts = std::exchange(cuts_, {});
   lock.unlock();
+  const auto is_suspended = [](const PipelineState& state) {
+    return state.progress.is_suspended;
+  };
+  if (status.ok() && on_suspended && std::ranges::any_of(survey_, is_suspended))
+    on_suspended(thread, survey_);
   for (Pipeline& pipeline : pipelines_) pipeline = {};
   outlets_.clear();
   on_end(status);

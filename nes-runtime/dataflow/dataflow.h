@@ -47,12 +47,22 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   Dataflow(TaskQueue& queue, std::vector<Pipeline> pipelines,
            std::vector<std::unique_ptr<Outlet>> outlets);
 
+  // Gets the progress of each pipeline, and may use their feeds.
+  using AtRest = std::function<void(Thread& thread, const std::vector<PipelineState>& states)>;
+
   // `on_end` is called once, on a thread of the queue, after the feeds and outlets are destroyed.
-  // Call this first, and once.
-  void Start(std::function<void(absl::Status)> on_end);
+  // If all went well and some feed has ended only for now, `on_suspended` is called before that.
+  // Call this once, and before any other method but Cut.
+  void Start(std::function<void(absl::Status)> on_end, AtRest on_suspended = nullptr);
 
   // Ends the sources early. What they have read still reaches the outlets.
   void Drain();
+
+  // The same, but the sources keep their places.
+  void Suspend();
+
+  // See Feed::RunOut.
+  void RunOut(size_t pipeline);
 
   // Ends with `reason` as soon as the running tasks have returned.
   void Abort(absl::Status reason);
@@ -61,7 +71,7 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   // all that follows from it, has retired. State and output then reflect exactly a prefix of each
   // input. Input resumes when the call returns. There is no call if the dataflow fails or has
   // ended before.
-  void Cut(std::function<void(Thread&)> at_cut);
+  void Cut(AtRest at_cut);
 
   // The state of each pipeline, now or at the end.
   std::vector<PipelineState> Survey();
@@ -93,7 +103,8 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   void Retire(Lock& lock);
   void RetireOldest(Lock& lock, Lane& lane);
   void ActWhileIdle(Lock& lock, Thread& thread);
-  void End(Lock& lock);
+  void End(Lock& lock, Thread& thread);
+  void EndSources(void (Feed::*end)());
   void DismissUnwanted();
   void SurveyLanes();
   Backlog LongestBacklog();
@@ -110,11 +121,12 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
 
   std::mutex mutex_;
   std::function<void(absl::Status)> on_end_;
+  AtRest on_suspended_;
   Scheduler scheduler_;
   std::vector<Lane> lanes_;     // For each pipeline.
   std::deque<Lane*> finished_;  // Once for each task that has run, until it is looked at.
   std::vector<PipelineState> survey_;
-  std::vector<std::function<void(Thread&)>> cuts_;
+  std::vector<AtRest> cuts_;
   absl::Status status_;
   size_t unretired_ = 0;
   bool running_ = false;  // Between Start and End.

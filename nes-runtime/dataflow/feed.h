@@ -26,6 +26,7 @@ struct FeedState {
   std::string name;
   std::string connection;
   bool is_live = false;
+  bool is_resumed = false;  // Its rows under earlier placements are not counted here.
   absl::Duration silence;
   uint64_t rows_read = 0;
   uint64_t bytes_read = 0;
@@ -69,6 +70,12 @@ class Feed {
   // Asks a source to end after what it has read. Other feeds end when their inputs do. Called under
   // the dataflow's lock.
   virtual void Drain() {}
+
+  // Asks a source to end for now, and to keep its place. Called under that lock too.
+  virtual void Suspend() {}
+
+  // Like Drain, but as if the source had run out, so that it holds no window open.
+  virtual void RunOut() {}
 
   // No further row is wanted, so a source may end, and a channel tell its sender to. Called under
   // that lock too, like Survey.

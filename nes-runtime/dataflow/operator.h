@@ -1,7 +1,10 @@
 #pragma once
 
+#include <string>
+
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "absl/strings/string_view.h"
 
 #include "nes-common/data/batch.h"
 #include "nes-runtime/dataflow/feed.h"
@@ -32,6 +35,18 @@ class Operator : public Feed {
   // Whether its work has fallen so far behind its input that the input should wait. It must be able
   // to catch up with no further input. Called under that lock too.
   virtual bool is_backlogged() const { return false; }
+
+  // These REQUIRE that the dataflow is at rest: at a cut, or suspended.
+
+  // Its state, from which another such operator can go on under any number of threads.
+  virtual std::string Save(Arena& arena) const = 0;
+
+  // The rows that it would pass on, rather than keep, were its input suspended now.
+  virtual void CopyUnsent(Arena& /*arena*/, absl::FunctionRef<void(const Batch&)> /*take*/) const {}
+
+  // Before any input: goes on from a saved state, or from an operator whose input had run out.
+  virtual absl::Status Restore(absl::string_view state, Thread& thread) = 0;
+  virtual void RestoreEnded() = 0;
 };
 
 }  // namespace nes

@@ -30,6 +30,8 @@ Progress Merge(const Progress& one, const Progress& other) {
   }
   merged.is_live = one.is_live || other.is_live;
   merged.ended = one.ended && other.ended;
+  merged.is_suspended = one.is_suspended || other.is_suspended;
+  merged.whole_from = std::max(one.whole_from, other.whole_from);
   merged.last_watermark = std::max(one.last_watermark, other.last_watermark);
   return merged;
 }

@@ -19,6 +19,10 @@ struct Progress {
   // back, so after it resumes their merged watermark may be lower than before.
   std::optional<absl::Duration> silence;
   bool is_live = false;  // Some source behind it has no end in sight.
+  // Some part of it has ended only to go on under its query's next placement.
+  bool is_suspended = false;
+  // Of partial states that were joined in midstream: the windows that start before this lack some.
+  Ticks whole_from = kStartOfTime;
 
   // That of no stream at all. Merging with it changes nothing.
   static Progress OfNothing() { return {.watermark = kEndOfTime, .ended = true}; }
@@ -26,6 +30,9 @@ struct Progress {
   // The time that has passed for good: the watermark or, while idle, the time to which the clock
   // has carried it.
   Ticks Time(absl::Duration tick) const;
+
+  bool has_ended_for_good() const { return ended && !is_suspended; }
+  bool has_ended_for_now() const { return ended && is_suspended; }
 
   bool operator==(const Progress&) const = default;
 };

@@ -50,12 +50,9 @@ bool Scheduler::Dequeue(Lane& lane) {
   return true;
 }
 
-void Scheduler::Drain() {
+void Scheduler::StopPausing() {
   is_draining_ = true;
-  for (Lane& lane : lanes_) {
-    lane.feed->Drain();
-    Enqueue(lane);
-  }
+  for (Lane& lane : lanes_) Enqueue(lane);
 }
 
 void Scheduler::DismissUnwanted(bool are_outlets_satisfied) {

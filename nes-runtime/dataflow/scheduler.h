@@ -37,8 +37,8 @@ class Scheduler {
   // Its feed may have work again.
   void Wake(size_t pipeline) { Enqueue(lanes_[pipeline]); }
 
-  // Ends the sources early, and pauses none of them any more.
-  void Drain();
+  // The sources have been told to end, so none is paused any more.
+  void StopPausing();
 
   // Ends the feeds whose rows nobody wants any more.
   void DismissUnwanted(bool are_outlets_satisfied);

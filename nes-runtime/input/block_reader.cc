@@ -40,13 +40,14 @@ BlockReader::BlockReader(const RecordRun& run, const plan::Source& source, bool 
 }
 
 void BlockReader::Load(Rows& rows, size_t column) {
-  const Column& declared = source_.schema[column];
+  const bool is_judged = !source_.unread_columns.contains(column);
+  const Column declared{.type = source_.schema[column].type,
+                        .nullable = source_.schema[column].nullable || !is_judged};
   const ColumnData data = AllocateColumn(declared, records_->size(), arena_);
   rows.batch.columns[column] = data;
   if (rows.selection.size == 0) return;
   unread_.clear();
   records_->Convert(column, rows.selection, data, unread_);
-  const bool is_judged = !source_.unread_columns.contains(column);
   std::vector<uint32_t> bad;
   for (const uint32_t record : unread_) {
     if (declared.nullable) data.SetNull(record);

@@ -19,13 +19,12 @@ class BlockTask final : public Task {
  public:
   BlockTask(Reading& reading, ClaimedBlock claimed)
       : reading_(reading),
-        number_(claimed.number),
-        range_{.begin = claimed.offset, .end = claimed.offset + claimed.block.size},
-        block_(std::move(claimed.block)),
+        range_{.begin = claimed.offset, .end = claimed.offset + claimed.portion.size},
+        portion_(std::move(claimed.portion)),
         stamp_(claimed.stamp) {}
 
   absl::Status Run(Thread& thread, Pipeline pipeline) override {
-    absl::StatusOr<RecordRun> run = reading_.cutter.ReadAndCut(number_, block_, thread.arena);
+    absl::StatusOr<RecordRun> run = portion_.read ? portion_.read(thread.arena) : RecordRun();
     cut_status_ = run.status();
     if (run.ok()) run_ = *std::move(run);
     if (run_.format == nullptr) {
@@ -53,12 +52,13 @@ class BlockTask final : public Task {
     NES_RETURN_IF_ERROR(log.Record(faults_, verdict_));
     Warn(log);
     log.SkipLines(lines_);
-    if (block_.ending == Ending::kRestart) log.RestartLines();
+    if (portion_.ending == Ending::kRestart) log.RestartLines();
     reading_.statistics.rows_in += records_;
     reading_.records += records_;
     reading_.greatest = std::max<Ticks>(reading_.greatest, verdict_.greatest);
     if (reading_.clock != nullptr) reading_.clock->Forget(range_);
-    return ProgressAfter();
+    reading_.progress = ProgressAfter();
+    return reading_.progress;
   }
 
  private:
@@ -88,11 +88,11 @@ class BlockTask final : public Task {
 
   Progress ProgressAfter() const {
     Progress progress{.watermark = verdict_.watermark,
-                      .ended = block_.is_last(),
+                      .ended = portion_.is_last(),
                       .silence = stamp_.silence,
                       .is_live = reading_.is_live};
     if (reading_.plan.KeepsArrivalTime()) progress.watermark = stamp_.arrival;
-    if (block_.ending != Ending::kEnd) return progress;
+    if (portion_.ending != Ending::kEnd) return progress;
     const SourceClock* clock = reading_.clock.get();
     progress.last_watermark =
         clock == nullptr ? progress.watermark : clock->WatermarkAfter(reading_.greatest);
@@ -111,7 +111,7 @@ class BlockTask final : public Task {
         continue;
       }
       // A run has at most one record more than it has bytes, so these never overlap.
-      const uint64_t first = run_.offset + number_;
+      const uint64_t first = run_.offset + portion_.number;
       std::iota(values, values + batch.size,
                 (uint64_t{provenance.ordinal} << kPositionBits) + first);
     }
@@ -131,9 +131,8 @@ class BlockTask final : public Task {
   }
 
   Reading& reading_;
-  const uint64_t number_;
   const SourceClock::Range range_;
-  Block block_;
+  Portion portion_;
   const Pulse::Stamp stamp_;
 
   // From Run, for Retire.

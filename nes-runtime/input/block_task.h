@@ -7,7 +7,7 @@
 #include "nes-plan/operators/source.h"
 #include "nes-runtime/dataflow/feed.h"
 #include "nes-runtime/input/faults/fault_log.h"
-#include "nes-runtime/input/format/record_cutter.h"
+#include "nes-runtime/input/intake.h"
 #include "nes-runtime/input/time/pulse.h"
 #include "nes-runtime/input/time/source_clock.h"
 #include "nes-runtime/statistics.h"
@@ -18,7 +18,6 @@ namespace nes {
 struct Reading {
   plan::Source plan;
   bool is_live = false;
-  RecordCutter cutter;
   std::unique_ptr<const Transform> event_time;
   std::unique_ptr<SourceClock> clock;  // Null unless the rows have times of their own.
   bool skips_bad_records = false;
@@ -28,12 +27,12 @@ struct Reading {
   // Of the tasks that have retired.
   std::atomic<uint64_t> records = 0;
   std::atomic<Ticks> greatest = kStartOfTime;
+  Progress progress;
 };
 
 struct ClaimedBlock {
-  uint64_t number = 0;
   uint64_t offset = 0;  // The sum of the sizes of the blocks before it.
-  Block block;
+  Portion portion;
   Pulse::Stamp stamp;
 };
 

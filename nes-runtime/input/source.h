@@ -72,6 +72,8 @@ class Source {
 struct SourcePart {
   Options::Values options;  // In place of the source's own.
   bool is_live = false;
+  // A query that opened it later would miss what came before, so all can read it together.
+  bool is_shared = false;
 };
 
 struct SourceConnector {
@@ -80,7 +82,8 @@ struct SourceConnector {
   // input.
   absl::StatusOr<std::unique_ptr<Source>> (*open)(const Options& options,
                                                   const ConnectorContext& context) = nullptr;
-  // Lists at least one part, in order, and opens none. Null if the source is always one live part.
+  // Lists at least one part, in order, and opens none. Null if the source is always one part,
+  // which is live and shared.
   absl::StatusOr<std::vector<SourcePart>> (*list)(const Options& options,
                                                   const ConnectorContext& context) = nullptr;
 };

@@ -3,9 +3,10 @@
 #include <optional>
 #include <utility>
 
-#include "nes-runtime/input/block_task.h"
-#include "nes-runtime/input/opened_input.h"
-#include "nes-runtime/metronome.h"
+#include "absl/memory/memory.h"
+
+#include "nes-common/status.h"
+#include "nes-runtime/sharing/shared_sources.h"
 
 namespace nes {
 namespace {
@@ -32,97 +33,151 @@ absl::StatusOr<std::shared_ptr<RejectFile>> OpenRejects(const Options& options,
   return RejectFile::Open(files, options.GetText("rejects"), options.GetCount("rejects_size"));
 }
 
-class SourceFeed final : public Feed {
+class SpentIntake final : public Intake {
  public:
-  SourceFeed(const plan::Source& plan, OpenedInput input,
-             std::unique_ptr<const Transform> event_time, std::shared_ptr<RejectFile> rejects,
-             IoPool& io, Statistics& statistics)
-      : io_(io),
-        source_(std::move(input.source)),
-        reading_{.plan = plan,
-                 .is_live = source_->is_live(),
-                 .cutter = RecordCutter(std::move(input.records)),
-                 .event_time = std::move(event_time),
-                 .clock = MakeClock(plan, source_->is_live()),
-                 .skips_bad_records = SkipsBadRecords(plan, source_->is_live()),
-                 .statistics = statistics,
-                 .log = FaultLog(source_->name(), plan.connector, std::move(rejects), statistics)},
-        pulse_(plan) {}
+  std::string name() const override { return "a source that has ended"; }
+  bool is_live() const override { return false; }
+  void Start(Wake /*wake*/) override {}
+  std::optional<Portion> Claim() override { return Portion{.ending = Ending::kEnd}; }
+  void Drain() override {}
+};
 
-  void Start(Wake wake) override {
-    reading_.log.Start();
-    pulse_.OnBlock();  // Silence counts from here.
-    wake_ = wake;
-    KeepTime();
-    source_->Start(std::move(wake));
-  }
+// Has no rows, and repeats the progress of the tasks before it.
+class ProgressTask final : public Task {
+ public:
+  ProgressTask(const Reading& reading, bool suspends) : reading_(reading), suspends_(suspends) {}
 
-  std::unique_ptr<Task> Take() override {
-    if (has_ended_) return nullptr;
-    if (std::optional<Block> block = source_->Claim()) {
-      KeepTime();
-      return MakeTask(*std::move(block), pulse_.OnBlock());
-    }
-    if (!metronome_) return nullptr;
-    if (reading_.cutter.TakeOverdue()) return MakeTask({}, pulse_.OnBlock());
-    if (!NeedsTime()) metronome_.reset();
-    const std::optional<Pulse::Stamp> heartbeat = pulse_.OnNothing(source_->connection().is_up);
-    return heartbeat ? MakeTask({}, *heartbeat) : nullptr;
-  }
+  absl::Status Run(Thread& /*thread*/, Pipeline /*pipeline*/) override { return absl::OkStatus(); }
 
-  void Drain() override { source_->Drain(); }
-
-  FeedState Survey() const override {
-    return {.time = reading_.greatest,
-            .name = source_->name(),
-            .connection = source_->connection().description,
-            .is_live = reading_.is_live,
-            .silence = pulse_.silence(),
-            .rows_read = reading_.records,
-            .bytes_read = offset_,
-            .bytes_total = source_->size().value_or(0)};
+  absl::StatusOr<Progress> Retire(absl::Status /*outcome*/) override {
+    Progress progress = reading_.progress;
+    progress.ended = suspends_;
+    progress.is_suspended = suspends_;
+    return progress;
   }
 
  private:
-  void KeepTime() {
-    if (!reading_.is_live || metronome_) return;
-    metronome_.emplace(io_, pulse_.period().value_or(absl::FromChrono(RecordCutter::kPatience) / 4),
-                       wake_);
-  }
-
-  // Otherwise the source can sleep until bytes come.
-  bool NeedsTime() const {
-    return pulse_.period() || !reading_.cutter.IsAtRest(blocks_) ||
-           pulse_.silence() < absl::FromChrono(RecordCutter::kPatience) / 4;
-  }
-
-  std::unique_ptr<Task> MakeTask(Block block, Pulse::Stamp stamp) {
-    has_ended_ = block.is_last();
-    const uint64_t offset = std::exchange(offset_, offset_ + block.size);
-    return MakeBlockTask(reading_, {blocks_++, offset, std::move(block), stamp});
-  }
-
-  IoPool& io_;
-  std::unique_ptr<Source> source_;
-  Reading reading_;
-  Pulse pulse_;
-  Wake wake_;
-  std::optional<Metronome> metronome_;
-  uint64_t blocks_ = 0;
-  uint64_t offset_ = 0;
-  bool has_ended_ = false;
+  const Reading& reading_;
+  const bool suspends_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Feed>> OpenSourceFeed(const plan::Source& source,
-                                                     std::unique_ptr<const Transform> event_time,
-                                                     const ConnectorContext& context,
-                                                     Statistics& statistics) {
-  NES_ASSIGN_OR_RETURN(OpenedInput input, OpenInput(source, context));
+absl::StatusOr<Bookmark> Bookmark::Open(const plan::Source& source,
+                                        const ConnectorContext& context) {
+  const bool is_shared = SharedSources::Admits(source.connector, context);
+  NES_ASSIGN_OR_RETURN(std::unique_ptr<Intake> intake, is_shared
+                                                           ? context.shared->Join(source, context)
+                                                           : OpenOwnIntake(source, context));
   NES_ASSIGN_OR_RETURN(auto rejects, OpenRejects(source.connector.options, context.files));
-  return std::make_unique<SourceFeed>(source, std::move(input), std::move(event_time),
-                                      std::move(rejects), context.io, statistics);
+  std::unique_ptr<SourceClock> clock = MakeClock(source, intake->is_live());
+  return Bookmark{std::move(intake), std::move(rejects), std::move(clock), Pulse(source)};
+}
+
+Bookmark Bookmark::AtEnd(const plan::Source& source) {
+  return {
+      .intake = std::make_unique<SpentIntake>(), .pulse = Pulse(source), .progress = Progress()};
+}
+
+SourceFeed::SourceFeed(plan::Source source, std::unique_ptr<const Transform> event_time, IoPool& io,
+                       Statistics& statistics)
+    : source_(std::move(source)),
+      event_time_(std::move(event_time)),
+      io_(io),
+      statistics_(statistics) {}
+
+void SourceFeed::ReadFrom(Bookmark bookmark) {
+  intake_ = std::move(bookmark.intake);
+  // A Reading cannot be moved, and make_unique takes no designated initializers.
+  reading_ = absl::WrapUnique(new Reading{
+      .plan = source_,
+      .is_live = intake_->is_live(),
+      .event_time = std::move(event_time_),
+      .clock = std::move(bookmark.clock),
+      .skips_bad_records = SkipsBadRecords(source_, intake_->is_live()),
+      .statistics = statistics_,
+      .log = FaultLog(intake_->name(), source_.connector, std::move(bookmark.rejects), statistics_),
+      .greatest = bookmark.greatest,
+      .progress = bookmark.progress.value_or(Progress())});
+  reading_->log.SkipLines(bookmark.lines);
+  pulse_.emplace(bookmark.pulse);
+  offset_ = bookmark.offset;
+  is_resumed_ = owes_progress_ = bookmark.progress.has_value();
+}
+
+Bookmark SourceFeed::TakeBookmark() { return MakeBookmark(std::move(intake_)); }
+
+Bookmark SourceFeed::CopyBookmark() const { return MakeBookmark(intake_->Fork()); }
+
+Bookmark SourceFeed::MakeBookmark(std::unique_ptr<Intake> intake) const {
+  NES_CHECK(intake != nullptr);
+  const SourceClock* clock = reading_->clock.get();
+  return {.intake = std::move(intake),
+          .rejects = reading_->log.rejects(),
+          .clock = clock == nullptr ? nullptr : std::make_unique<SourceClock>(*clock),
+          .pulse = *pulse_,
+          .offset = offset_,
+          .lines = reading_->log.lines_so_far(),
+          .greatest = reading_->greatest,
+          .progress = reading_->progress};
+}
+
+void SourceFeed::Start(Wake wake) {
+  reading_->log.Start();
+  if (!is_resumed_) pulse_->OnBlock();  // Silence counts from here.
+  if (const std::optional<absl::Duration> period = pulse_->period(); period && reading_->is_live)
+    metronome_.emplace(io_, *period, wake);
+  intake_->Start(std::move(wake));
+}
+
+std::unique_ptr<Task> SourceFeed::Take() {
+  if (phase_ == Phase::kEnded) return nullptr;
+  if (phase_ == Phase::kSuspending) {
+    phase_ = Phase::kEnded;
+    return std::make_unique<ProgressTask>(*reading_, /*suspends=*/true);
+  }
+  if (std::exchange(owes_progress_, false))
+    return std::make_unique<ProgressTask>(*reading_, /*suspends=*/false);
+  if (std::optional<Portion> portion = intake_->Claim())
+    return MakeTask(*std::move(portion), pulse_->OnBlock());
+  if (!metronome_) return nullptr;
+  const std::optional<Pulse::Stamp> heartbeat = pulse_->OnNothing(intake_->connection().is_up);
+  return heartbeat ? MakeTask({}, *heartbeat) : nullptr;
+}
+
+std::unique_ptr<Task> SourceFeed::MakeTask(Portion portion, Pulse::Stamp stamp) {
+  if (portion.is_last() && std::exchange(phase_, Phase::kEnded) == Phase::kRunningOut)
+    portion.ending = Ending::kEnd;
+  const uint64_t offset = std::exchange(offset_, offset_ + portion.size);
+  return MakeBlockTask(*reading_, {offset, std::move(portion), stamp});
+}
+
+void SourceFeed::Drain() {
+  if (phase_ != Phase::kReading) return;
+  phase_ = Phase::kDraining;
+  intake_->Drain();
+}
+
+void SourceFeed::RunOut() {
+  if (phase_ != Phase::kReading) return;
+  phase_ = Phase::kRunningOut;
+  intake_->Drain();
+}
+
+void SourceFeed::Suspend() {
+  if (phase_ == Phase::kReading) phase_ = Phase::kSuspending;
+}
+
+FeedState SourceFeed::Survey() const {
+  return {.time = reading_->greatest,
+          .name = intake_->name(),
+          .connection = intake_->connection().description,
+          .is_live = reading_->is_live,
+          .is_resumed = is_resumed_,
+          .silence = pulse_->silence(),
+          .rows_read = reading_->records,
+          .bytes_read = offset_,
+          .bytes_total = intake_->size().value_or(0)};
 }
 
 }  // namespace nes

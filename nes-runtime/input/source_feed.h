@@ -1,23 +1,78 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "absl/status/statusor.h"
 
-#include "nes-plan/plan.h"
 #include "nes-runtime/connector_context.h"
 #include "nes-runtime/dataflow/feed.h"
-#include "nes-runtime/rows.h"
-#include "nes-runtime/statistics.h"
+#include "nes-runtime/input/block_task.h"
+#include "nes-runtime/input/intake.h"
+#include "nes-runtime/metronome.h"
 
 namespace nes {
 
-// Opens a physical source. The feed has a task for each block; see block_task.h.
-//
-// `event_time` computes the source's event time, if it has one. `statistics` must outlive the feed.
-absl::StatusOr<std::unique_ptr<Feed>> OpenSourceFeed(const plan::Source& source,
-                                                     std::unique_ptr<const Transform> event_time,
-                                                     const ConnectorContext& context,
-                                                     Statistics& statistics);
+// An open source, and how far one query has come in it. The source is closed with it.
+struct Bookmark {
+  std::unique_ptr<Intake> intake;
+  std::shared_ptr<RejectFile> rejects;
+  std::unique_ptr<SourceClock> clock;
+  Pulse pulse;
+  uint64_t offset = 0;
+  uint64_t lines = 0;
+  Ticks greatest = kStartOfTime;
+  std::optional<Progress> progress;  // Nothing before the source has started.
+
+  // At the start of a source of its own, or at the present of a shared one.
+  static absl::StatusOr<Bookmark> Open(const plan::Source& source, const ConnectorContext& context);
+
+  // Of a source that has run out, and is not opened again.
+  static Bookmark AtEnd(const plan::Source& source);
+};
+
+// A physical source in one dataflow. It has a task for each block; see block_task.h.
+class SourceFeed final : public Feed {
+ public:
+  // `event_time` computes the source's event time, if it has one. `io` and `statistics` must
+  // outlive the feed.
+  SourceFeed(plan::Source source, std::unique_ptr<const Transform> event_time, IoPool& io,
+             Statistics& statistics);
+
+  // Call it once, before any other method.
+  void ReadFrom(Bookmark bookmark);
+
+  // These REQUIRE that the dataflow is at rest. Only a feed of a shared source can go on after
+  // giving its bookmark.
+  Bookmark TakeBookmark();
+  Bookmark CopyBookmark() const;
+
+  void Start(Wake wake) override;
+  std::unique_ptr<Task> Take() override;
+  void Drain() override;
+  void Suspend() override;
+  void RunOut() override;
+  FeedState Survey() const override;
+
+ private:
+  enum class Phase : uint8_t { kReading, kDraining, kRunningOut, kSuspending, kEnded };
+
+  Bookmark MakeBookmark(std::unique_ptr<Intake> intake) const;
+  std::unique_ptr<Task> MakeTask(Portion portion, Pulse::Stamp stamp);
+
+  const plan::Source source_;
+  std::unique_ptr<const Transform> event_time_;  // Until `reading_` has it.
+  IoPool& io_;
+  Statistics& statistics_;
+  std::unique_ptr<Intake> intake_;
+  std::unique_ptr<Reading> reading_;
+  std::optional<Pulse> pulse_;
+  std::optional<Metronome> metronome_;
+  uint64_t offset_ = 0;
+  Phase phase_ = Phase::kReading;
+  bool is_resumed_ = false;
+  bool owes_progress_ = false;  // It has yet to say how far it had come before.
+};
 
 }  // namespace nes

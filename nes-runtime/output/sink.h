@@ -15,7 +15,8 @@
 
 namespace nes {
 
-// Calls do not overlap. One that has to wait gives up soon after `stop` is requested.
+// Calls do not overlap. One that has to wait calls AnnounceLongWait, and gives up soon after `stop`
+// is requested.
 class Sink {
  public:
   virtual ~Sink() = default;

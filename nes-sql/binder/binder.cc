@@ -121,7 +121,8 @@ absl::Status Binder::Define(const CreateWorker& create) {
 }
 
 absl::Status Binder::Define(const CreateLogicalSource& create) {
-  const LogicalSource source{.name = create.name.name, .schema = create.schema};
+  const LogicalSource source{
+      .name = create.name.name, .schema = create.schema, .id = ++catalog_.last_logical_source_id};
   LogicalSource* existing = FindExisting(catalog_.sources, create.name);
   if (existing == nullptr) {
     catalog_.sources.push_back(source);
@@ -158,6 +159,9 @@ absl::Status Binder::Define(const CreatePhysicalSource& create) {
     if (other.id > last_earlier_id_) break;
     const bool is_same = other.connector == source.connector && other.tags == source.tags;
     if (is_same && mentioned_.insert(other.id).second) return absl::OkStatus();
+  }
+  for (const PhysicalSource& other : existing) {
+    if (other.connector == source.connector) source.twin = other.twin + 1;
   }
   source.id = ++catalog_.last_physical_source_id;
   mentioned_.insert(source.id);

@@ -43,6 +43,8 @@ class Binder {
   // After the statements so far.
   const Catalog& catalog() const { return catalog_; }
 
+  const Environment& environment() const { return environment_; }
+
   // The catalog after the whole submission. Fails if that has repeated a logical source but changed
   // its physical ones, which would otherwise be read as well as the old ones.
   absl::StatusOr<Catalog> Finish() const;

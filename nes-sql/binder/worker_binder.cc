@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 
 #include "nes-common/suggestion.h"
 #include "nes-common/tier.h"
@@ -77,6 +78,10 @@ absl::StatusOr<WorkerDescription> BindWorker(const CreateWorker& create,
       continue;
     }
     NES_ASSIGN_OR_RETURN(auto values, BindSettings({setting}, WorkerOptions(), {"WORKER"}));
+    if (absl::StrContains(values["downstream"], ',')) {
+      return ErrorAt(setting.value_location,
+                     "`downstream` names one worker. Repeat the setting for each further one.");
+    }
     NES_RETURN_IF_ERROR(CheckWorkerIsKnown(values["downstream"], setting.value_location, workers));
     description.downstream.push_back(values["downstream"]);
   }

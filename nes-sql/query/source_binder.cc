@@ -16,11 +16,14 @@ Plan UnionOf(std::vector<Plan> inputs) {
 }
 
 // The worker is asked only if it has to be, so that a query can be planned without it.
-absl::StatusOr<Plan> ReadParts(const InspectionRequest& request, const Environment& environment) {
-  const Connector& connector = request.connector;
-  if (request.schema && !connector.HasParts()) {
-    return Plan(plan::Source{.connector = connector, .schema = *request.schema}, {},
-                connector.host());
+absl::StatusOr<Plan> ReadParts(const InspectionRequest& request, const Environment& environment,
+                               const PhysicalSource& physical = {}) {
+  plan::Source source{
+      .is_inferred = !request.schema, .physical_id = physical.id, .twin = physical.twin};
+  if (request.schema && !request.connector.HasParts()) {
+    source.connector = request.connector;
+    source.schema = *request.schema;
+    return Plan(std::move(source), {}, request.connector.host());
   }
   if (environment.inspector == nullptr) {
     return InvalidInput(
@@ -29,10 +32,10 @@ absl::StatusOr<Plan> ReadParts(const InspectionRequest& request, const Environme
   NES_ASSIGN_OR_RETURN(const Inspection inspection, environment.inspector->Inspect(request));
   std::vector<Plan> parts;
   parts.reserve(inspection.parts.size());
+  source.schema = inspection.schema;
   for (const Inspection::Part& part : inspection.parts) {
-    plan::Source source{
-        .connector = part.connector, .schema = inspection.schema, .is_inferred = !request.schema};
-    parts.emplace_back(std::move(source), std::vector<Plan>(), inspection.worker);
+    source.connector = part.connector;
+    parts.emplace_back(source, std::vector<Plan>(), inspection.worker);
   }
   return UnionOf(std::move(parts));
 }
@@ -50,8 +53,8 @@ absl::StatusOr<Plan> ReadPhysicalSource(const Schema& schema, const PhysicalSour
       project.expressions.push_back(Expression::ColumnOf(data, data.size() - 1));
     }
   }
-  NES_ASSIGN_OR_RETURN(const Plan read,
-                       ReadParts({.connector = physical.connector, .schema = data}, environment));
+  NES_ASSIGN_OR_RETURN(const Plan read, ReadParts({.connector = physical.connector, .schema = data},
+                                                  environment, physical));
   return physical.tags.empty() ? read : Plan(std::move(project), {read});
 }
 

@@ -16,7 +16,10 @@ struct Channel {
 };
 
 Progress ReadProgress(const proto::Frame& frame) {
-  Progress progress{.watermark = frame.watermark(), .is_live = frame.is_live()};
+  Progress progress{.watermark = frame.watermark(),
+                    .is_live = frame.is_live(),
+                    .is_suspended = frame.is_suspended()};
+  if (frame.has_whole_from()) progress.whole_from = frame.whole_from();
   if (frame.has_last_watermark()) progress.last_watermark = frame.last_watermark();
   if (frame.has_silent_microseconds()) {
     const uint64_t silence = std::min<uint64_t>(frame.silent_microseconds(), kLargestTime);

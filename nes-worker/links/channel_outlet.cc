@@ -16,6 +16,8 @@ void WriteProgress(const Progress& progress, proto::Frame& frame) {
   frame.set_watermark(progress.watermark);
   frame.set_last(progress.ended);
   frame.set_is_live(progress.is_live);
+  frame.set_is_suspended(progress.is_suspended);
+  if (progress.whole_from != kStartOfTime) frame.set_whole_from(progress.whole_from);
   if (progress.last_watermark != kStartOfTime) frame.set_last_watermark(progress.last_watermark);
   if (progress.silence) frame.set_silent_microseconds(absl::ToInt64Microseconds(*progress.silence));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "absl/strings/match.h"
 #include "gtest/gtest.h"
 
 namespace nes::test {
@@ -74,6 +75,37 @@ Outcome Cluster::Nebuli(const Arguments& arguments) const {
 
 Json Cluster::StatusOf(const std::string& query) const {
   return Json(Nebuli({"status", query, "--json"}).output)["queries"].elements().at(0);
+}
+
+std::string Cluster::Do(const Arguments& arguments) const {
+  const Outcome outcome = Nebuli(arguments);
+  EXPECT_EQ(outcome.status, 0) << testing::PrintToString(arguments) << outcome.errors;
+  return outcome.errors;
+}
+
+void Cluster::AwaitState(const std::string& query, const std::string& state) const {
+  ASSERT_TRUE(Eventually([&] { return StatusOf(query)["state"].text() == state; }))
+      << Nebuli({"status", query}).output;
+}
+
+void Cluster::AwaitCount(const std::string& query, const std::string& member, int64_t count) const {
+  ASSERT_TRUE(Eventually([&] { return StatusOf(query)[member].number() == count; }))
+      << Nebuli({"status", query}).output;
+}
+
+std::set<std::string> Cluster::WorkersOf(const std::string& query,
+                                         const std::string& beginning) const {
+  std::vector<Json> operators;
+  EXPECT_TRUE(Eventually([&] {
+    operators = StatusOf(query)["operators"].elements();
+    return !operators.empty();
+  }));
+  std::set<std::string> workers;
+  for (const Json& entry : operators) {
+    if (absl::StartsWith(entry["operator"].text(), beginning))
+      workers.insert(entry["worker"].text());
+  }
+  return workers;
 }
 
 }  // namespace nes::test

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "tests/support/folder.h"
@@ -33,7 +35,18 @@ class Cluster {
   Arguments NebuliCommand(const Arguments& arguments) const;
   Outcome Nebuli(const Arguments& arguments) const;
 
+  // Expects success, and returns what it has told.
+  std::string Do(const Arguments& arguments) const;
+  std::string Submit(const std::string& sql) const { return Do({"submit", "-e", sql}); }
+
   Json StatusOf(const std::string& query) const;
+
+  // Until a member of the query's status has that value.
+  void AwaitState(const std::string& query, const std::string& state) const;
+  void AwaitCount(const std::string& query, const std::string& member, int64_t count) const;
+
+  // The workers of the operators whose descriptions begin so, once they have reported.
+  std::set<std::string> WorkersOf(const std::string& query, const std::string& beginning) const;
 
  private:
   void StartCoordinator(const Arguments& flags);

@@ -129,11 +129,15 @@ TEST_F(FileTest, InputCanBeTyped) {
   EXPECT_EQ(terminal.Wait(), 0);
 }
 
-TEST_F(FileTest, InputMayBeEmptyButNotClosedOrShared) {
+TEST_F(FileTest, InputMayBeEmptyOrSharedButNotClosed) {
   Prepare("file_path = '-'");
   EXPECT_EQ(Shell("nebuli run query.sql </dev/null").output, "n\n");
   EXPECT_THAT(Shell("nebuli run query.sql <&-").errors, HasSubstr("<stdin> is closed"));
   Prepare("file_path = '-'", "SELECT * FROM s UNION ALL SELECT * FROM s");
+  EXPECT_THAT(SortedLines(Shell("seq 2 | nebuli run query.sql").output),
+              testing::ElementsAre("1", "1", "2", "2", "n"));
+  Prepare("file_path = '-'",
+          "SELECT * FROM s; SELECT * FROM File(file_path = '-', SCHEMA(line VARSIZED))");
   EXPECT_THAT(Shell("seq 3 | nebuli run query.sql").errors, HasSubstr("being read already"));
 }
 

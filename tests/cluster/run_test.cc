@@ -75,11 +75,14 @@ TEST(Run, EndsOnCtrlCThoughNothingReadsItsSink) {
   EXPECT_THAT(outcome.errors, HasSubstr("rows on their way were dropped"));
 }
 
-TEST(Run, RefusesToReadOnePipeTwice) {
+TEST(Run, RefusesToReadOnePipeInTwoWays) {
   const Folder folder;
   const FileDescriptor pipe = folder.MakePipe("pipe");
   const Outcome outcome = RunToEnd(
-      folder, {"nebuli", "run", "-e", Reading("pipe", "SELECT n FROM s; SELECT ts FROM s")});
+      folder,
+      {"nebuli", "run", "-e",
+       Reading("pipe",
+               "SELECT n FROM s; SELECT * FROM File(file_path = 'pipe', SCHEMA(line VARSIZED))")});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.errors, HasSubstr("'pipe' is a pipe that is being read already"));
 }

@@ -32,6 +32,8 @@ class FaultLog {
   // Empties the file of rejects.
   void Start();
 
+  const std::shared_ptr<RejectFile>& rejects() const { return rejects_; }
+  uint64_t lines_so_far() const { return line_ - 1; }
   void SkipLines(size_t count) { line_ += count; }
   void RestartLines() { line_ = 1; }
 

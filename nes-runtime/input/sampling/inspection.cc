@@ -11,6 +11,7 @@
 #include "nes-runtime/input/sampling/sampled_source.h"
 #include "nes-runtime/input/sampling/schema_merger.h"
 #include "nes-runtime/input/time/replay.h"
+#include "nes-runtime/sharing/shared_sources.h"
 
 namespace nes {
 namespace {
@@ -23,15 +24,19 @@ absl::StatusOr<Connector> WithOptions(const Connector& connector, Options::Value
   return Connector::Make(Direction::kSource, connector.type, std::move(options));
 }
 
-// The old format's defaults stay behind.
-absl::StatusOr<Connector> WithFormat(const Connector& connector, const std::string& format) {
-  NES_ASSIGN_OR_RETURN(const Declaration* old,
-                       ChooseFormat(Direction::kSource, connector.format(), ""));
+// Those that are not just the defaults of its format.
+Options::Values ChosenOptions(const Connector& connector) {
   Options::Values options = connector.options.values();
-  for (const OptionDeclaration& option : old->options) {
+  for (const OptionDeclaration& option :
+       ChooseFormat(Direction::kSource, connector.format(), "").value()->options) {
     if (option.default_value && options[option.name] == *option.default_value)
       options.erase(option.name);
   }
+  return options;
+}
+
+absl::StatusOr<Connector> WithFormat(const Connector& connector, const std::string& format) {
+  Options::Values options = ChosenOptions(connector);
   options["format"] = format;
   return Connector::Make(Direction::kSource, connector.type, std::move(options));
 }
@@ -78,7 +83,7 @@ class SourceInspection {
     NES_RETURN_IF_ERROR(ListParts());
     if (request_.schema) {
       result_.schema = *request_.schema;
-    } else {
+    } else if (!AdoptSchemaOfRunningQuery()) {
       NES_RETURN_IF_ERROR(InferSchema());
     }
 
@@ -118,6 +123,24 @@ class SourceInspection {
       NES_ASSIGN_OR_RETURN(part.connector, WithOptions(part.connector, options));
     }
     return absl::OkStatus();
+  }
+
+  // A look at the source would take its bytes away from that query, or need another connection.
+  bool AdoptSchemaOfRunningQuery() {
+    Connector& own = parts_.front().connector;
+    const std::optional<plan::Source> running = context_.shared->FindInferred(own);
+    if (!running) return false;
+    if (!request_.may_choose_format && own.format() != running->connector.format()) return false;
+    Options::Values options = ChosenOptions(own);
+    options.erase("format");
+    options.merge(running->connector.Identity(/*and_format=*/true));
+    options.erase("");
+    absl::StatusOr<Connector> adopted =
+        Connector::Make(Direction::kSource, own.type, std::move(options));
+    if (!adopted.ok()) return false;
+    own = *std::move(adopted);
+    result_.schema = running->schema;
+    return true;
   }
 
   absl::Status InferSchema() {

@@ -20,6 +20,12 @@ Ticks ToTicks(absl::Duration delay, const Window& window) {
 SourceClock::SourceClock(Window window, absl::Duration max_delay, bool is_live)
     : window_(window), delay_(ToTicks(max_delay, window)), is_live_(is_live) {}
 
+SourceClock::SourceClock(const SourceClock& other)
+    : window_(other.window_),
+      delay_(other.delay_),
+      is_live_(other.is_live_),
+      greatest_before_(other.greatest_before_) {}
+
 SourceClock::Verdict SourceClock::Judge(Range block, absl::Span<const Ticks> times,
                                         Selection& selection) {
   const auto [least, greatest] = FindExtremes(times);

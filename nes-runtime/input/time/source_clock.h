@@ -38,6 +38,10 @@ class SourceClock {
 
   SourceClock(Window window, absl::Duration max_delay, bool is_live);
 
+  // REQUIRES: no block is being judged.
+  SourceClock(const SourceClock& other);
+  SourceClock& operator=(const SourceClock&) = delete;
+
   // Takes the times of the selected rows of one block, and deselects the late ones. Waits for the
   // earlier blocks that it depends on, so it must be called for every block, even one that failed.
   // REQUIRES: the window's range holds each time.

@@ -6,7 +6,6 @@
 
 #include "gmock/gmock.h"
 
-#include "nes-common/data/batch_codec.h"
 #include "nes-compiler/compiler.h"
 #include "nes-operators/aggregate/tumbling_aggregate.h"
 #include "tests/support/process.h"
@@ -127,6 +126,9 @@ class Straggler final : public TimedOperator {
     return Work{.run = wait, .is_exclusive = true};
   }
 
+  void SaveContent(StateWriter& /*writer*/) const override {}
+  void RestoreContent(StateReader& /*reader*/, Thread& /*thread*/) override {}
+
   std::shared_future<void> release_;
   Ticks done_ = kStartOfTime;
 };
@@ -244,7 +246,6 @@ TEST_F(DataflowTest, HoldsBackTheInputOfAnOperatorThatCannotKeepUp) {
 }
 
 TEST_F(DataflowTest, ACutHoldsAllThatASecondRunNeedsUnderOtherThreads) {
-  const Schema states = Counting().StateSchema();
   std::string saved;
   {
     TaskQueue queue(4);
@@ -252,8 +253,8 @@ TEST_F(DataflowTest, ACutHoldsAllThatASecondRunNeedsUnderOtherThreads) {
     auto ticker = std::make_unique<Ticker>(next, 1000);
     ticker->on_run = [&, state = counter.get()](Ticks time) {
       if (time != 333) return absl::OkStatus();
-      dataflow->Cut([&, state](Thread& thread) {
-        state->Save(thread.arena, [&](const Batch& batch) { EncodeBatch(states, batch, saved); });
+      dataflow->Cut([&, state](Thread& thread, const auto& /*states*/) {
+        saved = state->Save(thread.arena);
         dataflow->Abort(absl::AbortedError("As if the power failed."));
       });
       return absl::OkStatus();
@@ -265,10 +266,12 @@ TEST_F(DataflowTest, ACutHoldsAllThatASecondRunNeedsUnderOtherThreads) {
   ASSERT_NE(saved, "");
 
   TaskQueue queue(1);
-  auto counter = MakeCounter(queue);
   Thread thread;
-  ASSERT_OK(DecodeBatches(states, saved, thread.arena,
-                          [&](const Batch& batch) { return counter->Consume(batch, {}, thread); }));
+  for (size_t size = 0; size < saved.size(); ++size) {
+    EXPECT_TRUE(absl::IsDataLoss(MakeCounter(queue)->Restore(saved.substr(0, size), thread)));
+  }
+  auto counter = MakeCounter(queue);
+  ASSERT_OK(counter->Restore(saved, thread));
   Build(queue, std::make_unique<Ticker>(next, 1000), std::move(counter));
   ASSERT_OK(Start().get());
   EXPECT_EQ(record.rows, Repeated(1000, 10));

@@ -70,7 +70,7 @@ TEST_F(SchedulerTest, PausesAnInputThatIsFarAheadUntilItDrains) {
   scheduler.Note(0, {.watermark = 10, .is_live = true}, Confluence::kLongestLead + 1);
   EXPECT_EQ(Turns(1), "-");
   EXPECT_TRUE(scheduler.IsPaused(0));
-  scheduler.Drain();
+  scheduler.StopPausing();
   EXPECT_EQ(Turns(1), "0");
 }
 

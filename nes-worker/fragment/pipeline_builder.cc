@@ -1,4 +1,4 @@
-#include "nes-worker/pipeline_builder.h"
+#include "nes-worker/fragment/pipeline_builder.h"
 
 #include <future>
 #include <utility>
@@ -15,16 +15,20 @@
 namespace nes {
 namespace {
 
-absl::StatusOr<std::unique_ptr<Feed>> OpenFeed(const Plan& plan, const PipelineBuilder& builder) {
-  if (const auto* receive = plan.As<plan::Receive>()) return builder.open_channel(*receive);
+absl::StatusOr<std::unique_ptr<Feed>> OpenSource(const Plan& plan, const PipelineBuilder& builder) {
   const plan::Source& source = *plan.As<plan::Source>();
   std::unique_ptr<const Transform> event_time;
   if (source.event_time) {
     NES_ASSIGN_OR_RETURN(event_time,
                          CompileTransform(plan.schema(), EventTimeSteps(source), builder.code));
   }
-  return OpenSourceFeed(source, std::move(event_time), builder.connectors,
-                        builder.operators.statistics);
+  auto feed = std::make_unique<SourceFeed>(source, std::move(event_time), builder.connectors.io,
+                                           builder.operators.statistics);
+  if (!builder.inherited.contains(plan.label())) {
+    NES_ASSIGN_OR_RETURN(Bookmark bookmark, Bookmark::Open(source, builder.connectors));
+    feed->ReadFrom(std::move(bookmark));
+  }
+  return feed;
 }
 
 absl::StatusOr<std::unique_ptr<Operator>> OpenJoin(const Plan& plan,
@@ -82,8 +86,10 @@ absl::StatusOr<std::vector<Pipeline>> PipelineBuilder::Build(
   std::vector<std::unique_ptr<Feed>> feeds;
   std::vector<Operator*> targets;  // For each pipeline, its feed if that is an operator.
   for (const PipelinePlan& planned : plans) {
-    if (planned.origin.inputs().empty()) {
-      NES_ASSIGN_OR_RETURN(feeds.emplace_back(), OpenFeed(planned.origin, *this));
+    if (planned.origin.inputs().empty() || planned.is_shared) {
+      const bool is_source = planned.origin.As<plan::Source>() != nullptr;
+      NES_ASSIGN_OR_RETURN(feeds.emplace_back(),
+                           is_source ? OpenSource(planned.origin, *this) : open_import(planned));
       targets.push_back(nullptr);
     } else {
       NES_ASSIGN_OR_RETURN(std::unique_ptr<Operator> stateful, OpenOperator(planned.origin, *this));

@@ -1,4 +1,4 @@
-#include "nes-worker/fragment_report.h"
+#include "nes-worker/fragment/fragment_report.h"
 
 namespace nes {
 namespace {
@@ -7,7 +7,7 @@ void Describe(const PipelineState& state, proto::Report::Operator& origin) {
   origin.set_rows_out(state.rows_fed);
   origin.set_watermark(state.progress.watermark);
   origin.set_is_idle(state.progress.silence.has_value());
-  origin.set_has_ended(state.progress.ended);
+  origin.set_has_ended(state.progress.has_ended_for_good());
   origin.set_is_paused(state.is_paused && !state.progress.ended);
   origin.set_holding_milliseconds(absl::ToInt64Milliseconds(state.holding_for));
   const FeedState& feed = state.feed;
@@ -16,6 +16,7 @@ void Describe(const PipelineState& state, proto::Report::Operator& origin) {
   origin.set_name(feed.name);
   origin.set_connection(feed.connection);
   origin.set_is_live(feed.is_live);
+  origin.set_is_resumed(feed.is_resumed);
   origin.set_silent_milliseconds(absl::ToInt64Milliseconds(feed.silence));
   origin.set_rows_read(feed.rows_read);
   origin.set_bytes_read(feed.bytes_read);
@@ -27,6 +28,14 @@ void Charge(std::chrono::nanoseconds time, proto::Report::Operator& entry) {
 }
 
 }  // namespace
+
+void AddCounts(const Statistics& statistics, proto::Report& report) {
+  report.set_rows_in(report.rows_in() + statistics.rows_in);
+  report.set_bad_rows(report.bad_rows() + statistics.bad_rows);
+  report.set_late_rows(report.late_rows() + statistics.late_rows);
+  report.set_malformed_values(report.malformed_values() + statistics.malformed_values);
+  for (const std::string& warning : statistics.warnings()) report.add_warnings(warning);
+}
 
 void ReportOperators(size_t operators, const std::vector<PipelinePlan>& plans,
                      const std::vector<PipelineState>& states, proto::Report& report) {

@@ -10,16 +10,19 @@
 #include "nes-operators/timed_operator.h"
 #include "nes-runtime/connector_context.h"
 #include "nes-runtime/dataflow/dataflow.h"
+#include "nes-worker/fragment/estate.h"
 
 namespace nes {
 
 // Makes planned pipelines ready to run: compiles their code, and opens their sources and operators.
-// What it refers to must outlive the pipelines, except for `open_channel`.
+// What it refers to must outlive the pipelines, except for the last two.
 struct PipelineBuilder {
   CodeCache& code;
   const ConnectorContext& connectors;
   OperatorContext operators;
-  absl::FunctionRef<absl::StatusOr<std::unique_ptr<Feed>>(const plan::Receive&)> open_channel;
+  const Labels& inherited;  // The feeds of these sources have yet to get their bookmarks.
+  // For a channel, or a shared operator.
+  absl::FunctionRef<absl::StatusOr<std::unique_ptr<Feed>>(const PipelinePlan&)> open_import;
 
   absl::StatusOr<std::vector<Pipeline>> Build(const std::vector<PipelinePlan>& plans) const;
 };

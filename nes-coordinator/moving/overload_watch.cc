@@ -1,0 +1,51 @@
+#include "nes-coordinator/moving/overload_watch.h"
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include "absl/time/clock.h"
+#include "spdlog/spdlog.h"
+
+namespace nes {
+
+void OverloadWatch::Look() {
+  if (policy_.duration == absl::InfiniteDuration()) return;
+  const ClusterView cluster = mover_.services().view();
+  const auto earlier = std::exchange(overloaded_since_, {});
+  for (const auto& [worker, registration] : cluster.connected) {
+    const auto readings = cluster.readings.find(worker);
+    if (readings == cluster.readings.end() ||
+        readings->second.vitals.cores() < policy_.share * registration.threads()) {
+      continue;
+    }
+    const absl::Time since = earlier.contains(worker) ? earlier.at(worker) : absl::Now();
+    if (absl::Now() - since >= policy_.duration) {
+      Relieve(worker);
+    } else {
+      overloaded_since_[worker] = since;
+    }
+  }
+}
+
+void OverloadWatch::Relieve(const std::string& worker) const {
+  std::multimap<double, std::shared_ptr<Query>, std::greater<>> by_load;
+  for (const std::shared_ptr<Query>& query : mover_.services().queries.Listed()) {
+    if (query->has_ended() || !query->plan()->forecast.slots.contains(worker)) continue;
+    if (const double load = query->LiveLoadOn(worker); load > 0) by_load.emplace(load, query);
+  }
+  for (const auto& [load, query] : by_load) {
+    Revision revision{.avoided = query->plan()->avoided};
+    revision.avoided->insert(worker);
+    const absl::Status moved = mover_.Move(*query, revision);
+    if (moved.ok()) {
+      return spdlog::warn("Worker `{}` was overloaded, so query `{}` has moved off it.", worker,
+                          query->name());
+    }
+    if (absl::IsDeadlineExceeded(moved)) return;
+  }
+  spdlog::warn("Worker `{}` is overloaded, and no query can move off it.", worker);
+}
+
+}  // namespace nes

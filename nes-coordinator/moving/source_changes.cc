@@ -1,0 +1,134 @@
+#include "nes-coordinator/moving/source_changes.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
+
+namespace nes {
+namespace {
+
+std::vector<Addition> ListAdded(const Catalog& before, const Catalog& after) {
+  std::vector<Addition> added;
+  for (const LogicalSource& logical : after.sources) {
+    for (const PhysicalSource& physical : logical.physical_sources) {
+      if (physical.id > before.last_physical_source_id) added.push_back({logical.id, physical});
+    }
+  }
+  return added;
+}
+
+// Not those that have gone with their logical source, which its queries outlive.
+std::set<uint64_t> ListDropped(const Catalog& before, const Catalog& after) {
+  std::set<uint64_t> dropped;
+  for (const LogicalSource& old : before.sources) {
+    const auto kept = std::ranges::find(after.sources, old.id, &LogicalSource::id);
+    if (kept == after.sources.end()) continue;
+    for (const PhysicalSource& physical : old.physical_sources) dropped.insert(physical.id);
+    for (const PhysicalSource& physical : kept->physical_sources) dropped.erase(physical.id);
+  }
+  return dropped;
+}
+
+// Their tags may not pass its filter.
+bool ReadsAny(const PlannedQuery& plan, const std::vector<Addition>& additions) {
+  std::set<uint64_t> read;
+  plan.whole->ForEach([&](const Plan& step) {
+    if (const auto* source = step.As<plan::Source>()) read.insert(source->physical_id);
+  });
+  return std::ranges::any_of(additions,
+                             [&](const Addition& added) { return read.contains(added.source.id); });
+}
+
+std::string DescribeRefusal(const Query& query, const std::vector<Addition>& additions,
+                            const absl::Status& reason) {
+  const auto append_id = [](std::string* text, const Addition& added) {
+    absl::StrAppend(text, added.source.id);
+  };
+  return absl::StrFormat("Query `%s` runs on without physical source %s for now. %s", query.name(),
+                         absl::StrJoin(additions, " and ", append_id), reason.message());
+}
+
+}  // namespace
+
+SourceChanges::Round SourceChanges::Prepare(const Catalog& before, const ClusterView& after,
+                                            const QueryCatalog::Queries& queries) {
+  Round round{.dropped = ListDropped(before, after.catalog)};
+  const std::vector<Addition> added = ListAdded(before, after.catalog);
+  if (added.empty() && round.dropped.empty() && before.workers == after.catalog.workers)
+    return round;
+  for (const std::shared_ptr<Query>& query : queries) {
+    for (const Addition& addition : added) {
+      if (query->plan()->recipe->Reads(addition.logical_id))
+        waiting_[query->id()].push_back(addition);
+    }
+  }
+  for (auto& [id, additions] : waiting_) {
+    std::erase_if(additions,
+                  [&](const auto& one) { return round.dropped.contains(one.source.id); });
+  }
+  PrepareWaiting(after, round);
+  return round;
+}
+
+void SourceChanges::PrepareWaiting(const ClusterView& cluster, Round& round) {
+  for (auto& [id, additions] : std::exchange(waiting_, {})) {
+    const std::shared_ptr<Query> query = mover_.services().queries.Find(id);
+    if (query == nullptr) continue;
+    const absl::Status status =
+        additions.empty() ? absl::OkStatus() : PrepareOne(query, additions, cluster, round);
+    if (status.ok() || query->has_ended()) {
+      query->SetRemark("");
+      continue;
+    }
+    if (absl::IsAborted(status)) is_due_ = true;  // It is moving.
+    query->SetRemark(round.notes.emplace_back(DescribeRefusal(*query, additions, status)));
+    waiting_[id] = std::move(additions);
+  }
+}
+
+absl::Status SourceChanges::PrepareOne(const std::shared_ptr<Query>& query,
+                                       const std::vector<Addition>& additions,
+                                       const ClusterView& cluster, Round& round) {
+  NES_ASSIGN_OR_RETURN(PlannedQuery next, mover_.Plan(*query, {.additions = additions}, cluster));
+  if (!ReadsAny(next, additions)) return absl::OkStatus();
+  NES_RETURN_IF_ERROR(mover_.Prepare(*query, std::move(next)));
+  round.moving.push_back(query);
+  return absl::OkStatus();
+}
+
+// Sources join first, so that a script can replace a query's only one.
+void SourceChanges::Carry(const Round& round, const QueryCatalog::Queries& queries) {
+  for (const std::shared_ptr<Query>& query : round.moving) query->SwitchOver();
+  if (round.dropped.empty()) return;
+  for (const std::shared_ptr<Query>& query : queries) {
+    query->RunOut([&](const Plan& source) {
+      return round.dropped.contains(source.As<plan::Source>()->physical_id);
+    });
+  }
+}
+
+std::vector<std::string> SourceChanges::Await(const Round& round) {
+  std::vector<std::string> notes = round.notes;
+  const absl::Time deadline = absl::Now() + kMovingTime;
+  for (const std::shared_ptr<Query>& query : round.moving) {
+    const absl::Status moved = query->AwaitMove(deadline);
+    notes.push_back(moved.ok()
+                        ? absl::StrCat("Query `", query->name(), "` reads the new source too.")
+                        : absl::StrCat("Query `", query->name(), "`: ", moved.message()));
+  }
+  return notes;
+}
+
+void SourceChanges::Retry() {
+  if (!is_due_.exchange(false)) return;
+  const std::scoped_lock lock(mover_.services().planning);
+  if (waiting_.empty()) return;
+  Round round;
+  PrepareWaiting(mover_.services().view(), round);
+  Carry(round, {});
+}
+
+}  // namespace nes

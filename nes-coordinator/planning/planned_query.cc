@@ -1,0 +1,95 @@
+#include "nes-coordinator/planning/planned_query.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_join.h"
+
+namespace nes {
+namespace {
+
+// An embedded cluster starts the workers that it lacks.
+Topology TopologyFor(const ClusterView& cluster, const std::set<std::string>& avoided) {
+  Topology topology = UsableTopology(cluster.catalog, cluster);
+  std::set<std::string> absent;
+  for (auto& [name, node] : topology) {
+    if (!cluster.is_embedded() && !cluster.connected.contains(name)) absent.insert(name);
+    if (avoided.contains(name)) node.capacity.slots = 0;
+  }
+  RemoveWorkers(absent, topology);
+  return topology;
+}
+
+absl::Status NoRoomAwayFrom(const std::set<std::string>& avoided, const std::string& placement) {
+  return absl::ResourceExhaustedError(absl::StrFormat(
+      "The placement `%s` finds no room for its operators away from `%s`. Choose another "
+      "placement, or add a worker.",
+      placement, absl::StrJoin(avoided, "` and `")));
+}
+
+}  // namespace
+
+std::vector<std::string> PlannedQuery::Workers() const {
+  std::vector<std::string> workers;
+  absl::flat_hash_set<absl::string_view> listed;
+  for (size_t index = fragments.size(); index-- > 0;) {
+    const std::string& worker = fragments[index].worker();
+    if (listed.insert(worker).second) workers.push_back(worker);
+  }
+  std::ranges::reverse(workers);
+  return workers;
+}
+
+absl::StatusOr<PlannedQuery> Place(const sql::BoundQuery& query, const std::string& placement,
+                                   const Topology& topology, const Recall& recall,
+                                   const Lineage* lineage) {
+  NES_ASSIGN_OR_RETURN(const PlacementStrategy* strategy,
+                       Registry<PlacementStrategy>::Get(placement, "placement"));
+  NES_ASSIGN_OR_RETURN(PlacedQuery placed, Optimize(query.plan, {topology, recall, *strategy,
+                                                                 query.parallelism, lineage}));
+  return PlannedQuery{.name = query.name,
+                      .placement = strategy->name,
+                      .fragments = std::move(placed.fragments),
+                      .forecast = std::move(placed.forecast),
+                      .initial = query.plan,
+                      .whole = placed.whole,
+                      .lineage = std::move(placed.lineage)};
+}
+
+absl::StatusOr<PlannedQuery> Revise(const PlannedQuery& running, const Revision& revision,
+                                    ClusterView cluster, const AskWorker& ask) {
+  Lineage lineage = running.lineage;
+  lineage.spent.insert(revision.spent.begin(), revision.spent.end());
+  lineage.has_grown = lineage.has_grown || !revision.additions.empty();
+  auto recipe = std::make_shared<Recipe>(*running.recipe);
+  for (const Addition& addition : revision.additions) recipe->Add(addition);
+  const auto inspect = [&](const InspectionRequest& request) {
+    const std::string host = request.connector.host();
+    return ask(host.empty() ? lineage.default_worker : host, request);
+  };
+  const absl::StatusOr<sql::BoundQuery> bound = recipe->BindAgain(inspect);
+  // Its place is in a script that is gone.
+  if (!bound.ok()) return absl::Status(bound.status().code(), bound.status().message());
+
+  const std::string& placement =
+      revision.placement.empty() ? running.placement : revision.placement;
+  const std::set<std::string> avoided = revision.avoided.value_or(running.avoided);
+  cluster.slots.erase(running.name);
+  absl::StatusOr<PlannedQuery> next =
+      Place(*bound, placement, TopologyFor(cluster, avoided), cluster.recall, &lineage);
+  if (absl::IsResourceExhausted(next.status()) && !avoided.empty())
+    return NoRoomAwayFrom(avoided, placement);
+  NES_RETURN_IF_ERROR(next.status());
+  if (!TakesOverAllStates(*running.whole, *next->whole, lineage.spent)) {
+    return absl::FailedPreconditionError(
+        "An operator that runs apart for each worker's tags would be divided in another way, and "
+        "could not keep its state. Submit the query anew.");
+  }
+  next->name = running.name;
+  next->recipe = std::move(recipe);
+  next->avoided = avoided;
+  return next;
+}
+
+}  // namespace nes

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+#include "nes-coordinator/planning/cluster_view.h"
+#include "nes-coordinator/planning/recipe.h"
+#include "nes-coordinator/planning/source_description.h"
+#include "nes-optimizer/optimizer.h"
+#include "nes-plan/plan.h"
+
+namespace nes {
+
+struct PlannedQuery {
+  std::string name;  // Empty if the script gives none.
+  std::string placement;
+  std::vector<Plan> fragments;  // The last one holds the sink.
+  Forecast forecast;
+  std::optional<Plan> initial;  // As the binder made it, to be explained.
+  std::string detection;        // What its sources look like, if it is explained.
+
+  // For its next placement.
+  std::optional<Plan> whole;  // Before it was cut into fragments.
+  Lineage lineage;
+  std::shared_ptr<const Recipe> recipe;
+  std::set<std::string> avoided;  // The workers that are to run none of its operators.
+
+  // The workers that have a fragment, from the sources to the sink.
+  std::vector<std::string> Workers() const;
+};
+
+// `placement` is the name of a strategy. `lineage` is null unless the query is running.
+absl::StatusOr<PlannedQuery> Place(const sql::BoundQuery& query, const std::string& placement,
+                                   const Topology& topology, const Recall& recall,
+                                   const Lineage* lineage = nullptr);
+
+// What is to be different under a running query's next placement.
+struct Revision {
+  std::string placement;  // Empty for the same.
+  std::optional<std::set<std::string>> avoided;
+  std::vector<Addition> additions;
+  std::set<std::string> spent;  // The labels of further sources that have ended.
+};
+
+// Places a running query anew, on the workers that are there. Changes nothing.
+absl::StatusOr<PlannedQuery> Revise(const PlannedQuery& running, const Revision& revision,
+                                    ClusterView cluster, const AskWorker& ask);
+
+}  // namespace nes

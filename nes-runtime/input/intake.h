@@ -1,0 +1,52 @@
+// Where a source's feed gets its records: from a source of its own, or from one that it shares.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/functional/any_invocable.h"
+#include "absl/status/statusor.h"
+
+#include "nes-plan/operators/source.h"
+#include "nes-runtime/input/format/record_stream.h"
+#include "nes-runtime/input/source.h"
+
+namespace nes {
+
+// The records that end in one block.
+struct Portion {
+  uint64_t number = 0;  // Of the block, from the source's start.
+  size_t size = 0;      // Of the block, at most.
+  Ending ending = Ending::kMore;
+  // Must be called once and soon, since later portions may wait for it. Null if there is nothing.
+  absl::AnyInvocable<absl::StatusOr<RecordRun>(Arena& arena)> read;
+
+  bool is_last() const { return ending == Ending::kEnd || ending == Ending::kDrained; }
+};
+
+// Its methods follow the rules of Source's, but it may be started again for another dataflow. It
+// outlives its portions.
+class Intake {
+ public:
+  virtual ~Intake() = default;
+
+  virtual std::string name() const = 0;
+  virtual bool is_live() const = 0;
+  virtual std::optional<uint64_t> size() const { return std::nullopt; }
+  virtual Connection connection() const { return {}; }
+
+  virtual void Start(Wake wake) = 0;
+  virtual std::optional<Portion> Claim() = 0;
+  virtual void Drain() = 0;
+
+  // Another intake at the same place. Null unless the source is shared.
+  virtual std::unique_ptr<Intake> Fork() const { return nullptr; }
+};
+
+absl::StatusOr<std::unique_ptr<Intake>> OpenOwnIntake(const plan::Source& source,
+                                                      const ConnectorContext& context);
+
+}  // namespace nes

@@ -1,0 +1,175 @@
+#include "nes-runtime/sharing/shared_source.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "boost/asio/io_context.hpp"
+#include "boost/asio/post.hpp"
+
+#include "nes-runtime/sharing/parsed_once.h"
+
+namespace nes {
+namespace {
+
+Portion ToPortion(const std::shared_ptr<RunCodec::Parcel>& parcel) {
+  return {.number = parcel->number,
+          .size = parcel->block_size,
+          .ending = parcel->ending,
+          .read = [parcel](Arena& /*arena*/) -> absl::StatusOr<RecordRun> {
+            RecordRun run = parcel->run;
+            const InputFormat* format =
+                parcel->parsed_once != nullptr ? parcel->parsed_once.get() : run.format.get();
+            if (format != nullptr) run.format = {parcel, format};  // It keeps the records alive.
+            return run;
+          }};
+}
+
+}  // namespace
+
+class SharedSource::Member final : public Intake {
+ public:
+  // It must have been counted.
+  Member(std::shared_ptr<SharedSource> source, std::unique_ptr<Runs::Reader> reader)
+      : source_(std::move(source)), reader_(std::move(reader)) {}
+
+  ~Member() override {
+    if (!has_left_ && source_->RemoveMember()) source_->Close();
+  }
+
+  std::string name() const override { return source_->intake_->name(); }
+  bool is_live() const override { return true; }
+
+  Connection connection() const override {
+    Connection connection = source_->intake_->connection();
+    std::vector<std::string> remarks;
+    if (!connection.description.empty()) remarks.push_back(connection.description);
+    if (const size_t readers = source_->runs_->reader_count(); readers > 1)
+      remarks.push_back(absl::StrCat("shared by ", readers));
+    if (const uint64_t lag = reader_->lag(); lag > 0)
+      remarks.push_back(absl::StrCat(DescribeBytes(static_cast<double>(lag)), " behind"));
+    connection.description = absl::StrJoin(remarks, ", ");
+    return connection;
+  }
+
+  void Start(Wake wake) override {
+    reader_->Start(std::move(wake));
+    source_->Start();
+  }
+
+  std::optional<Portion> Claim() override {
+    const absl::StatusOr<Runs::Parcel> parcel = reader_->Take();
+    if (!parcel.ok()) {
+      return Portion{.ending = Ending::kEnd, .read = [error = parcel.status()](Arena& /*arena*/) {
+                       return absl::StatusOr<RecordRun>(error);
+                     }};
+    }
+    if (*parcel != nullptr) return ToPortion(*parcel);
+    return reader_->is_at_end() ? std::optional(Portion{.ending = Ending::kDrained}) : std::nullopt;
+  }
+
+  // The last one gets all that the source has read.
+  void Drain() override {
+    if (std::exchange(has_left_, true)) return;
+    if (source_->RemoveMember()) {
+      source_->Post(&SharedSource::CloseAndPump);
+    } else {
+      reader_->EndHere();
+    }
+  }
+
+  std::unique_ptr<Intake> Fork() const override {
+    auto fork = std::make_unique<Member>(source_, reader_->Fork());
+    fork->has_left_ = has_left_;
+    const std::scoped_lock lock(source_->mutex_);
+    if (!has_left_) ++source_->members_;
+    return fork;
+  }
+
+ private:
+  const std::shared_ptr<SharedSource> source_;
+  const std::unique_ptr<Runs::Reader> reader_;
+  bool has_left_ = false;
+};
+
+SharedSource::SharedSource(plan::Source plan, std::unique_ptr<Intake> intake, IoPool& io,
+                           uint64_t quota)
+    : plan_(std::move(plan)),
+      schema_(std::make_shared<Schema>(plan_.schema)),
+      io_(io),
+      runs_(std::make_shared<Runs>(quota)),
+      intake_(std::move(intake)) {}
+
+bool SharedSource::is_open() const {
+  const std::scoped_lock lock(mutex_);
+  return is_open_;
+}
+
+std::unique_ptr<Intake> SharedSource::Join() {
+  const std::scoped_lock lock(mutex_);
+  if (!is_open_) return nullptr;
+  ++members_;
+  return std::make_unique<Member>(shared_from_this(), runs_->AddReader());
+}
+
+bool SharedSource::RemoveMember() {
+  const std::scoped_lock lock(mutex_);
+  if (--members_ == 0) is_open_ = false;
+  return members_ == 0;
+}
+
+void SharedSource::Start() {
+  std::call_once(started_, [&] {
+    runs_->SetProducer([this] { Post(&SharedSource::Pump); });  // A reader keeps this alive.
+    const std::scoped_lock lock(intake_mutex_);
+    intake_->Start([weak = weak_from_this()] {
+      if (const std::shared_ptr<SharedSource> self = weak.lock()) self->Pump();
+    });
+  });
+  Post(&SharedSource::Pump);
+}
+
+void SharedSource::Post(void (SharedSource::*action)()) {
+  boost::asio::post(io_.context(), std::bind_front(action, shared_from_this()));
+}
+
+void SharedSource::Pump() {
+  const std::scoped_lock lock(intake_mutex_);
+  while (!has_ended_ && runs_->is_wanted()) {
+    std::optional<Portion> portion = intake_->Claim();
+    if (!portion) return;
+    PublishOrFail(*std::move(portion));
+  }
+}
+
+void SharedSource::PublishOrFail(Portion portion) {
+  auto parcel = std::make_shared<RunCodec::Parcel>(RunCodec::Parcel{
+      .number = portion.number, .block_size = portion.size, .ending = portion.ending});
+  parcel->memory.Reserve(RecordStream::kHeadroom + portion.size);
+  absl::StatusOr<RecordRun> run = portion.read(parcel->memory);
+  has_ended_ = portion.is_last() || !run.ok();
+  if (has_ended_) {
+    const std::scoped_lock lock(mutex_);
+    is_open_ = false;
+  }
+  if (!run.ok()) return runs_->Fail(run.status());
+  if (!run->warnings.empty()) warnings_ = run->warnings;
+  run->warnings = warnings_;
+  // A single reader converts only the rows that it needs.
+  if (run->format != nullptr && runs_->reader_count() > 1)
+    parcel->parsed_once = ParseOnce(run->format, schema_);
+  parcel->run = *std::move(run);
+  runs_->Publish(std::move(parcel));
+}
+
+void SharedSource::Close() {
+  const std::scoped_lock lock(intake_mutex_);
+  intake_->Drain();
+}
+
+void SharedSource::CloseAndPump() {
+  Close();
+  Pump();
+}
+
+}  // namespace nes

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "nes-plan/operators/source.h"
+#include "nes-runtime/input/intake.h"
+#include "nes-runtime/sharing/broadcast.h"
+#include "nes-runtime/sharing/run_codec.h"
+
+namespace nes {
+
+// One live source, read for any number of queries. It is cut into records on the I/O pool, and all
+// the rest is done in the readers' tasks. Safe for concurrent use. Must be owned by a shared_ptr.
+class SharedSource : public std::enable_shared_from_this<SharedSource> {
+ public:
+  // `intake` is read once a member starts.
+  SharedSource(plan::Source plan, std::unique_ptr<Intake> intake, IoPool& io, uint64_t quota);
+
+  const plan::Source& plan() const { return plan_; }
+
+  // Until it has ended, or its last member has left.
+  bool is_open() const;
+
+  // Null unless it is open.
+  std::unique_ptr<Intake> Join();
+
+ private:
+  class Member;
+  using Runs = Broadcast<RunCodec>;
+
+  void Start();
+  void Post(void (SharedSource::*action)());
+  void Pump();
+  void PublishOrFail(Portion portion);
+  void Close();
+  void CloseAndPump();
+
+  // Returns whether it was the last.
+  bool RemoveMember();
+
+  const plan::Source plan_;
+  const std::shared_ptr<const Schema> schema_;
+  IoPool& io_;
+  const std::shared_ptr<Runs> runs_;
+
+  std::mutex intake_mutex_;  // Readers are woken under it, so their dataflows must not take it.
+  const std::unique_ptr<Intake> intake_;
+  std::vector<std::string> warnings_;  // The latest from detection, for those who join later.
+  bool has_ended_ = false;
+
+  mutable std::mutex mutex_;
+  size_t members_ = 0;
+  bool is_open_ = true;
+  std::once_flag started_;
+};
+
+}  // namespace nes

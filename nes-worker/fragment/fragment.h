@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+
+#include "grpc/worker_control.pb.h"
+#include "nes-worker/fragment/estate.h"
+#include "nes-worker/fragment/pipeline_builder.h"
+
+namespace nes {
+
+using Outlets = std::vector<std::unique_ptr<Outlet>>;
+
+// A fragment's dataflow, and the hand-over of its sources and states. Not safe for concurrent use.
+// Once started, it must live until it has ended.
+class Fragment {
+ public:
+  // `size` counts the fragment's operators. The outlets are opened only if all inputs could be.
+  static absl::StatusOr<std::unique_ptr<Fragment>> Open(
+      size_t size, std::vector<PipelinePlan> plans, const PipelineBuilder& builder,
+      absl::FunctionRef<absl::StatusOr<Outlets>()> open_outlets, TaskQueue& tasks);
+
+  Dataflow& dataflow() const { return *dataflow_; }
+  const std::vector<PipelinePlan>& plans() const { return plans_; }
+
+  // Takes from `estate` what it inherits. See Dataflow::Start.
+  void Start(Estate& estate, std::function<void(absl::Status)> on_end);
+
+  // After its end. Empty unless it was suspended.
+  Estate TakeEstate() { return std::exchange(estate_, {}); }
+
+  // At a cut: the same as if it had been suspended there, for a fragment with `labelled` as its
+  // plans. `unsent` gets the encoded rows that it would have passed on then.
+  // REQUIRES: its sources are shared.
+  Estate CopyEstate(const std::vector<PipelinePlan>& labelled,
+                    const std::vector<PipelineState>& states, Arena& arena,
+                    std::string& unsent) const;
+
+  // Adds an entry for each operator.
+  void Report(proto::Report& report) const;
+
+ private:
+  // What feeds one pipeline, while the dataflow has not ended. Both are null for an import.
+  struct Feeder {
+    SourceFeed* source = nullptr;
+    Operator* stateful = nullptr;
+    bool is_inherited = false;
+  };
+
+  Fragment(size_t size, std::vector<PipelinePlan> plans) : size_(size), plans_(std::move(plans)) {}
+
+  void Inherit(const Feeder& feeder, const Plan& origin, Estate& estate);
+  Estate Collect(const std::vector<PipelinePlan>& labelled,
+                 const std::vector<PipelineState>& states, Arena& arena,
+                 absl::FunctionRef<Bookmark(SourceFeed&)> mark) const;
+
+  const size_t size_;
+  const std::vector<PipelinePlan> plans_;
+  std::vector<Feeder> feeders_;  // For each pipeline.
+  std::shared_ptr<Dataflow> dataflow_;
+  Estate estate_;
+};
+
+}  // namespace nes

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "nes-compiler/code_cache.h"
+#include "nes-rpc/channel/channel_service.h"
+#include "nes-runtime/connector_context.h"
+#include "nes-runtime/task_queue.h"
+
+namespace nes {
+
+class SharedPlans;
+
+// What a worker's queries share. All of it outlives them.
+struct WorkerResources {
+  TaskQueue& tasks;
+  CodeCache& code;
+  ConnectorContext connectors;
+  ChannelService& channels;
+  SharedPlans& shared_plans;
+  Address coordinator;
+  std::string name;
+  uint64_t spool_quota = 0;
+};
+
+}  // namespace nes
