@@ -59,9 +59,10 @@ class Cluster:
         script.write_text(sql)
         return execute(self.nebuli, "-s", self.address, "submit", script, *flags)
 
-    def rows_out(self) -> int:
+    def total(self, counter: str) -> int:
+        """Over all queries."""
         status = json.loads(self.ask("status", "--json"))
-        return sum(int(query["rows_out"]) for query in status["queries"])
+        return sum(int(query[counter]) for query in status["queries"])
 
     def ask(self, *arguments: str) -> str:
         return execute(self.nebuli, "-s", self.address, *arguments).stdout
