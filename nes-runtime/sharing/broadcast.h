@@ -107,11 +107,12 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
     return cursors_.size();
   }
 
-  // Whether some reader is about to run dry.
+  // Whether some reader has taken all that there is. With a longer lead, a flooding source would
+  // keep every thread busy, and the rows of quiet ones would wait.
   bool is_wanted() const {
     const Lock lock(mutex_);
     return std::ranges::any_of(cursors_, [&](const Cursor& cursor) {
-      return cursor.end == kNoEnd && cursor.status.ok() && published() - cursor.next < kLead;
+      return cursor.end == kNoEnd && cursor.status.ok() && cursor.next == published();
     });
   }
 
@@ -142,7 +143,6 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
 
  private:
   static constexpr uint64_t kNoEnd = UINT64_MAX;
-  static constexpr uint64_t kLead = 2;
   static constexpr size_t kRecentBytes = size_t{4} << 20;
   static constexpr size_t kRecentParcels = 256;
 
@@ -180,7 +180,7 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
     }
     NES_ASSIGN_OR_RETURN(Parcel parcel, Read(cursor));
     cursor.lag -= parcel->size();
-    if (published() - ++cursor.next == kLead - 1) WakeProducer(lock);
+    if (++cursor.next == published()) WakeProducer(lock);
     return parcel;
   }
 
@@ -196,7 +196,7 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
       const bool is_needed = std::ranges::any_of(
           cursors_, [&](const Cursor& cursor) { return cursor.Needs(first_recent_); });
       const bool has_room = recent_bytes_ <= kRecentBytes && recent_.size() <= kRecentParcels;
-      if (is_needed && (has_room || recent_.size() <= kLead)) break;
+      if (is_needed && (has_room || recent_.size() == 1)) break;
       if (is_needed) SpoolOldest();
       recent_bytes_ -= recent_.front()->size();
       recent_.pop_front();

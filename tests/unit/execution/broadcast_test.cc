@@ -74,6 +74,7 @@ TEST(Broadcast, KeepsThePaceOfTheFastestReader) {
     EXPECT_EQ(wakes, round);
   }
   EXPECT_TRUE(absl::IsDataLoss(stalled->Take().status()));
+  texts->Publish(std::make_shared<std::string>("last"));
   texts->Fail(absl::AbortedError(""));
   EXPECT_NE(fast->Take().value(), nullptr);
   EXPECT_TRUE(absl::IsAborted(fast->Take().status()));
