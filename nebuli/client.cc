@@ -13,6 +13,9 @@ namespace {
 
 using Stub = proto::Coordinator::Stub;
 
+// A script may start the coordinator in one line, and call it in the next.
+constexpr absl::Duration kStartingTime = absl::Seconds(2);
+
 proto::QueryName Named(const std::string& name) {
   proto::QueryName request;
   request.set_name(name);
@@ -23,6 +26,10 @@ proto::QueryName Named(const std::string& name) {
 
 Client::Client(Network& network, Address coordinator)
     : coordinator_(std::move(coordinator)), channel_(network.Connect(coordinator_)) {}
+
+void Client::AwaitConnection() const {
+  channel_->WaitForConnected(absl::ToChronoTime(absl::Now() + kStartingTime));
+}
 
 Client Client::Until(std::stop_token stop) const {
   Client copy = *this;

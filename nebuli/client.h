@@ -20,6 +20,9 @@ class Client {
  public:
   Client(Network& network, Address coordinator);
 
+  // Gives a coordinator on TCP a moment to come up. If it does not, the next call says so.
+  void AwaitConnection() const;
+
   // Copies whose calls give up: as Cancelled once `stop` is requested, or after `limit`.
   Client Until(std::stop_token stop) const;
   Client Within(absl::Duration limit) const;

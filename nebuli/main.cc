@@ -144,6 +144,7 @@ absl::Status ExecuteRemotely(const std::string& command, const Flags& flags) {
                        Address::Parse(flags.server.empty() ? kDefaultCoordinator : flags.server));
   const std::unique_ptr<Network> network = MakeTcpNetwork();
   const Client client(*network, address);
+  client.AwaitConnection();
   if (command == "status") return ShowStatus(client, flags.query, flags.as_json);
   if (command == "tail") return TailQuery(client, flags.query);
   if (command == "stop") return StopQuery(client, flags.query);

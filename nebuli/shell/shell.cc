@@ -187,6 +187,7 @@ absl::Status RunShell(const std::string& server) {
   NES_ASSIGN_OR_RETURN(const Address address, Address::Parse(server));
   const std::unique_ptr<Network> network = MakeTcpNetwork();
   const Client client(*network, address);
+  client.AwaitConnection();
   NES_RETURN_IF_ERROR(
       Foreground(client, signals)
           .Run([](const Client& caller) { return caller.GetTopology().status(); }, {}));

@@ -3,6 +3,7 @@
 #include "gmock/gmock.h"
 
 #include "tests/cluster/cluster.h"
+#include "tests/support/tcp_server.h"
 
 namespace nes::test {
 namespace {
@@ -79,6 +80,16 @@ TEST(Daemons, AreNamedWhenTheyCannotBeReached) {
   const Outcome outcome = RunToEnd(Folder(), {"nebuli", "-s", gone, "status"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.errors, HasSubstr("Cannot reach a coordinator at " + gone));
+}
+
+TEST(Daemons, AreDialledAgainIfTheyAreNotUpYet) {
+  const TcpServer server;
+  server.Listen();
+  const Folder folder;
+  const Process client(folder.path(),
+                       {"nebuli", "-s", "127.0.0.1:" + std::to_string(server.port()), "status"});
+  TcpServer::Reset(server.Accept());
+  EXPECT_GE(server.Accept().number(), 0);
 }
 
 TEST(Daemons, KeepQueriesInsideTheWorkersFolder) {
