@@ -1,5 +1,5 @@
 nes_library(common
-  PUBLIC absl::any_invocable absl::btree absl::cleanup absl::flat_hash_map absl::flat_hash_set
+  PUBLIC absl::any_invocable absl::btree absl::cleanup absl::cord absl::flat_hash_map absl::flat_hash_set
          absl::function_ref absl::span absl::status absl::statusor absl::str_format absl::strings
          absl::time Threads::Threads
   PRIVATE CLI11::CLI11 dragonbox::dragonbox FastFloat::fast_float hwy::hwy simdjson::simdjson

@@ -8,7 +8,10 @@ namespace nes {
 // Unique within one coordinator. Unlike a query's name, it is never reused.
 enum class QueryId : uint64_t {};
 
-// Unique within one query.
+// Stages have channels of their own, so they take their ids from the upper half of that range.
+inline constexpr QueryId kFirstStageId{uint64_t{1} << 63};
+
+// Unique within one generation of a query.
 enum class ChannelId : uint32_t {};
 
 }  // namespace nes

@@ -37,7 +37,7 @@ std::vector<Step> StepsInto(const Plan& plan, size_t side) {
 
 // Adds the pipelines that produce the rows of `plan`, and go on with them as `rest` does.
 void Collect(const Plan& plan, size_t number, PipelinePlan rest,
-             absl::FunctionRef<bool(const Plan&)> is_shared, std::vector<PipelinePlan>& pipelines) {
+             absl::FunctionRef<bool(size_t)> is_shared, std::vector<PipelinePlan>& pipelines) {
   std::optional<size_t> own;
   if (const auto* filter = plan.As<plan::Filter>()) {
     Prepend(*filter, rest);
@@ -50,7 +50,7 @@ void Collect(const Plan& plan, size_t number, PipelinePlan rest,
     Prepend(MapProject(*project, plan.input().schema()), rest);
   } else if (plan.As<plan::Union>() == nullptr) {
     own = pipelines.size();
-    rest.is_shared = plan.is_stateful() && is_shared(plan);
+    rest.is_shared = is_shared(number);
     pipelines.push_back(FedBy(plan, number, rest));
     if (rest.is_shared) return;
   }
@@ -71,11 +71,11 @@ void Collect(const Plan& plan, size_t number, PipelinePlan rest,
 }  // namespace
 
 std::vector<PipelinePlan> CutIntoPipelines(const Plan& fragment) {
-  return CutIntoPipelines(fragment, [](const Plan& /*plan*/) { return false; });
+  return CutIntoPipelines(fragment, [](size_t /*number*/) { return false; });
 }
 
 std::vector<PipelinePlan> CutIntoPipelines(const Plan& fragment,
-                                           absl::FunctionRef<bool(const Plan&)> is_shared) {
+                                           absl::FunctionRef<bool(size_t)> is_shared) {
   std::vector<PipelinePlan> pipelines;
   Collect(fragment.input(), 1, {.origin = fragment, .is_paced = fragment.PacesInputs(false)},
           is_shared, pipelines);

@@ -40,9 +40,10 @@ struct PipelinePlan {
 // REQUIRES: `fragment` ends in a Sink or a Send.
 std::vector<PipelinePlan> CutIntoPipelines(const Plan& fragment);
 
-// The same, without the pipelines that lead to the stateful operators that are shared.
+// The same, without the pipelines that lead to the origins that are shared. These are asked for by
+// their numbers.
 std::vector<PipelinePlan> CutIntoPipelines(const Plan& fragment,
-                                           absl::FunctionRef<bool(const Plan&)> is_shared);
+                                           absl::FunctionRef<bool(size_t)> is_shared);
 
 // The steps that turn a source's rows into one column, their event time.
 std::vector<Step> EventTimeSteps(const plan::Source& source);

@@ -17,6 +17,7 @@ namespace nes {
 namespace {
 
 constexpr auto kTick = std::chrono::seconds(1);
+constexpr int kMostAttempts = 4;
 
 std::set<std::string> MissingWorkers(absl::Span<const PlannedQuery> queries,
                                      const Registrations& connected) {
@@ -44,7 +45,9 @@ Coordinator::Coordinator(CoordinatorSettings settings, Network& network)
       queries_(workers_, monitor_),
       client_service_(MakeClientService(*this)),
       endpoint_(network),
+      stages_(std::bind_front(&Coordinator::Inspect, this)),
       mover_({.queries = queries_,
+              .stages = stages_,
               .planning = submission_mutex_,
               .view = std::bind_front(&Coordinator::View, this),
               .ask = std::bind_front(&Coordinator::Inspect, this),
@@ -100,8 +103,7 @@ absl::StatusOr<proto::Submission> Coordinator::Execute(PlannedScript planned,
   requests.BeforeDeployment(queries_);
   QueryCatalog::Queries running = queries_.Listed();
   std::erase_if(running, std::mem_fn(&Query::has_ended));
-  NES_ASSIGN_OR_RETURN(const auto queries, queries_.Add(std::move(planned.queries)));
-  NES_RETURN_IF_ERROR(Prepare(queries));
+  NES_ASSIGN_OR_RETURN(const auto queries, AddPrepared(std::move(planned.queries)));
   if (!running.empty()) {
     ClusterView after = View();
     const Catalog before = std::exchange(after.catalog, planned.catalog);
@@ -148,7 +150,7 @@ absl::StatusOr<proto::Explanation> Coordinator::Explain(const proto::Script& scr
 absl::StatusOr<std::string> Coordinator::Describe(const PlannedQuery& plan, bool with_mlir) {
   if (!with_mlir) return ExplainQuery(plan);
   const std::shared_ptr<Query> query = queries_.AddUnlisted(plan);
-  query->Prepare(/*describe_only=*/true);
+  query->Prepare({}, /*describe_only=*/true);
   NES_RETURN_IF_ERROR(query->AwaitPrepared(absl::Now() + kPreparationTime));
   GeneratedCode code;
   for (const std::string& worker : plan.Workers()) code[worker] = query->GeneratedCode(worker);
@@ -163,7 +165,7 @@ absl::StatusOr<proto::QueryStatus> Coordinator::Move(const proto::MoveRequest& r
     NES_RETURN_IF_ERROR(CheckWorkerName(worker, View()));
   const Revision revision{.placement = request.placement(),
                           .avoided = std::set(request.off().begin(), request.off().end())};
-  NES_RETURN_IF_ERROR(ForClient(mover_.Move(*query, revision)));
+  NES_RETURN_IF_ERROR(ForClient(mover_.Move({{query, revision}}).front()));
   return query->Status();
 }
 
@@ -251,13 +253,25 @@ absl::Status Coordinator::ReportMissing(const std::set<std::string>& missing) co
   return absl::UnavailableError(message);
 }
 
+// Only its worker knows that a stage has closed. The next attempt then does without that one.
+absl::StatusOr<QueryCatalog::Queries> Coordinator::AddPrepared(std::vector<PlannedQuery> plans) {
+  for (int attempt = 1;; ++attempt) {
+    NES_ASSIGN_OR_RETURN(QueryCatalog::Queries queries, queries_.Add(plans));
+    const absl::Status prepared = Prepare(queries);
+    if (prepared.ok()) return queries;
+    if (!absl::IsAborted(prepared) || attempt == kMostAttempts) return prepared;
+    for (size_t index = 0; index < plans.size(); ++index)
+      plans[index].name = queries[index]->name();
+  }
+}
+
 absl::Status Coordinator::Prepare(const QueryCatalog::Queries& queries) {
   for (const std::shared_ptr<Query>& query : queries) {
     if (query->returns_rows()) {
       query->results().ReceiveFrom(
           ChannelReceiver::Open(channels_, {.query = query->id(), .peer = "the sink's worker"}));
     }
-    query->Prepare(/*describe_only=*/false);
+    query->Prepare(stages_.Assign(query->plan()->fragments), /*describe_only=*/false);
   }
   const absl::Time deadline = absl::Now() + kPreparationTime;
   absl::Status status;

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -73,6 +74,7 @@ class Coordinator {
   absl::Status Provide(const std::set<std::string>& missing);
   absl::Status Launch(const std::set<std::string>& missing);
   absl::Status ReportMissing(const std::set<std::string>& missing) const;
+  absl::StatusOr<QueryCatalog::Queries> AddPrepared(std::vector<PlannedQuery> plans);
   absl::Status Prepare(const QueryCatalog::Queries& queries);
   void OnArrival(const std::string& worker);
   void OnWorkerLost(const std::string& worker);
@@ -90,6 +92,7 @@ class Coordinator {
   std::mutex submission_mutex_;
   mutable std::mutex catalog_mutex_;
   Catalog catalog_;
+  StageCatalog stages_;
   Mover mover_;
   Drains drains_{mover_};
   SourceChanges source_changes_{mover_};

@@ -103,7 +103,7 @@ absl::StatusOr<PlacedQuery> Optimize(const Plan& query, const PlacementRequest& 
   allocation.Complete(request.strategy.choose);
   const Plan placed = Assemble(pieces, allocation, request.strategy.ships_all_columns);
   NES_ASSIGN_OR_RETURN(Forecast forecast, Check(placed, router, request));
-  std::vector<Plan> fragments = CutIntoFragments(placed, router, lineage.channels);
+  std::vector<Plan> fragments = CutIntoFragments(placed, router);
   return PlacedQuery{placed, std::move(fragments), std::move(forecast), std::move(lineage)};
 }
 

@@ -23,7 +23,8 @@ struct Declaration {
   std::string summary;
   std::vector<OptionDeclaration> options;
   std::vector<std::string> file_endings;  // For a format: the files that default to it.
-  bool is_always_live = false;  // For a source: whatever its options, it has no end in sight.
+  bool is_always_live = false;    // For a source: whatever its options, it has no end in sight.
+  bool is_always_shared = false;  // For a source; its registration fills this in.
   // For a connector: common options and format options that can have only this value with it.
   Options::Values fixed_options;
   // For a source: whether it may have several parts, which only its worker can list.

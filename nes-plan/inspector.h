@@ -27,6 +27,7 @@ struct Inspection {
     Connector connector;  // With the options that an inferred schema needs.
     // What detection has found, each as the option that would say so. Only if they were wanted.
     std::vector<std::string> guesses;
+    bool is_shared = false;  // Queries read it together.
   };
 
   std::string worker;

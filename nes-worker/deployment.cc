@@ -1,17 +1,13 @@
 #include "nes-worker/deployment.h"
 
-#include <algorithm>
 #include <utility>
-
-#include "absl/strings/str_cat.h"
 
 #include "nes-compiler/compiler.h"
 #include "nes-plan/proto/plan_proto.h"
 #include "nes-rpc/control_protocol.h"
 #include "nes-runtime/output/sink_outlet.h"
 #include "nes-worker/fragment/fragment_report.h"
-#include "nes-worker/links/channel_feed.h"
-#include "nes-worker/links/peers.h"
+#include "nes-worker/sharing/stages.h"
 
 namespace nes {
 namespace {
@@ -33,6 +29,14 @@ bool IsLast(const Plan& fragment) {
   return send == nullptr || send->targets[0].receiver.empty();
 }
 
+bool CanBeStage(const Plan& plan, const proto::Prepare::Stage& terms) {
+  if (plan.As<plan::Send>() != nullptr) return !IsLast(plan);
+  if (terms.has_starts() &&
+      (plan.schema().empty() || WidthOf(plan.schema()[0].type) != sizeof(Ticks)))
+    return false;
+  return plan.As<plan::Receive>() != nullptr || plan.window() != nullptr;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Deployment>> Deployment::Prepare(DeploymentId id,
@@ -44,97 +48,95 @@ absl::StatusOr<std::unique_ptr<Deployment>> Deployment::Prepare(DeploymentId id,
   std::unique_ptr<Deployment> deployment(new Deployment(id, resources));
   deployment->inherited_ = {request.inherited().begin(), request.inherited().end()};
   deployment->tap_reader_ = std::move(tap_reader);
+  if (request.has_follows()) deployment->follows_ = request.follows();
   deployment->output_ =
       predecessor != nullptr ? predecessor->output_ : std::make_shared<QueryOutput>();
+  std::vector<Plan> fragments;
   for (const proto::Plan& message : request.fragments()) {
-    NES_ASSIGN_OR_RETURN(const Plan fragment, ReadFragment(message));
-    NES_RETURN_IF_ERROR(deployment->AddFragment(fragment, request));
+    NES_ASSIGN_OR_RETURN(Plan fragment, ReadFragment(message));
+    fragments.push_back(std::move(fragment));
   }
+  NES_RETURN_IF_ERROR(deployment->Subscribe(fragments, request));
+  for (const Plan& fragment : fragments)
+    NES_RETURN_IF_ERROR(deployment->AddFragment(fragment, request));
   return deployment;
 }
 
-absl::Status Deployment::AddFragment(const Plan& fragment, const proto::Prepare& request) {
-  // A later generation has states and places of its own, which no other query's would match.
-  const auto is_shared = [&](const Plan& plan) {
-    return id_.generation == 0 && inherited_.empty() &&
-           SharedPlan::Admits(plan, resources_.connectors);
+absl::Status Deployment::Subscribe(const std::vector<Plan>& fragments,
+                                   const proto::Prepare& request) {
+  std::vector<Plan> entries;
+  for (const Plan& fragment : fragments)
+    fragment.ForEach([&](const Plan& step) { entries.push_back(step); });
+  std::map<size_t, const proto::Prepare::Stage*> stages;
+  for (const proto::Prepare::Stage& terms : request.stages()) stages[terms.entry()] = &terms;
+  const auto is_stage = [&](size_t entry) {
+    return subscriptions_.contains(entry);
   };
-  const auto open_import = [&](const PipelinePlan& pipeline) {
-    return OpenImport(pipeline, request);
+  const auto open_stage = [&](size_t entry) {
+    return subscriptions_.at(entry).OpenFeed();
   };
-  const auto open_outlets = [&] {
-    return IsLast(fragment) ? OpenOutput(fragment, request) : OpenOutlets(fragment, request);
-  };
-  const PipelineBuilder builder{.code = resources_.code,
-                                .connectors = resources_.connectors,
-                                .operators = {resources_.tasks.thread_count(), statistics_},
-                                .inherited = inherited_,
-                                .open_import = open_import};
-  NES_ASSIGN_OR_RETURN(fragments_.emplace_back(),
-                       Fragment::Open(fragment.size(), CutIntoPipelines(fragment, is_shared),
-                                      builder, open_outlets, resources_.tasks));
-  operators_ += fragment.size();
+  for (auto next = stages.rbegin(); next != stages.rend(); ++next) {
+    const auto [entry, terms] = *next;
+    if (entry >= entries.size() || !CanBeStage(entries[entry], *terms))
+      return InvalidInput("The plan has a stage that cannot be one.");
+    NES_ASSIGN_OR_RETURN(
+        std::shared_ptr<Stage> stage,
+        resources_.stages.Provide(
+            {entries[entry], *terms, request, inherited_, is_stage, open_stage}, resources_));
+    subscriptions_.try_emplace(entry, std::move(stage), entries[entry], entry, this);
+  }
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::unique_ptr<Feed>> Deployment::OpenImport(const PipelinePlan& pipeline,
-                                                             const proto::Prepare& request) {
-  if (const auto* receive = pipeline.origin.As<plan::Receive>()) {
-    NES_ASSIGN_OR_RETURN(const ChannelEnd end,
-                         EndOf(receive->channel, receive->sender, receive->fetches, request));
-    return MakeChannelFeed(ChannelReceiver::Open(resources_.channels, end), receive->schema);
-  }
-  NES_ASSIGN_OR_RETURN(auto shared, resources_.shared_plans.Provide(pipeline.origin, resources_));
-  return subscriptions_
-      .emplace_back(std::move(shared), pipeline.origin, operators_ + pipeline.origin_number)
-      .MakeFeed();
+absl::Status Deployment::AddFragment(const Plan& fragment, const proto::Prepare& request) {
+  const size_t first = std::exchange(operators_, operators_ + fragment.size());
+  if (subscriptions_.contains(first)) return absl::OkStatus();
+  const Wiring wiring{resources_, request, id_.query, id_.generation};
+  const auto is_shared = [&](size_t number) {
+    return subscriptions_.contains(first + number);
+  };
+  const auto open_import = [&](const PipelinePlan& pipeline) {
+    return pipeline.is_shared ? subscriptions_.at(first + pipeline.origin_number).OpenFeed()
+                              : wiring.OpenFeed(*pipeline.origin.As<plan::Receive>());
+  };
+  const auto open_outlets = [&] {
+    if (IsLast(fragment)) return OpenOutput(fragment, wiring);
+    return wiring.OpenOutlets(
+        *fragment.As<plan::Send>(), fragment.schema(),
+        [&](const std::string& receiver) -> Traffic& { return accounts_.traffic[receiver]; });
+  };
+  const PipelineBuilder builder{
+      .code = resources_.code,
+      .connectors = resources_.connectors,
+      .operators = {resources_.tasks.thread_count(), accounts_.statistics},
+      .inherited = inherited_,
+      .open_import = open_import};
+  NES_ASSIGN_OR_RETURN(fragments_[first],
+                       Fragment::Open(fragment.size(), CutIntoPipelines(fragment, is_shared),
+                                      builder, open_outlets, resources_.tasks));
+  return absl::OkStatus();
 }
 
-absl::StatusOr<Outlets> Deployment::OpenOutput(const Plan& fragment,
-                                               const proto::Prepare& request) {
-  if (id_.generation > 0) return output_->Continue();
-  NES_ASSIGN_OR_RETURN(Outlets outlets, OpenOutlets(fragment, request));
-  outlets.push_back(MakeTapOutlet(fragment.schema(), output_->tap_is_on, tap_reader_));
-  return output_->Begin(std::move(outlets));
-}
-
-absl::StatusOr<Outlets> Deployment::OpenOutlets(const Plan& fragment,
-                                                const proto::Prepare& request) {
+absl::StatusOr<Outlets> Deployment::OpenOutput(const Plan& fragment, const Wiring& wiring) {
+  if (follows_) return output_->Continue();
   Outlets outlets;
   if (const auto* sink = fragment.As<plan::Sink>()) {
     NES_ASSIGN_OR_RETURN(outlets.emplace_back(),
                          OpenSinkOutlet(sink->connector, fragment.schema(), resources_.connectors,
                                         output_->statistics));
-    return outlets;
+  } else {
+    NES_ASSIGN_OR_RETURN(outlets, wiring.OpenOutlets(*fragment.As<plan::Send>(), fragment.schema(),
+                                                     [&](const std::string&) -> Traffic& {
+                                                       return output_->to_client;
+                                                     }));
   }
-  const plan::Send& send = *fragment.As<plan::Send>();
-  for (const auto& [channel, receiver, is_fetched] : send.targets) {
-    NES_ASSIGN_OR_RETURN(const ChannelEnd end, EndOf(channel, receiver, !is_fetched, request));
-    plan::Share share{send.key_columns, outlets.size(), send.targets.size()};
-    Traffic& traffic = IsLast(fragment) ? output_->to_client : traffic_[receiver];
-    outlets.push_back(MakeChannelOutlet(std::make_unique<ChannelSender>(resources_.channels, end),
-                                        fragment.schema(), std::move(share), traffic));
-  }
-  return outlets;
+  outlets.push_back(MakeTapOutlet(fragment.schema(), output_->tap_is_on, tap_reader_));
+  return output_->Begin(std::move(outlets));
 }
 
-absl::StatusOr<ChannelEnd> Deployment::EndOf(ChannelId channel, const std::string& peer, bool dials,
-                                             const proto::Prepare& request) const {
-  if (peer.empty())
-    return ChannelEnd{id_.query, channel, "the coordinator", resources_.coordinator};
-  ChannelEnd end{
-      .query = id_.query, .channel = channel, .peer = absl::StrCat("worker `", peer, "`")};
-  if (!dials) return end;
-  if (peer == resources_.name) {
-    end.address = resources_.channels.endpoint().address();
-    if (end.address->IsWildcard()) end.address->host = "127.0.0.1";
-    return end;
-  }
-  const auto found = std::ranges::find(request.peers(), peer, &proto::Peer::name);
-  if (found == request.peers().end())
-    return InvalidInput("The plan gives no address for worker `%s`.", peer);
-  NES_ASSIGN_OR_RETURN(end.address, AddressOf(*found, resources_.coordinator));
-  return end;
+void Deployment::DescribeStages(proto::Prepared& answer) const {
+  for (const auto& [entry, subscription] : subscriptions_)
+    (*answer.mutable_untouched_from())[entry] = subscription.FirstUntouchedTime();
 }
 
 void Deployment::Inherit(Estate& estate) {
@@ -144,57 +146,59 @@ void Deployment::Inherit(Estate& estate) {
   }
 }
 
-void Deployment::Start(std::function<void(absl::Status)> on_part_end) {
+void Deployment::Start(const proto::Command::Start& command,
+                       const std::function<void(absl::Status)>& on_part_end) {
   started_ = std::chrono::steady_clock::now();
-  on_part_end_ = std::move(on_part_end);
-  running_parts_ = fragments_.size();
-  for (const auto& fragment : fragments_) fragment->Start(estate_, on_part_end_);
-  for (Subscription& subscription : subscriptions_) subscription.Start();
+  running_parts_ = fragments_.size() + subscriptions_.size();
+  for (const auto& [entry, start] : command.whole_from()) {
+    if (subscriptions_.contains(entry)) subscriptions_.at(entry).SkipWindowsBefore(start);
+  }
+  for (auto next = subscriptions_.rbegin(); next != subscriptions_.rend(); ++next)
+    next->second.Start(estate_, on_part_end);
+  for (const auto& [entry, fragment] : fragments_) fragment->Start(estate_, on_part_end);
   estate_ = {};
 }
 
 void Deployment::NotePartEnd(const absl::Status& status) {
-  if (!status.ok()) {
-    KeepCause(status, status_);
-    Abort();
-  }
-  if (--running_parts_ > 0 || !on_part_end_) return;
-  const auto on_end = std::bind_front(std::exchange(on_part_end_, nullptr), absl::OkStatus());
-  for (Subscription& subscription : subscriptions_) {
-    if (subscription.Leave(on_end)) ++running_parts_;
-  }
+  --running_parts_;
+  if (status.ok()) return;
+  KeepCause(status, status_);
+  Abort();
+}
+
+bool Deployment::BeginsToLinger() {
+  return output_->has_ended() && !subscriptions_.empty() && !std::exchange(is_lingering_, true);
 }
 
 void Deployment::Drain() {
-  for (const auto& fragment : fragments_) fragment->dataflow().Drain();
-  for (Subscription& subscription : subscriptions_) subscription.Drain();
+  for (auto next = subscriptions_.rbegin(); next != subscriptions_.rend(); ++next)
+    next->second.Drain();
+  for (const auto& [entry, fragment] : fragments_) fragment->dataflow().Drain();
 }
 
 void Deployment::Suspend() {
-  for (const auto& fragment : fragments_) fragment->dataflow().Suspend();
-  for (Subscription& subscription : subscriptions_) subscription.Suspend();
+  for (auto& [entry, subscription] : subscriptions_) subscription.Suspend();
+  for (const auto& [entry, fragment] : fragments_) fragment->dataflow().Suspend();
 }
 
 void Deployment::RunOut(const Labels& labels) {
-  for (const auto& fragment : fragments_) {
-    for (size_t index = 0; index < fragment->plans().size(); ++index) {
-      if (labels.contains(fragment->plans()[index].origin.label()))
-        fragment->dataflow().RunOut(index);
-    }
-  }
-  for (Subscription& subscription : subscriptions_) subscription.RunOut(labels);
+  for (auto& [entry, subscription] : subscriptions_) subscription.RunOut(labels);
+  for (const auto& [entry, fragment] : fragments_) fragment->RunOut(labels);
 }
 
 void Deployment::Abort() {
-  for (const auto& fragment : fragments_) {
+  for (const auto& [entry, fragment] : fragments_)
     fragment->dataflow().Abort(absl::CancelledError("The query was aborted."));
-  }
+  for (auto& [entry, subscription] : subscriptions_) subscription.Leave();
 }
 
 Estate Deployment::TakeEstate() {
   Estate estate;
-  for (const auto& fragment : fragments_) estate.Add(fragment->TakeEstate());
-  for (Subscription& subscription : subscriptions_) estate.Add(subscription.TakeEstate());
+  for (const auto& [entry, fragment] : fragments_) estate.Add(fragment->TakeEstate());
+  for (auto& [entry, subscription] : subscriptions_) {
+    estate.Add(subscription.CopyEstate());
+    subscription.Leave();
+  }
   return estate;
 }
 
@@ -206,16 +210,17 @@ proto::Report Deployment::Report() const {
   report.set_seconds(std::chrono::duration<double>(now - started_.value_or(now)).count());
   report.set_rows_out(output_->rows());
   report.set_is_suspended(output_->is_suspended());
-  AddCounts(statistics_, report);
-  for (const auto& [receiver, traffic] : traffic_) {
-    if (receiver == resources_.name) continue;
-    proto::Report::Link& link = *report.add_links();
-    link.set_receiver(receiver);
-    link.set_rows(traffic.rows);
-    link.set_bytes(traffic.bytes);
+  report.set_has_delivered(output_->has_ended());
+  ReportAccounts(accounts_, resources_.name, report);
+  const auto fill_up_to = [&](size_t entry) {
+    while (std::cmp_less(report.operators_size(), entry)) report.add_operators();
+  };
+  for (const auto& [entry, fragment] : fragments_) {
+    fill_up_to(entry);
+    fragment->Report(report);
   }
-  for (const auto& fragment : fragments_) fragment->Report(report);
-  for (const Subscription& subscription : subscriptions_) subscription.Report(report);
+  fill_up_to(operators_);
+  for (const auto& [entry, subscription] : subscriptions_) subscription.Report(report);
   *report.mutable_error() = ToProto(status_);
   return report;
 }

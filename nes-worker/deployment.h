@@ -4,7 +4,6 @@
 #include <compare>
 #include <cstdint>
 #include <functional>
-#include <list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -18,6 +17,7 @@
 #include "nes-worker/fragment/fragment.h"
 #include "nes-worker/links/query_output.h"
 #include "nes-worker/links/tap_outlet.h"
+#include "nes-worker/links/wiring.h"
 #include "nes-worker/resources.h"
 #include "nes-worker/sharing/subscription.h"
 
@@ -42,13 +42,22 @@ class Deployment {
                                                              const Deployment* predecessor,
                                                              TapReader tap_reader);
 
+  // The generation whose estate it inherits.
+  std::optional<uint32_t> follows() const { return follows_; }
+
+  // Sets `untouched_from`.
+  void DescribeStages(proto::Prepared& answer) const;
+
   // Before Start. It takes the sources, and the states that it has a use for.
   void Inherit(Estate& estate);
-  void Inherit(const proto::SavedState& state) { estate_.states[state.label()] += state.piece(); }
+  void Inherit(const proto::SavedState& state) {
+    estate_.states[state.label()].Append(state.piece());
+  }
 
   // Call once. `on_part_end` is called for each of its parts, on any thread. Pass that on to
   // NotePartEnd.
-  void Start(std::function<void(absl::Status)> on_part_end);
+  void Start(const proto::Command::Start& command,
+             const std::function<void(absl::Status)>& on_part_end);
   void NotePartEnd(const absl::Status& status);
 
   void Drain();
@@ -59,6 +68,9 @@ class Deployment {
 
   bool is_running() const { return running_parts_ > 0; }
 
+  // True once: when the query's output has ended here, and it has stages that may not.
+  bool BeginsToLinger();
+
   // After its end. Empty unless it was suspended.
   Estate TakeEstate();
 
@@ -67,28 +79,25 @@ class Deployment {
  private:
   Deployment(DeploymentId id, const WorkerResources& resources) : id_(id), resources_(resources) {}
 
+  absl::Status Subscribe(const std::vector<Plan>& fragments, const proto::Prepare& request);
   absl::Status AddFragment(const Plan& fragment, const proto::Prepare& request);
-  absl::StatusOr<std::unique_ptr<Feed>> OpenImport(const PipelinePlan& pipeline,
-                                                   const proto::Prepare& request);
-  absl::StatusOr<Outlets> OpenOutput(const Plan& fragment, const proto::Prepare& request);
-  absl::StatusOr<Outlets> OpenOutlets(const Plan& fragment, const proto::Prepare& request);
-  absl::StatusOr<ChannelEnd> EndOf(ChannelId channel, const std::string& peer, bool dials,
-                                   const proto::Prepare& request) const;
+  absl::StatusOr<Outlets> OpenOutput(const Plan& fragment, const Wiring& wiring);
 
   const DeploymentId id_;
   const WorkerResources& resources_;
   Labels inherited_;
   Estate estate_;
   TapReader tap_reader_;
-  Statistics statistics_;
-  std::map<std::string, Traffic> traffic_;  // By receiver.
-  std::shared_ptr<QueryOutput> output_;     // Unused unless the last fragment is here.
-  std::list<Subscription> subscriptions_;
-  std::vector<std::unique_ptr<Fragment>> fragments_;
-  size_t operators_ = 0;  // Of the fragments so far.
+  std::optional<uint32_t> follows_;
+  Accounts accounts_;
+  std::shared_ptr<QueryOutput> output_;  // Unused unless the last fragment is here.
+  // Both by their first entries in a report. So a stage comes after whatever reads it.
+  std::map<size_t, Subscription> subscriptions_;
+  std::map<size_t, std::unique_ptr<Fragment>> fragments_;  // Those that are no stages.
+  size_t operators_ = 0;                                   // Of the fragments so far.
   std::optional<std::chrono::steady_clock::time_point> started_;
-  std::function<void(absl::Status)> on_part_end_;
-  size_t running_parts_ = 0;  // Fragments, and then the shared plans that end with it.
+  size_t running_parts_ = 0;  // Fragments and subscriptions.
+  bool is_lingering_ = false;
   absl::Status status_;
 };
 

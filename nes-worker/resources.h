@@ -10,7 +10,7 @@
 
 namespace nes {
 
-class SharedPlans;
+class Stages;
 
 // What a worker's queries share. All of it outlives them.
 struct WorkerResources {
@@ -18,7 +18,7 @@ struct WorkerResources {
   CodeCache& code;
   ConnectorContext connectors;
   ChannelService& channels;
-  SharedPlans& shared_plans;
+  Stages& stages;
   Address coordinator;
   std::string name;
   uint64_t spool_quota = 0;

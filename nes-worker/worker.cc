@@ -19,6 +19,7 @@
 #include "nes-worker/deployment.h"
 #include "nes-worker/links/coordinator_link.h"
 #include "nes-worker/links/peers.h"
+#include "nes-worker/sharing/stages.h"
 #include "nes-worker/vitals.h"
 
 namespace nes {
@@ -55,7 +56,7 @@ class RunningWorker final : public Worker {
             .code = code,
             .connectors = {io_, settings_.files, settings_.block_size, &shelf_, &shared_sources_},
             .channels = channels_,
-            .shared_plans = shared_plans_,
+            .stages = stages_,
             .coordinator = settings_.coordinator,
             .name = settings_.name,
             .spool_quota = settings_.spool_quota} {}
@@ -127,7 +128,7 @@ class RunningWorker final : public Worker {
     if (command.has_inherit()) {
       deployment->Inherit(command.inherit());
     } else if (command.has_start()) {
-      StartQuery(id, deployment);
+      StartQuery(id, deployment, command.start());
     } else if (command.has_drain()) {
       deployment->Drain();
     } else if (command.has_suspend()) {
@@ -164,13 +165,24 @@ class RunningWorker final : public Worker {
       answer.set_generated_code(code.value_or(""));
       *answer.mutable_error() = ToProto(code.status());
     } else {
-      auto deployment =
-          Deployment::Prepare(id, request, resources_, FindFrom({id.query}),
-                              std::bind_front(&RunningWorker::SendTapped, this, id.query));
-      *answer.mutable_error() = ToProto(deployment.status());
-      if (deployment.ok()) deployments_[id] = *std::move(deployment);
+      const absl::Status deployed = Deploy(id, request, answer);
+      *answer.mutable_error() = ToProto(deployed);
+      if (!deployed.ok()) {
+        for (const uint64_t stage : stages_.ListClosed(request)) answer.add_closed_stages(stage);
+      }
     }
     link_.Send(std::move(message));
+  }
+
+  absl::Status Deploy(DeploymentId id, const proto::Prepare& request, proto::Prepared& answer) {
+    if (!stages_.ListClosed(request).empty()) return StageHasClosed();
+    NES_ASSIGN_OR_RETURN(
+        std::unique_ptr<Deployment> deployment,
+        Deployment::Prepare(id, request, resources_, FindFrom({id.query}),
+                            std::bind_front(&RunningWorker::SendTapped, this, id.query)));
+    deployment->DescribeStages(answer);
+    deployments_[id] = std::move(deployment);
+    return absl::OkStatus();
   }
 
   // On a thread of its own, since it may wait for a live source.
@@ -203,10 +215,11 @@ class RunningWorker final : public Worker {
                 });
   }
 
-  void StartQuery(DeploymentId id, const std::shared_ptr<Deployment>& deployment) {
+  void StartQuery(DeploymentId id, const std::shared_ptr<Deployment>& deployment,
+                  const proto::Command::Start& command) {
     if (deployment->is_running()) return;
     ++running_;
-    deployment->Start([this, id, deployment](const absl::Status& status) {
+    deployment->Start(command, [this, id, deployment](const absl::Status& status) {
       Post([this, id, deployment, status] {
         deployment->NotePartEnd(status);
         if (!deployment->is_running()) --running_;
@@ -218,12 +231,17 @@ class RunningWorker final : public Worker {
 
   // An abandoned deployment ends unreported: a new coordinator may have reused its query's id.
   void EndIfIdle(DeploymentId id, const std::shared_ptr<Deployment>& deployment) {
-    if (deployment->is_running()) return;
-    Estate estate = deployment->TakeEstate();
     const auto found = deployments_.find(id);
-    if (found == deployments_.end() || found->second != deployment) return;
+    const bool is_abandoned = found == deployments_.end() || found->second != deployment;
+    if (deployment->is_running()) {
+      if (!is_abandoned && deployment->BeginsToLinger()) Report(*deployment, /*ended=*/false);
+      return;
+    }
+    Estate estate = deployment->TakeEstate();
+    if (is_abandoned) return;
     deployments_.erase(found);
-    if (Deployment* successor = FindFrom(id)) successor->Inherit(estate);
+    Deployment* successor = FindFrom(id);
+    if (successor != nullptr && successor->follows() == id.generation) successor->Inherit(estate);
     SendStates(id.query, std::move(estate));
     Report(*deployment, /*ended=*/true);
   }
@@ -234,10 +252,11 @@ class RunningWorker final : public Worker {
         proto::WorkerMessage message;
         message.mutable_saved_state()->set_query(static_cast<uint64_t>(query));
         message.mutable_saved_state()->set_label(label);
-        message.mutable_saved_state()->set_piece(state.substr(offset, kStatePieceSize));
+        message.mutable_saved_state()->set_piece(
+            std::string(state.Subcord(offset, kStatePieceSize)));
         link_.Send(std::move(message));
       }
-      state = std::string();
+      state.Clear();
     }
   }
 
@@ -248,7 +267,8 @@ class RunningWorker final : public Worker {
   }
 
   void LeaveIfIdle() {
-    if (running_ == 0 && std::exchange(is_leaving_, false)) has_left_.set_value();
+    if (running_ == 0 && stages_.running() == 0 && std::exchange(is_leaving_, false))
+      has_left_.set_value();
   }
 
   void ReportVitals() {
@@ -291,7 +311,12 @@ class RunningWorker final : public Worker {
   IoPool io_;
   SourceShelf shelf_;
   SharedSources shared_sources_{settings_.spool_quota};
-  SharedPlans shared_plans_;
+  Stages stages_{[this](std::function<void()> action) {
+    Post([this, action = std::move(action)] {
+      action();
+      LeaveIfIdle();
+    });
+  }};
   Deployments deployments_;
   VitalsGauge vitals_;
   uint64_t ticks_ = 0;

@@ -1,6 +1,7 @@
 #include "nes-coordinator/moving/drain.h"
 
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
@@ -32,14 +33,9 @@ absl::Status StillThere(const std::string& worker, const Query& query) {
 
 absl::StatusOr<proto::Drained> Drains::Drain(const std::string& worker) {
   NES_ASSIGN_OR_RETURN(const QueryCatalog::Queries queries, Begin(worker));
-  const absl::Time deadline = absl::Now() + kMovingTime;
+  NES_RETURN_IF_ERROR(Vacate(worker, queries));
   proto::Drained drained;
-  absl::Status status;
-  for (const std::shared_ptr<Query>& query : queries) {
-    status.Update(Vacate(worker, *query, deadline));
-    drained.add_queries(query->name());
-  }
-  NES_RETURN_IF_ERROR(status);
+  for (const std::shared_ptr<Query>& query : queries) drained.add_queries(query->name());
   return drained;
 }
 
@@ -68,8 +64,7 @@ absl::StatusOr<QueryCatalog::Queries> Drains::Begin(const std::string& worker) {
 absl::Status Drains::CheckDispensable(const std::string& worker, const Query& query,
                                       const ClusterView& without) const {
   const absl::StatusOr<Query::Standing> standing = query.StandingForMove();
-  if (absl::IsFailedPrecondition(standing.status())) return absl::OkStatus();  // It is ending.
-  NES_RETURN_IF_ERROR(standing.status());
+  if (!standing.ok()) return absl::OkStatus();  // It is ending.
   const PlannedQuery& plan = *standing->plan;
   if (plan.fragments.back().worker() == worker) {
     return absl::FailedPreconditionError(
@@ -83,16 +78,30 @@ absl::Status Drains::CheckDispensable(const std::string& worker, const Query& qu
   return mover_.Plan(query, std::move(revision), without).status();
 }
 
-absl::Status Drains::Vacate(const std::string& worker, Query& query, absl::Time deadline) const {
-  if (!query.AwaitRunOut(deadline)) return StillThere(worker, query);
-  const bool has_left = query.AwaitLeaving(worker, absl::InfinitePast());
-  if (!has_left && ReceivesOn(worker, *query.plan())) {
-    const absl::Status moved = mover_.Move(query, {});
-    // A query that has ended instead has left all the same.
-    if (!moved.ok() && !absl::IsFailedPrecondition(query.StandingForMove().status()))
-      return WithContext(moved, absl::StrCat("Query `", query.name(), "` has not moved"));
+absl::Status Drains::Vacate(const std::string& worker, const QueryCatalog::Queries& queries) const {
+  const absl::Time deadline = absl::Now() + kMovingTime;
+  absl::Status status;
+  std::vector<Mover::Order> orders;
+  for (const std::shared_ptr<Query>& query : queries) {
+    if (!query->AwaitRunOut(deadline)) {
+      status.Update(StillThere(worker, *query));
+    } else if (!query->AwaitLeaving(worker, absl::InfinitePast()) &&
+               ReceivesOn(worker, *query->plan())) {
+      orders.push_back({.query = query});
+    }
   }
-  return query.AwaitLeaving(worker, deadline) ? absl::OkStatus() : StillThere(worker, query);
+  const std::vector<absl::Status> outcomes = mover_.Move(orders);
+  for (size_t index = 0; index < orders.size(); ++index) {
+    const Query& query = *orders[index].query;
+    // A query that has ended instead has left all the same.
+    if (!query.StandingForMove().ok()) continue;
+    status.Update(
+        WithContext(outcomes[index], absl::StrCat("Query `", query.name(), "` has not moved")));
+  }
+  for (const std::shared_ptr<Query>& query : queries) {
+    if (status.ok() && !query->AwaitLeaving(worker, deadline)) status = StillThere(worker, *query);
+  }
+  return status;
 }
 
 void Drains::Undo(const std::string& worker) {

@@ -30,7 +30,7 @@ class Drains {
   absl::StatusOr<QueryCatalog::Queries> Begin(const std::string& worker);
   absl::Status CheckDispensable(const std::string& worker, const Query& query,
                                 const ClusterView& without) const;
-  absl::Status Vacate(const std::string& worker, Query& query, absl::Time deadline) const;
+  absl::Status Vacate(const std::string& worker, const QueryCatalog::Queries& queries) const;
 
   const Mover& mover_;
   mutable std::mutex mutex_;

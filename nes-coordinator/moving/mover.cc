@@ -6,6 +6,7 @@
 #include "absl/time/clock.h"
 
 #include "nes-common/suggestion.h"
+#include "nes-coordinator/moving/relocation.h"
 
 namespace nes {
 
@@ -16,19 +17,25 @@ absl::StatusOr<PlannedQuery> Mover::Plan(const Query& query, Revision revision,
   return Revise(*standing.plan, revision, cluster, services_.ask);
 }
 
-absl::Status Mover::Prepare(Query& query, PlannedQuery next) const {
-  NES_RETURN_IF_ERROR(services_.provide_workers(next));
-  return query.PrepareMove(std::move(next), absl::Now() + kPreparationTime);
-}
-
-absl::Status Mover::Move(Query& query, const Revision& revision) const {
+std::vector<absl::Status> Mover::Move(const std::vector<Order>& orders) const {
+  std::vector<absl::Status> outcomes;
   {
     const std::scoped_lock lock(services_.planning);
-    NES_ASSIGN_OR_RETURN(PlannedQuery next, Plan(query, revision, services_.view()));
-    NES_RETURN_IF_ERROR(Prepare(query, std::move(next)));
-    query.SwitchOver();
+    const ClusterView cluster = services_.view();
+    Relocation relocation(services_);
+    for (const auto& [query, revision] : orders) {
+      absl::StatusOr<PlannedQuery> next = Plan(*query, revision, cluster);
+      outcomes.push_back(next.ok() ? relocation.Add(query, *std::move(next)) : next.status());
+    }
+    const absl::Status completed = relocation.AddCompanions();
+    for (absl::Status& outcome : outcomes) outcome.Update(completed);
+    if (completed.ok()) relocation.SwitchOver();
   }
-  return query.AwaitMove(absl::Now() + kMovingTime);
+  const absl::Time deadline = absl::Now() + kMovingTime;
+  for (size_t index = 0; index < orders.size(); ++index) {
+    if (outcomes[index].ok()) outcomes[index] = orders[index].query->AwaitMove(deadline);
+  }
+  return outcomes;
 }
 
 absl::Status CheckWorkerName(const std::string& name, const ClusterView& cluster) {

@@ -1,14 +1,17 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
 #include "nes-coordinator/planning/planned_query.h"
 #include "nes-coordinator/query/query_catalog.h"
+#include "nes-coordinator/sharing/stage_catalog.h"
 
 namespace nes {
 
@@ -24,6 +27,7 @@ class Mover {
   // What it needs of the coordinator.
   struct Services {
     const QueryCatalog& queries;
+    StageCatalog& stages;
     std::mutex& planning;  // Held by whoever plans and prepares.
     std::function<ClusterView()> view;
     AskWorker ask;
@@ -34,13 +38,18 @@ class Mover {
 
   const Services& services() const { return services_; }
 
-  // These two need the planning lock, and leave the query running as it is.
+  // Needs the planning lock, and changes nothing.
   absl::StatusOr<PlannedQuery> Plan(const Query& query, Revision revision,
                                     const ClusterView& cluster) const;
-  absl::Status Prepare(Query& query, PlannedQuery next) const;
 
-  // Returns once the query has moved, or that has taken long.
-  absl::Status Move(Query& query, const Revision& revision) const;
+  struct Order {
+    std::shared_ptr<Query> query;
+    Revision revision;
+  };
+
+  // Moves them together, as far as they can. Returns the outcome of each once they have moved, or
+  // that has taken long.
+  std::vector<absl::Status> Move(const std::vector<Order>& orders) const;
 
  private:
   const Services services_;

@@ -74,34 +74,43 @@ SourceChanges::Round SourceChanges::Prepare(const Catalog& before, const Cluster
 }
 
 void SourceChanges::PrepareWaiting(const ClusterView& cluster, Round& round) {
-  for (auto& [id, additions] : std::exchange(waiting_, {})) {
+  round.relocation = std::make_unique<Relocation>(mover_.services());
+  const auto waiting = std::exchange(waiting_, {});
+  for (const auto& [id, additions] : waiting) {
     const std::shared_ptr<Query> query = mover_.services().queries.Find(id);
     if (query == nullptr) continue;
-    const absl::Status status =
-        additions.empty() ? absl::OkStatus() : PrepareOne(query, additions, cluster, round);
-    if (status.ok() || query->has_ended()) {
-      query->SetRemark("");
-      continue;
-    }
-    if (absl::IsAborted(status)) is_due_ = true;  // It is moving.
-    query->SetRemark(round.notes.emplace_back(DescribeRefusal(*query, additions, status)));
-    waiting_[id] = std::move(additions);
+    query->SetRemark("");
+    if (!additions.empty())
+      Postpone(*query, additions, PrepareOne(query, additions, cluster, round), round);
   }
+  const absl::Status completed = round.relocation->AddCompanions();
+  if (completed.ok()) return;
+  round.relocation.reset();
+  for (const std::shared_ptr<Query>& query : std::exchange(round.moving, {}))
+    Postpone(*query, waiting.at(query->id()), completed, round);
 }
 
 absl::Status SourceChanges::PrepareOne(const std::shared_ptr<Query>& query,
                                        const std::vector<Addition>& additions,
-                                       const ClusterView& cluster, Round& round) {
+                                       const ClusterView& cluster, Round& round) const {
   NES_ASSIGN_OR_RETURN(PlannedQuery next, mover_.Plan(*query, {.additions = additions}, cluster));
   if (!ReadsAny(next, additions)) return absl::OkStatus();
-  NES_RETURN_IF_ERROR(mover_.Prepare(*query, std::move(next)));
+  NES_RETURN_IF_ERROR(round.relocation->Add(query, std::move(next)));
   round.moving.push_back(query);
   return absl::OkStatus();
 }
 
+void SourceChanges::Postpone(Query& query, std::vector<Addition> additions,
+                             const absl::Status& reason, Round& round) {
+  if (reason.ok() || query.has_ended()) return;
+  if (absl::IsAborted(reason)) is_due_ = true;
+  query.SetRemark(round.notes.emplace_back(DescribeRefusal(query, additions, reason)));
+  waiting_[query.id()] = std::move(additions);
+}
+
 // Sources join first, so that a script can replace a query's only one.
-void SourceChanges::Carry(const Round& round, const QueryCatalog::Queries& queries) {
-  for (const std::shared_ptr<Query>& query : round.moving) query->SwitchOver();
+void SourceChanges::Carry(Round& round, const QueryCatalog::Queries& queries) {
+  if (round.relocation != nullptr) std::exchange(round.relocation, nullptr)->SwitchOver();
   if (round.dropped.empty()) return;
   for (const std::shared_ptr<Query>& query : queries) {
     query->RunOut([&](const Plan& source) {

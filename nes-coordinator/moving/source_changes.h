@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "nes-coordinator/moving/mover.h"
+#include "nes-coordinator/moving/relocation.h"
 
 namespace nes {
 
@@ -19,6 +19,7 @@ class SourceChanges {
  public:
   // What one round has prepared.
   struct Round {
+    std::unique_ptr<Relocation> relocation;  // Until it is carried out.
     QueryCatalog::Queries moving;
     std::set<uint64_t> dropped;  // Physical sources.
     std::vector<std::string> notes;
@@ -30,7 +31,7 @@ class SourceChanges {
   // The new sources are opened for all of `queries` before any reads them, so none misses a row.
   Round Prepare(const Catalog& before, const ClusterView& after,
                 const QueryCatalog::Queries& queries);
-  static void Carry(const Round& round, const QueryCatalog::Queries& queries);
+  static void Carry(Round& round, const QueryCatalog::Queries& queries);
 
   // Without the lock. Returns what there is to tell.
   static std::vector<std::string> Await(const Round& round);
@@ -45,7 +46,9 @@ class SourceChanges {
   void PrepareWaiting(const ClusterView& cluster, Round& round);
   absl::Status PrepareOne(const std::shared_ptr<Query>& query,
                           const std::vector<Addition>& additions, const ClusterView& cluster,
-                          Round& round);
+                          Round& round) const;
+  void Postpone(Query& query, std::vector<Addition> additions, const absl::Status& reason,
+                Round& round);
 
   const Mover& mover_;
   std::map<QueryId, std::vector<Addition>> waiting_;

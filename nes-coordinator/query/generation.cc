@@ -82,10 +82,8 @@ bool Generation::HaveAllEnded() const {
 }
 
 bool Generation::Prepare(const std::string& worker, const Registrations& connected,
-                         const std::set<std::string>& earlier, bool describe_only) {
-  proto::Command command;
-  proto::Prepare& prepare = *command.mutable_prepare();
-  prepare.set_describe_only(describe_only);
+                         const std::set<std::string>& earlier, proto::Prepare prepare) {
+  stages_.AddTo(worker, prepare);
   std::set<std::string> dialled;
   for (const Plan& fragment : plan_->fragments) {
     if (fragment.worker() != worker) continue;
@@ -101,7 +99,18 @@ bool Generation::Prepare(const std::string& worker, const Registrations& connect
     peer.set_name(name);
     peer.set_address(connected.at(name).address());
   }
+  proto::Command command;
+  *command.mutable_prepare() = std::move(prepare);
   return Send(worker, std::move(command));
+}
+
+void Generation::Start() {
+  for (const auto& [worker, part] : parts_) {
+    proto::Command command;
+    *command.mutable_start() = stages_.StartFor(worker);
+    if (!part.has_ended) Send(worker, std::move(command));
+  }
+  stages_.Mark(&StageRecord::has_started);
 }
 
 bool Generation::Send(const std::string& worker, proto::Command command) {
@@ -133,6 +142,10 @@ std::set<std::string> Generation::EndedSources() const {
 
 bool Generation::is_suspended() const {
   return parts_.at(plan_->fragments.back().worker()).report.is_suspended();
+}
+
+bool Generation::has_delivered() const {
+  return parts_.at(plan_->fragments.back().worker()).report.has_delivered();
 }
 
 std::optional<OperatorTree> Generation::AssembleTree() const {

@@ -14,6 +14,7 @@
 #include "nes-common/ids.h"
 #include "nes-coordinator/planning/planned_query.h"
 #include "nes-coordinator/query/operator_tree.h"
+#include "nes-coordinator/sharing/stage_uses.h"
 #include "nes-coordinator/worker_registry.h"
 
 namespace nes {
@@ -36,6 +37,9 @@ class Generation {
   const std::shared_ptr<const PlannedQuery>& plan() const { return plan_; }
   const std::map<std::string, Part>& parts() const { return parts_; }
 
+  // Set them before it is prepared.
+  StageUses& stages() { return stages_; }
+
   // The worker of each source and state.
   const std::map<std::string, std::string>& labels() const { return labels_; }
 
@@ -44,9 +48,11 @@ class Generation {
   std::optional<std::string> FindUnprepared() const;
   bool HaveAllEnded() const;
 
-  // `earlier` has the labels of the generations before. False if the worker is not connected.
+  // `earlier` has the labels of the generations before. `prepare` has what is alike for all
+  // workers. False if the worker is not connected.
   bool Prepare(const std::string& worker, const Registrations& connected,
-               const std::set<std::string>& earlier, bool describe_only);
+               const std::set<std::string>& earlier, proto::Prepare prepare);
+  void Start();
   bool Send(const std::string& worker, proto::Command command);
 
   // To the workers that have not ended.
@@ -55,6 +61,7 @@ class Generation {
   // These go by the latest reports.
   std::set<std::string> EndedSources() const;
   bool is_suspended() const;
+  bool has_delivered() const;
   std::optional<OperatorTree> AssembleTree() const;
 
   // The cores that it has kept busy there, if it has a live source anywhere; else 0.
@@ -70,6 +77,7 @@ class Generation {
   WorkerRegistry& workers_;
   std::map<std::string, Part> parts_;
   std::map<std::string, std::string> labels_;
+  StageUses stages_;
 };
 
 absl::Status NotReadyInTime(const std::string& worker);

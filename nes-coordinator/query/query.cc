@@ -51,14 +51,20 @@ bool Query::Await(Lock& lock, absl::Time deadline, absl::FunctionRef<bool()> con
   return changed_.wait_until(lock, absl::ToChronoTime(deadline), condition);
 }
 
-void Query::Prepare(bool describe_only) {
+void Query::Prepare(StageUses stages, bool describe_only) {
   const Registrations connected = workers_.connected();
+  proto::Prepare prepare;
+  prepare.set_describe_only(describe_only);
+  {
+    const Lock lock(mutex_);
+    is_description_ = describe_only;
+    if (!is_aborting_) current_->stages() = std::move(stages);
+  }
   for (const std::string& worker : plan()->Workers()) {
     Lock lock(mutex_);
-    is_description_ = describe_only;
     if (is_aborting_) {
       EndPart(worker, absl::OkStatus());
-    } else if (!current_->Prepare(worker, connected, labels_, describe_only)) {
+    } else if (!current_->Prepare(worker, connected, labels_, prepare)) {
       lock.unlock();
       OnWorkerLost(worker);
     }
@@ -86,19 +92,17 @@ void Query::Start() {
 
 void Query::StartCurrent() {
   for (const auto& [label, worker] : current_->labels()) labels_.insert(label);
-  proto::Command command;
-  command.mutable_start();
-  current_->Broadcast(command);
+  current_->Start();
   SendRunOut();
-  if (is_stopping_) Drain();
+  SuspendIfDue();
+  if (is_stopping_ && upcoming_.empty()) Drain();
 }
 
 void Query::Stop() {
   Lock lock(mutex_);
   if (has_ended_) return;
   is_stopping_ = true;
-  if (!is_switching_) AbandonMove(absl::FailedPreconditionError("The query has been stopped."));
-  if (has_started_) Drain();
+  if (has_started_ && upcoming_.empty()) Drain();
   const auto has_ended = [&] {
     return has_ended_;
   };
@@ -173,9 +177,10 @@ void Query::OnPrepared(const std::string& worker, const proto::Prepared& answer)
   Generation::Part* part = generation.FindUnended(worker);
   if (part == nullptr || answer.generation() != generation.number()) return;
   const absl::Status outcome = FromProto(answer.error());
+  generation.stages().NotePrepared(worker, answer);
   part->is_prepared = outcome.ok();
   part->generated_code = answer.generated_code();
-  if (is_of_next && !outcome.ok()) AbandonMove(OnWorker(worker, outcome));
+  if (is_of_next && !outcome.ok()) AbandonNext(OnWorker(worker, outcome));
   if (!is_of_next && (!outcome.ok() || is_description_)) EndPart(worker, outcome);
   changed_.notify_all();
 }
@@ -189,6 +194,8 @@ void Query::OnReport(const std::string& worker, const proto::Report& report) {
     next_observation_ = report.seconds() + std::min(report.seconds(), kLongestUnobserved);
     Observe();
   }
+  // Its stages may go on for other queries, so that its end would not reach their workers.
+  if (current_->has_delivered() && !current_->stages().by_worker.empty()) Drain();
   if (report.ended()) {
     EndPart(worker, FromProto(report.error()));
   } else if (absl::Now() > claim_deadline_ && results_->is_unclaimed()) {
@@ -201,22 +208,29 @@ void Query::OnReport(const std::string& worker, const proto::Report& report) {
 void Query::OnWorkerLost(const std::string& worker) {
   const Lock lock(mutex_);
   const std::string loss = absl::StrCat("The coordinator lost worker `", worker, "`.");
-  const bool is_in_next = next_ != nullptr && next_->parts().contains(worker);
+  const auto is_in = [&](const Upcoming& upcoming) {
+    return upcoming.generation->parts().contains(worker);
+  };
   const bool is_in_current = current_->FindUnended(worker) != nullptr;
-  if (is_in_current || (is_in_next && is_switching_))
+  if (next_ != nullptr && next_->parts().contains(worker))
+    AbandonNext(absl::UnavailableError(loss));
+  if (is_in_current || std::ranges::any_of(upcoming_, is_in))
     NoteError(absl::DataLossError(loss + " Submit the query again once it is back."));
-  if (is_in_next) AbandonMove(absl::UnavailableError(loss));
   if (is_in_current) EndPart(worker, absl::OkStatus());
 }
 
 void Query::Drain() {
+  is_draining_ = true;
+  AbandonMoves(absl::FailedPreconditionError("The query has ended."));
   proto::Command command;
   command.mutable_drain();
   current_->Broadcast(command);
+  current_->stages() = {};
 }
 
 void Query::Abort() {
   if (std::exchange(is_aborting_, true)) return;
+  AbandonMoves(error_.ok() ? absl::FailedPreconditionError("The query has ended.") : error_);
   proto::Command command;
   command.mutable_abort();
   current_->Broadcast(command);
@@ -233,9 +247,10 @@ void Query::EndPart(const std::string& worker, const absl::Status& outcome) {
   changed_.notify_all();
   if (!current_->HaveAllEnded() || has_ended_) return;
   if (error_.ok()) Observe();
-  if (is_switching_ && !is_aborting_ && current_->is_suspended()) return Promote();
+  if (!upcoming_.empty() && current_->is_suspended()) return Promote();
   has_ended_ = true;
-  AbandonMove(error_.ok() ? absl::FailedPreconditionError("The query has ended.") : error_);
+  AbandonMoves(absl::FailedPreconditionError("The query has ended."));
+  current_->stages() = {};
   results_->Close();
   if (!is_description_) {
     spdlog::info("Query `{}` has {}. {}", name_, StateName(), std::string(error_.message()));

@@ -2,10 +2,12 @@
 
 #include <condition_variable>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
@@ -30,7 +32,8 @@ namespace nes {
 //
 // It moves in the same two steps. The next generation is prepared while the present one runs, and
 // if that fails nothing has changed. Then the sources are suspended, all rows flow out, the states
-// are handed over, and the next generation starts.
+// are handed over, and the next generation starts. A slow sink may keep it from getting there
+// before it has to move again with others, so several generations may be waiting.
 class Query {
  public:
   // `workers` and `monitor` must outlive the query.
@@ -45,7 +48,7 @@ class Query {
   bool returns_rows() const;
 
   // With `describe_only`, the workers return their generated code, and the query ends with that.
-  void Prepare(bool describe_only);
+  void Prepare(StageUses stages, bool describe_only);
   absl::Status AwaitPrepared(absl::Time deadline);
   void Start();
 
@@ -64,15 +67,22 @@ class Query {
   // What a move starts from.
   struct Standing {
     std::shared_ptr<const PlannedQuery> plan;
-    std::set<std::string> spent;  // The labels of the sources that have ended.
+    std::set<std::string> spent;   // The labels of the sources that have ended.
+    std::set<std::string> labels;  // All that it has had.
+    StageUses::Legacy legacy;
   };
 
-  // FailedPrecondition unless it is running, and Aborted while it is moving.
+  // FailedPrecondition if it is ending.
   absl::StatusOr<Standing> StandingForMove() const;
 
-  // Call these in turn, after StandingForMove, and for one move at a time. An error of the first
-  // leaves the query as it was.
-  absl::Status PrepareMove(PlannedQuery next, absl::Time deadline);
+  // The stages of its latest generation, or those on `worker`. None if it is ending.
+  std::set<uint64_t> StageIds(const std::string& worker = "") const;
+
+  // Call these in turn, after StandingForMove, and for one move at a time. Until the commit, the
+  // query is as it was. See Relocation.
+  absl::Status PrepareMove(PlannedQuery next, StageUses stages, absl::Time deadline);
+  void CancelMove();
+  void CommitMove(bool counts);
   void SwitchOver();
   absl::Status AwaitMove(absl::Time deadline);
 
@@ -102,6 +112,12 @@ class Query {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
+  struct Upcoming {
+    std::unique_ptr<Generation> generation;
+    bool counts = false;  // As a move. Otherwise it has only kept others company.
+    bool is_due = false;
+  };
+
   bool Await(Lock& lock, absl::Time deadline, absl::FunctionRef<bool()> condition);
 
   // These need the lock.
@@ -111,8 +127,13 @@ class Query {
   void SendRunOut();
   void NoteError(const absl::Status& error);
   void EndPart(const std::string& worker, const absl::Status& outcome);
+  Generation& Latest() const;
+  std::vector<Generation*> ListGenerations() const;
+  std::set<std::string> AllLabels() const;
+  void SuspendIfDue();
   void Promote();
-  void AbandonMove(const absl::Status& reason);
+  void AbandonNext(const absl::Status& reason);
+  void AbandonMoves(const absl::Status& reason);
   const char* StateName() const;
   void Observe();
 
@@ -131,12 +152,13 @@ class Query {
   bool is_description_ = false;
   bool has_started_ = false;
   bool is_stopping_ = false;
+  bool is_draining_ = false;
   bool is_aborting_ = false;
   bool was_cut_short_ = false;  // It was stopped, and did not drain in time.
   bool has_ended_ = false;
 
-  std::unique_ptr<Generation> next_;  // While it moves.
-  bool is_switching_ = false;
+  std::deque<Upcoming> upcoming_;
+  std::unique_ptr<Generation> next_;  // Until it is committed.
   absl::Status move_outcome_;
   uint32_t generations_ = 1;
   std::set<std::string> labels_;       // That it has ever run with.

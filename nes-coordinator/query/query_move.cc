@@ -9,38 +9,93 @@
 
 namespace nes {
 
-absl::StatusOr<Query::Standing> Query::StandingForMove() const {
-  const Lock lock(mutex_);
-  if (!has_started_ || has_ended_ || is_stopping_ || is_aborting_)
-    return absl::FailedPreconditionError(absl::StrCat("Query `", name_, "` is not running."));
-  if (next_ != nullptr) {
-    return absl::AbortedError(
-        absl::StrCat("Query `", name_,
-                     "` is moving already. Wait until its sink has taken the rows on their way."));
-  }
-  return Standing{current_->plan(), current_->EndedSources()};
+namespace {
+
+void AbortEverywhere(Generation& generation) {
+  proto::Command command;
+  command.mutable_abort();
+  generation.Broadcast(command);
 }
 
-absl::Status Query::PrepareMove(PlannedQuery next, absl::Time deadline) {
+}  // namespace
+
+Generation& Query::Latest() const {
+  return upcoming_.empty() ? *current_ : *upcoming_.back().generation;
+}
+
+std::vector<Generation*> Query::ListGenerations() const {
+  std::vector<Generation*> generations = {current_.get()};
+  for (const Upcoming& upcoming : upcoming_) generations.push_back(upcoming.generation.get());
+  if (next_ != nullptr) generations.push_back(next_.get());
+  return generations;
+}
+
+std::set<std::string> Query::AllLabels() const {
+  std::set<std::string> labels = labels_;
+  for (const Generation* generation : ListGenerations()) {
+    for (const auto& [label, worker] : generation->labels()) labels.insert(label);
+  }
+  return labels;
+}
+
+absl::StatusOr<Query::Standing> Query::StandingForMove() const {
+  const Lock lock(mutex_);
+  if (has_ended_ || is_draining_ || is_aborting_)
+    return absl::FailedPreconditionError(absl::StrCat("Query `", name_, "` is not running."));
+  return Standing{Latest().plan(), current_->EndedSources(), AllLabels(), Latest().stages().legacy};
+}
+
+std::set<uint64_t> Query::StageIds(const std::string& worker) const {
+  const Lock lock(mutex_);
+  return is_aborting_ ? std::set<uint64_t>() : Latest().stages().Ids(worker);
+}
+
+absl::Status Query::PrepareMove(PlannedQuery next, StageUses stages, absl::Time deadline) {
   const Registrations connected = workers_.connected();
   Lock lock(mutex_);
-  if (has_ended_ || is_stopping_) return absl::FailedPreconditionError("The query has ended.");
+  if (has_ended_ || is_draining_ || is_aborting_)
+    return absl::FailedPreconditionError("The query has ended.");
   move_outcome_ = absl::OkStatus();
+  const std::set<std::string> earlier = AllLabels();
+  proto::Prepare prepare;
+  prepare.set_follows(Latest().number());
   next_ = std::make_unique<Generation>(id_, generations_++, std::move(next), workers_);
+  next_->stages() = std::move(stages);
   for (const std::string& worker : next_->plan()->Workers()) {
-    if (next_->Prepare(worker, connected, labels_, /*describe_only=*/false)) continue;
-    AbandonMove(absl::UnavailableError(absl::StrCat("Worker `", worker, "` is not connected.")));
+    if (next_->Prepare(worker, connected, earlier, prepare)) continue;
+    AbandonNext(absl::UnavailableError(absl::StrCat("Worker `", worker, "` is not connected.")));
     break;
   }
   if (!Await(lock, deadline, [&] { return next_ == nullptr || !next_->FindUnprepared(); }))
-    AbandonMove(NotReadyInTime(*next_->FindUnprepared()));
+    AbandonNext(NotReadyInTime(*next_->FindUnprepared()));
   return move_outcome_;
+}
+
+void Query::CancelMove() {
+  const Lock lock(mutex_);
+  AbandonNext(absl::OkStatus());
+}
+
+// If a worker of the next generation has just been lost, it cannot stay behind on its stages.
+void Query::CommitMove(bool counts) {
+  const Lock lock(mutex_);
+  if (next_ != nullptr) {
+    Latest().stages().Mark(&StageRecord::is_closed);
+    upcoming_.push_back({std::move(next_), counts});
+  } else if (!has_ended_ && !is_draining_ && !is_aborting_) {
+    NoteError(move_outcome_);
+  }
 }
 
 void Query::SwitchOver() {
   const Lock lock(mutex_);
-  if (next_ == nullptr) return;
-  is_switching_ = true;
+  if (upcoming_.empty()) return;
+  upcoming_.back().is_due = true;
+  SuspendIfDue();
+}
+
+void Query::SuspendIfDue() {
+  if (upcoming_.empty() || !upcoming_.front().is_due) return;
   proto::Command command;
   command.mutable_suspend();
   current_->Broadcast(command);
@@ -48,7 +103,7 @@ void Query::SwitchOver() {
 
 absl::Status Query::AwaitMove(absl::Time deadline) {
   Lock lock(mutex_);
-  if (Await(lock, deadline, [&] { return !is_switching_; })) return move_outcome_;
+  if (Await(lock, deadline, [&] { return upcoming_.empty(); })) return move_outcome_;
   return absl::DeadlineExceededError(absl::StrCat(
       "Query `", name_, "` will move once its sink has taken the rows that are on their way."));
 }
@@ -56,40 +111,48 @@ absl::Status Query::AwaitMove(absl::Time deadline) {
 // A worker sends its states before its last report, so they arrive before the next start.
 void Query::OnSavedState(const proto::SavedState& state) {
   const Lock lock(mutex_);
-  if (!is_switching_) return;
-  const auto heir = next_->labels().find(state.label());
-  if (heir == next_->labels().end())
+  if (upcoming_.empty()) return;
+  Generation& next = *upcoming_.front().generation;
+  const auto heir = next.labels().find(state.label());
+  if (heir == next.labels().end())
     return NoteError(absl::DataLossError("The query's next placement has no place for a state."));
   proto::Command command;
   *command.mutable_inherit() = state;
-  next_->Send(heir->second, std::move(command));
+  next.Send(heir->second, std::move(command));
 }
 
 void Query::Promote() {
+  Upcoming next = std::move(upcoming_.front());
+  upcoming_.pop_front();
   current_->AddTo(earlier_);
-  earlier_.set_moves(earlier_.moves() + 1);
-  current_ = std::move(next_);
-  is_switching_ = false;
+  current_ = std::move(next.generation);
   next_observation_ = 1;
   StartCurrent();
+  if (!next.counts) return;
+  earlier_.set_moves(earlier_.moves() + 1);
   spdlog::info("Query `{}` has moved.", name_);
 }
 
-void Query::AbandonMove(const absl::Status& reason) {
+void Query::AbandonNext(const absl::Status& reason) {
   if (next_ == nullptr) return;
-  proto::Command command;
-  command.mutable_abort();
-  std::exchange(next_, nullptr)->Broadcast(command);
-  is_switching_ = false;
+  AbortEverywhere(*std::exchange(next_, nullptr));
   move_outcome_ = reason;
+  changed_.notify_all();
+}
+
+void Query::AbandonMoves(const absl::Status& reason) {
+  AbandonNext(reason);
+  for (; !upcoming_.empty(); upcoming_.pop_back()) {
+    AbortEverywhere(*upcoming_.back().generation);
+    move_outcome_ = reason;
+  }
   changed_.notify_all();
 }
 
 void Query::RunOut(absl::FunctionRef<bool(const Plan& source)> is_meant) {
   const Lock lock(mutex_);
   const size_t count_before = running_out_.size();
-  for (const Generation* generation : {current_.get(), next_.get()}) {
-    if (generation == nullptr) continue;
+  for (const Generation* generation : ListGenerations()) {
     generation->plan()->whole->ForEach([&](const Plan& step) {
       if (step.As<plan::Source>() != nullptr && is_meant(step)) running_out_.insert(step.label());
     });
@@ -110,8 +173,9 @@ bool Query::AwaitRunOut(absl::Time deadline) {
   Lock lock(mutex_);
   return Await(lock, deadline, [&] {
     const std::set<std::string> ended = current_->EndedSources();
+    const bool is_moving = ListGenerations().size() > 1;
     std::erase_if(running_out_, [&](const std::string& label) {
-      return ended.contains(label) || (next_ == nullptr && !current_->labels().contains(label));
+      return ended.contains(label) || (!is_moving && !current_->labels().contains(label));
     });
     return has_ended_ || running_out_.empty();
   });
@@ -120,8 +184,9 @@ bool Query::AwaitRunOut(absl::Time deadline) {
 bool Query::AwaitLeaving(const std::string& worker, absl::Time deadline) {
   Lock lock(mutex_);
   return Await(lock, deadline, [&] {
-    const bool is_in_next = next_ != nullptr && next_->parts().contains(worker);
-    return current_->FindUnended(worker) == nullptr && !is_in_next;
+    return std::ranges::none_of(ListGenerations(), [&](Generation* generation) {
+      return generation->FindUnended(worker) != nullptr;
+    });
   });
 }
 

@@ -39,17 +39,6 @@ absl::Status SlicedAggregate::Consume(const Batch& batch, Origin /*origin*/, Thr
   return absl::OkStatus();
 }
 
-void SlicedAggregate::CopyUnsent(Arena& arena, absl::FunctionRef<void(const Batch&)> take) const {
-  if (!aggregate_.writes_states) return;
-  const auto never_fail = [&](Rows& states) {
-    take(states.batch);
-    return absl::OkStatus();
-  };
-  store_.ForEachOpen([&](Ticks start, const GroupTable& table) {
-    Emit({start}, table, arena, never_fail).IgnoreError();
-  });
-}
-
 void SlicedAggregate::SaveContent(StateWriter& writer) const {
   writer.WriteFlag(aggregate_.counts_rows);
   SaveSealed(writer);

@@ -17,8 +17,6 @@ class SlicedAggregate : public TimedOperator {
  public:
   absl::Status Consume(const Batch& batch, Origin origin, Thread& thread) final;
 
-  void CopyUnsent(Arena& arena, absl::FunctionRef<void(const Batch&)> take) const final;
-
  protected:
   using Slices = SliceStore<GroupTable>::Slices;
   using Parts = Slices::mapped_type;

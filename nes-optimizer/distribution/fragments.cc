@@ -9,7 +9,7 @@ namespace {
 
 class Cutter {
  public:
-  Cutter(const Router& router, uint32_t& channels) : router_(router), channels_(channels) {}
+  explicit Cutter(const Router& router) : router_(router) {}
 
   std::vector<Plan> CutAll(const Plan& placed) {
     Plan last = Cut(placed, /*is_paced=*/false);
@@ -73,13 +73,13 @@ class Cutter {
   const Router& router_;
   std::vector<Sender> senders_;
   absl::flat_hash_map<const void*, size_t> sharers_;  // Their positions, by what they share out.
-  uint32_t& channels_;
+  uint32_t channels_ = 0;
 };
 
 }  // namespace
 
-std::vector<Plan> CutIntoFragments(const Plan& placed, const Router& router, uint32_t& channels) {
-  return Cutter(router, channels).CutAll(placed);
+std::vector<Plan> CutIntoFragments(const Plan& placed, const Router& router) {
+  return Cutter(router).CutAll(placed);
 }
 
 }  // namespace nes

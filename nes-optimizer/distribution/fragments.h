@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "nes-optimizer/topology/router.h"
@@ -10,8 +9,8 @@ namespace nes {
 
 // Cuts a placed plan wherever rows change workers or are shared out, and joins the pieces with
 // channels. A worker on the way gets a fragment that only forwards. Each fragment lies wholly on
-// its root's worker, and comes after those that feed it. `channels` counts on for each; 0 is the
+// its root's worker, and comes after those that feed it. Channels count from 1; 0 is the
 // client's.
-std::vector<Plan> CutIntoFragments(const Plan& placed, const Router& router, uint32_t& channels);
+std::vector<Plan> CutIntoFragments(const Plan& placed, const Router& router);
 
 }  // namespace nes

@@ -44,6 +44,10 @@ Plan LabelStates(const Plan& plan) {
   });
 }
 
+std::string LabelOfWhole(const std::string& label) {
+  return label.substr(0, label.find(' ', label.find(' ') + 1));
+}
+
 // A spent source stays where others go on, so that both sides of a join keep the same workers.
 Plan DropSpentSources(const Plan& plan, const std::set<std::string>& spent,
                       const std::string& refuge) {

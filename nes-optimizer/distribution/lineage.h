@@ -1,7 +1,6 @@
 // How one placement of a query follows from another, so that it can take over sources and states.
 #pragma once
 
-#include <cstdint>
 #include <set>
 #include <string>
 
@@ -16,7 +15,6 @@ struct Lineage {
   // tags, and all others whole.
   std::set<std::string> split_by_tags;
   std::set<std::string> spent;  // The sources that have ended.
-  uint32_t channels = 0;        // That have been numbered.
   bool has_grown = false;       // A source has been added, whose rows may be late.
 };
 
@@ -25,6 +23,9 @@ Plan LabelSources(const Plan& plan);
 
 // Call it after the rules, and before anything is dropped.
 Plan LabelStates(const Plan& plan);
+
+// For the label of one part of an operator that is split or spread, that of the whole.
+std::string LabelOfWhole(const std::string& label);
 
 // Leaves out the workers whose sources are all spent. A source that the plan cannot do without goes
 // to `refuge`, where it ends at once. REQUIRES: each source has a worker.

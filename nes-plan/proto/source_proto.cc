@@ -46,6 +46,7 @@ proto::Inspection ToProto(const Inspection& inspection) {
     proto::Inspection::Part& added = *message.add_parts();
     *added.mutable_connector() = ToProto(part.connector);
     added.mutable_guesses()->Add(part.guesses.begin(), part.guesses.end());
+    added.set_is_shared(part.is_shared);
   }
   return message;
 }
@@ -57,7 +58,8 @@ absl::StatusOr<Inspection> FromProto(const proto::Inspection& message) {
   for (const proto::Inspection::Part& part : message.parts()) {
     NES_ASSIGN_OR_RETURN(Connector connector, FromProto(Direction::kSource, part.connector()));
     inspection.parts.push_back({.connector = std::move(connector),
-                                .guesses = {part.guesses().begin(), part.guesses().end()}});
+                                .guesses = {part.guesses().begin(), part.guesses().end()},
+                                .is_shared = part.is_shared()});
   }
   return inspection;
 }

@@ -48,8 +48,7 @@ class Receiver final : public ChannelReceiver,
       return;
     }
     proto::Credit first;
-    first.set_query(static_cast<uint64_t>(end_.query));
-    first.set_channel(static_cast<uint32_t>(end_.channel));
+    end_.WriteName(first);
     stream_->Send(std::move(first));
   }
 

@@ -102,10 +102,7 @@ void ChannelSender::Start(std::function<void()> on_change) {
 size_t ChannelSender::Send(proto::Frame frame) {
   const std::scoped_lock lock(state_->mutex);
   frame.set_sequence(++state_->numbered);
-  if (frame.sequence() == 1) {
-    frame.set_query(static_cast<uint64_t>(state_->end.query));
-    frame.set_channel(static_cast<uint32_t>(state_->end.channel));
-  }
+  if (frame.sequence() == 1) state_->end.WriteName(frame);
   const size_t size = frame.ByteSizeLong();
   state_->has_last = frame.last();
   state_->waiting.push_back(std::move(frame));

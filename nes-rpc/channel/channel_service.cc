@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+#include <tuple>
 #include <utility>
 
 #include "grpc/channel.grpc.pb.h"
@@ -21,7 +22,7 @@ class Switchboard {
   void Expect(const ChannelEnd& end, std::weak_ptr<Callee<Incoming, Outgoing>> callee) {
     const std::scoped_lock lock(mutex_);
     std::erase_if(expected_, [](const auto& entry) { return entry.second.expired(); });
-    expected_[{end.query, end.channel}] = std::move(callee);
+    expected_[{end.query, end.generation, end.channel}] = std::move(callee);
   }
 
   template <typename Method>
@@ -35,7 +36,8 @@ class Switchboard {
  private:
   void Connect(const std::shared_ptr<Call>& call, Incoming first) {
     std::unique_lock lock(mutex_);
-    const auto entry = expected_.extract({QueryId{first.query()}, ChannelId{first.channel()}});
+    const auto entry =
+        expected_.extract({QueryId{first.query()}, first.generation(), ChannelId{first.channel()}});
     lock.unlock();
     if (const auto callee = entry ? entry.mapped().lock() : nullptr) {
       callee->Answer(call, std::move(first));
@@ -45,7 +47,8 @@ class Switchboard {
   }
 
   std::mutex mutex_;
-  std::map<std::pair<QueryId, ChannelId>, std::weak_ptr<Callee<Incoming, Outgoing>>> expected_;
+  std::map<std::tuple<QueryId, uint32_t, ChannelId>, std::weak_ptr<Callee<Incoming, Outgoing>>>
+      expected_;
 };
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
 
@@ -40,9 +39,6 @@ class Operator : public Feed {
 
   // Its state, from which another such operator can go on under any number of threads.
   virtual std::string Save(Arena& arena) const = 0;
-
-  // The rows that it would pass on, rather than keep, were its input suspended now.
-  virtual void CopyUnsent(Arena& /*arena*/, absl::FunctionRef<void(const Batch&)> /*take*/) const {}
 
   // Before any input: goes on from a saved state, or from an operator whose input had run out.
   virtual absl::Status Restore(absl::string_view state, Thread& thread) = 0;

@@ -90,8 +90,9 @@ struct SourceConnector {
 
 // Makes a source known to the binder and to workers. Define one as a constant at namespace scope.
 struct SourceRegistration {
-  SourceRegistration(const Declaration& declaration, decltype(SourceConnector::open) open,
+  SourceRegistration(Declaration declaration, decltype(SourceConnector::open) open,
                      decltype(SourceConnector::list) list = nullptr) {
+    declaration.is_always_shared = list == nullptr;
     DeclareConnector(Direction::kSource, declaration);
     Registry<SourceConnector>::Add({.name = declaration.name, .open = open, .list = list});
   }

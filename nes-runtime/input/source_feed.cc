@@ -20,6 +20,10 @@ std::unique_ptr<SourceClock> MakeClock(const plan::Source& source, bool is_live)
       options.Has("max_delay") ? options.GetDuration("max_delay") : usual_delay, is_live);
 }
 
+std::unique_ptr<SourceClock> CopyOf(const SourceClock* clock) {
+  return clock == nullptr ? nullptr : std::make_unique<SourceClock>(*clock);
+}
+
 // Under an inferred schema, a bad record more likely shows a wrong guess than bad data.
 bool SkipsBadRecords(const plan::Source& source, bool is_live) {
   const Options& options = source.connector.options;
@@ -40,6 +44,7 @@ class SpentIntake final : public Intake {
   void Start(Wake /*wake*/) override {}
   std::optional<Portion> Claim() override { return Portion{.ending = Ending::kEnd}; }
   void Drain() override {}
+  std::unique_ptr<Intake> Fork() const override { return std::make_unique<SpentIntake>(); }
 };
 
 // Has no rows, and repeats the progress of the tasks before it.
@@ -79,6 +84,12 @@ Bookmark Bookmark::AtEnd(const plan::Source& source) {
       .intake = std::make_unique<SpentIntake>(), .pulse = Pulse(source), .progress = Progress()};
 }
 
+Bookmark Bookmark::Copy() const {
+  std::unique_ptr<Intake> fork = intake->Fork();
+  NES_CHECK(fork != nullptr);
+  return {std::move(fork), rejects, CopyOf(clock.get()), pulse, offset, lines, greatest, progress};
+}
+
 SourceFeed::SourceFeed(plan::Source source, std::unique_ptr<const Transform> event_time, IoPool& io,
                        Statistics& statistics)
     : source_(std::move(source)),
@@ -105,16 +116,10 @@ void SourceFeed::ReadFrom(Bookmark bookmark) {
   is_resumed_ = owes_progress_ = bookmark.progress.has_value();
 }
 
-Bookmark SourceFeed::TakeBookmark() { return MakeBookmark(std::move(intake_)); }
-
-Bookmark SourceFeed::CopyBookmark() const { return MakeBookmark(intake_->Fork()); }
-
-Bookmark SourceFeed::MakeBookmark(std::unique_ptr<Intake> intake) const {
-  NES_CHECK(intake != nullptr);
-  const SourceClock* clock = reading_->clock.get();
-  return {.intake = std::move(intake),
+Bookmark SourceFeed::TakeBookmark() {
+  return {.intake = std::move(intake_),
           .rejects = reading_->log.rejects(),
-          .clock = clock == nullptr ? nullptr : std::make_unique<SourceClock>(*clock),
+          .clock = CopyOf(reading_->clock.get()),
           .pulse = *pulse_,
           .offset = offset_,
           .lines = reading_->log.lines_so_far(),

@@ -30,6 +30,9 @@ struct Bookmark {
 
   // Of a source that has run out, and is not opened again.
   static Bookmark AtEnd(const plan::Source& source);
+
+  // Another at the same place. REQUIRES: the source is shared.
+  Bookmark Copy() const;
 };
 
 // A physical source in one dataflow. It has a task for each block; see block_task.h.
@@ -43,10 +46,8 @@ class SourceFeed final : public Feed {
   // Call it once, before any other method.
   void ReadFrom(Bookmark bookmark);
 
-  // These REQUIRE that the dataflow is at rest. Only a feed of a shared source can go on after
-  // giving its bookmark.
+  // REQUIRES: the dataflow has been suspended.
   Bookmark TakeBookmark();
-  Bookmark CopyBookmark() const;
 
   void Start(Wake wake) override;
   std::unique_ptr<Task> Take() override;
@@ -58,7 +59,6 @@ class SourceFeed final : public Feed {
  private:
   enum class Phase : uint8_t { kReading, kDraining, kRunningOut, kSuspending, kEnded };
 
-  Bookmark MakeBookmark(std::unique_ptr<Intake> intake) const;
   std::unique_ptr<Task> MakeTask(Portion portion, Pulse::Stamp stamp);
 
   const plan::Source source_;

@@ -59,8 +59,9 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
 
     // It is to get nothing that is published from now on. Does not wake it.
     void EndHere() {
-      const Lock lock(owner_->mutex_);
+      Lock lock(owner_->mutex_);
       cursor_->end = std::min(cursor_->end, owner_->published());
+      owner_->WakeProducer(lock);
     }
 
     bool is_at_end() const {
@@ -68,10 +69,11 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
       return cursor_->next == cursor_->end;
     }
 
-    // In bytes; 0 unless it reads from the spool.
-    uint64_t lag() const {
+    // For `status`. Empty unless it reads from the spool.
+    std::string DescribeLag() const {
       const Lock lock(owner_->mutex_);
-      return cursor_->next < owner_->first_recent_ ? cursor_->lag : 0;
+      if (cursor_->next >= owner_->first_recent_ || cursor_->lag == 0) return "";
+      return DescribeBytes(static_cast<double>(cursor_->lag)) + " behind";
     }
 
     // Another reader at the same place.
@@ -89,8 +91,8 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
 
   explicit Broadcast(uint64_t quota) : quota_(quota) {}
 
-  // From now on `wake` is called when is_wanted may have become true, perhaps under the lock of a
-  // reader's dataflow.
+  // From now on `wake` is called when is_wanted or is_deserted may have become true, perhaps under
+  // the lock of a reader's dataflow.
   void SetProducer(Wake wake) {
     const Lock lock(mutex_);
     wake_producer_ = std::move(wake);
@@ -112,8 +114,14 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
   bool is_wanted() const {
     const Lock lock(mutex_);
     return std::ranges::any_of(cursors_, [&](const Cursor& cursor) {
-      return cursor.end == kNoEnd && cursor.status.ok() && cursor.next == published();
+      return cursor.Stays() && cursor.next == published();
     });
+  }
+
+  // Whether no reader would get a further parcel.
+  bool is_deserted() const {
+    const Lock lock(mutex_);
+    return std::ranges::none_of(cursors_, &Cursor::Stays);
   }
 
   void Publish(Parcel parcel) {
@@ -154,6 +162,7 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
     absl::Status status;
     Wake wake;
 
+    bool Stays() const { return end == kNoEnd && status.ok(); }
     bool Needs(uint64_t parcel) const { return status.ok() && next <= parcel && parcel < end; }
   };
 
@@ -165,9 +174,10 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
   }
 
   void Remove(typename Cursors::iterator cursor) {
-    const Lock lock(mutex_);
+    Lock lock(mutex_);
     cursors_.erase(cursor);
     Trim();
+    WakeProducer(lock);
   }
 
   absl::StatusOr<Parcel> Take(Cursor& cursor) {

@@ -46,8 +46,7 @@ class SharedSource::Member final : public Intake {
     if (!connection.description.empty()) remarks.push_back(connection.description);
     if (const size_t readers = source_->runs_->reader_count(); readers > 1)
       remarks.push_back(absl::StrCat("shared by ", readers));
-    if (const uint64_t lag = reader_->lag(); lag > 0)
-      remarks.push_back(absl::StrCat(DescribeBytes(static_cast<double>(lag)), " behind"));
+    if (std::string lag = reader_->DescribeLag(); !lag.empty()) remarks.push_back(std::move(lag));
     connection.description = absl::StrJoin(remarks, ", ");
     return connection;
   }

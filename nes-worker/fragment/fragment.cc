@@ -4,7 +4,6 @@
 #include <string>
 #include <utility>
 
-#include "nes-common/data/batch_codec.h"
 #include "nes-common/status.h"
 #include "nes-worker/fragment/fragment_report.h"
 
@@ -31,9 +30,13 @@ void Fragment::Start(Estate& estate, std::function<void(absl::Status)> on_end) {
   for (size_t index = 0; index < feeders_.size(); ++index) {
     if (feeders_[index].is_inherited) Inherit(feeders_[index], plans_[index].origin, estate);
   }
-  dataflow_->Start(std::move(on_end), [this](Thread& thread, const auto& states) {
-    estate_ = Collect(plans_, states, thread.arena, std::mem_fn(&SourceFeed::TakeBookmark));
-  });
+  dataflow_->Start(std::move(on_end), std::bind_front(&Fragment::Bequeath, this));
+}
+
+void Fragment::RunOut(const Labels& labels) {
+  for (size_t index = 0; index < plans_.size(); ++index) {
+    if (labels.contains(plans_[index].origin.label())) dataflow_->RunOut(index);
+  }
 }
 
 // A state may be large, so it is restored on the task queue, at a cut before the first input.
@@ -44,36 +47,24 @@ void Fragment::Inherit(const Feeder& feeder, const Plan& origin, Estate& estate)
                                          : Bookmark::AtEnd(*origin.As<plan::Source>()));
   }
   if (feeder.stateful == nullptr) return;
-  std::optional<std::string> state;
+  std::optional<absl::Cord> state;
   if (auto entry = estate.states.extract(origin.label())) state = std::move(entry.mapped());
   dataflow_->Cut([this, stateful = feeder.stateful, state = std::move(state)](
-                     Thread& thread, const auto& /*states*/) {
+                     Thread& thread, const auto& /*states*/) mutable {
     if (!state) return stateful->RestoreEnded();
-    const absl::Status restored = stateful->Restore(*state, thread);
+    const absl::Status restored = stateful->Restore(state->Flatten(), thread);
     if (!restored.ok()) dataflow_->Abort(restored);
   });
 }
 
-Estate Fragment::CopyEstate(const std::vector<PipelinePlan>& labelled,
-                            const std::vector<PipelineState>& states, Arena& arena,
-                            std::string& unsent) const {
-  feeders_.front().stateful->CopyUnsent(
-      arena, [&](const Batch& rows) { EncodeBatch(plans_.front().input, rows, unsent); });
-  return Collect(labelled, states, arena, std::mem_fn(&SourceFeed::CopyBookmark));
-}
-
-Estate Fragment::Collect(const std::vector<PipelinePlan>& labelled,
-                         const std::vector<PipelineState>& states, Arena& arena,
-                         absl::FunctionRef<Bookmark(SourceFeed&)> mark) const {
-  Estate estate;
+void Fragment::Bequeath(Thread& thread, const std::vector<PipelineState>& states) {
   for (size_t index = 0; index < feeders_.size(); ++index) {
     const Feeder& feeder = feeders_[index];
-    const std::string& label = labelled[index].origin.label();
+    const std::string& label = plans_[index].origin.label();
     if (label.empty() || states[index].progress.has_ended_for_good()) continue;
-    if (feeder.source != nullptr) estate.sources.emplace(label, mark(*feeder.source));
-    if (feeder.stateful != nullptr) estate.states[label] = feeder.stateful->Save(arena);
+    if (feeder.source != nullptr) estate_.sources.emplace(label, feeder.source->TakeBookmark());
+    if (feeder.stateful != nullptr) estate_.states[label] = feeder.stateful->Save(thread.arena);
   }
-  return estate;
 }
 
 void Fragment::Report(proto::Report& report) const {

@@ -31,15 +31,11 @@ class Fragment {
   // Takes from `estate` what it inherits. See Dataflow::Start.
   void Start(Estate& estate, std::function<void(absl::Status)> on_end);
 
+  // Ends those of its sources, as if they had run out.
+  void RunOut(const Labels& labels);
+
   // After its end. Empty unless it was suspended.
   Estate TakeEstate() { return std::exchange(estate_, {}); }
-
-  // At a cut: the same as if it had been suspended there, for a fragment with `labelled` as its
-  // plans. `unsent` gets the encoded rows that it would have passed on then.
-  // REQUIRES: its sources are shared.
-  Estate CopyEstate(const std::vector<PipelinePlan>& labelled,
-                    const std::vector<PipelineState>& states, Arena& arena,
-                    std::string& unsent) const;
 
   // Adds an entry for each operator.
   void Report(proto::Report& report) const;
@@ -55,9 +51,7 @@ class Fragment {
   Fragment(size_t size, std::vector<PipelinePlan> plans) : size_(size), plans_(std::move(plans)) {}
 
   void Inherit(const Feeder& feeder, const Plan& origin, Estate& estate);
-  Estate Collect(const std::vector<PipelinePlan>& labelled,
-                 const std::vector<PipelineState>& states, Arena& arena,
-                 absl::FunctionRef<Bookmark(SourceFeed&)> mark) const;
+  void Bequeath(Thread& thread, const std::vector<PipelineState>& states);
 
   const size_t size_;
   const std::vector<PipelinePlan> plans_;

@@ -29,12 +29,21 @@ void Charge(std::chrono::nanoseconds time, proto::Report::Operator& entry) {
 
 }  // namespace
 
-void AddCounts(const Statistics& statistics, proto::Report& report) {
-  report.set_rows_in(report.rows_in() + statistics.rows_in);
-  report.set_bad_rows(report.bad_rows() + statistics.bad_rows);
-  report.set_late_rows(report.late_rows() + statistics.late_rows);
-  report.set_malformed_values(report.malformed_values() + statistics.malformed_values);
+void ReportAccounts(const Accounts& accounts, const std::string& own_worker,
+                    proto::Report& report) {
+  const Statistics& statistics = accounts.statistics;
+  report.set_rows_in(statistics.rows_in);
+  report.set_bad_rows(statistics.bad_rows);
+  report.set_late_rows(statistics.late_rows);
+  report.set_malformed_values(statistics.malformed_values);
   for (const std::string& warning : statistics.warnings()) report.add_warnings(warning);
+  for (const auto& [receiver, traffic] : accounts.traffic) {
+    if (receiver == own_worker) continue;
+    proto::Report::Link& link = *report.add_links();
+    link.set_receiver(receiver);
+    link.set_rows(traffic.rows);
+    link.set_bytes(traffic.bytes);
+  }
 }
 
 void ReportOperators(size_t operators, const std::vector<PipelinePlan>& plans,

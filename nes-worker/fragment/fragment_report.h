@@ -1,12 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "grpc/worker_control.pb.h"
 #include "nes-compiler/pipeline_plan.h"
 #include "nes-runtime/dataflow/dataflow.h"
 #include "nes-runtime/statistics.h"
+#include "nes-worker/links/channel_outlet.h"
 
 namespace nes {
 
@@ -15,7 +18,13 @@ namespace nes {
 void ReportOperators(size_t operators, const std::vector<PipelinePlan>& plans,
                      const std::vector<PipelineState>& states, proto::Report& report);
 
-// Adds the counts of rows that have been read, and the warnings.
-void AddCounts(const Statistics& statistics, proto::Report& report);
+// What the dataflows of one query or one stage have done on this worker.
+struct Accounts {
+  Statistics statistics;
+  std::map<std::string, Traffic> traffic;  // By receiver.
+};
+
+// Sets the counts of rows that have been read, the warnings, and the links to other workers.
+void ReportAccounts(const Accounts& accounts, const std::string& own_worker, proto::Report& report);
 
 }  // namespace nes

@@ -21,7 +21,7 @@ struct PipelineBuilder {
   const ConnectorContext& connectors;
   OperatorContext operators;
   const Labels& inherited;  // The feeds of these sources have yet to get their bookmarks.
-  // For a channel, or a shared operator.
+  // For a channel, or a stage.
   absl::FunctionRef<absl::StatusOr<std::unique_ptr<Feed>>(const PipelinePlan&)> open_import;
 
   absl::StatusOr<std::vector<Pipeline>> Build(const std::vector<PipelinePlan>& plans) const;

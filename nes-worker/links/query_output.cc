@@ -28,8 +28,11 @@ class QueryOutput::Loan final : public Outlet {
   }
 
   absl::Status Write(std::vector<Chunk> chunks, Progress progress) override {
-    lasting_->owner->is_suspended_ = progress.has_ended_for_now();
-    progress.ended = progress.has_ended_for_good();
+    // A query that is being stopped has no next generation, though its stages may have.
+    const bool goes_on = progress.has_ended_for_now() && lasting_.use_count() > 1;
+    progress.ended = progress.ended && !goes_on;
+    lasting_->owner->is_suspended_ = goes_on;
+    lasting_->owner->has_ended_ = progress.ended;
     progress.is_suspended = false;
     return outlet_.Write(std::move(chunks), progress);
   }

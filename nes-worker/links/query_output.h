@@ -29,6 +29,7 @@ class QueryOutput : public std::enable_shared_from_this<QueryOutput> {
 
   // Whether the generation that ran last has ended only for now.
   bool is_suspended() const { return is_suspended_; }
+  bool has_ended() const { return has_ended_; }
 
  private:
   struct Lasting;
@@ -36,6 +37,7 @@ class QueryOutput : public std::enable_shared_from_this<QueryOutput> {
 
   std::vector<std::weak_ptr<Lasting>> outlets_;
   std::atomic<bool> is_suspended_ = false;
+  std::atomic<bool> has_ended_ = false;
 };
 
 }  // namespace nes

@@ -11,7 +11,7 @@
 
 namespace nes {
 
-// For a Broadcast of an operator's output.
+// For a Broadcast of a stage's output.
 struct ResultCodec {
   struct Parcel {
     std::string batches;

@@ -1,36 +1,19 @@
 #include "nes-worker/sharing/subscription.h"
 
-#include <algorithm>
-#include <mutex>
-#include <optional>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 
-#include "nes-worker/fragment/fragment_report.h"
+#include "nes-worker/sharing/stages.h"
 
 namespace nes {
 namespace {
 
-// No window that starts at this time or later has had a row.
-Ticks FirstUntouchedTime(const SharedPlan& shared) {
-  const std::vector<PipelineState> states = shared.fragment().dataflow().Survey();
-  Ticks latest = kStartOfTime;
-  for (size_t index = 0; index < states.size(); ++index) {
-    const auto* source = shared.fragment().plans()[index].origin.As<plan::Source>();
-    if (source == nullptr) continue;
-    const PipelineState& state = states[index];
-    const Ticks time = source->KeepsArrivalTime() ? state.progress.watermark : state.feed.time;
-    if (time != kEndOfTime) latest = std::max(latest, time);
-  }
-  return latest == kStartOfTime ? kStartOfTime : latest + 1;
-}
-
-proto::Report ReportOn(const SharedPlan& shared) {
-  proto::Report report;
-  shared.fragment().Report(report);
-  AddCounts(shared.statistics(), report);
-  return report;
+std::vector<std::string> ListLabels(const Plan& plan) {
+  std::vector<std::string> labels;
+  plan.ForEach([&](const Plan& step) { labels.push_back(step.label()); });
+  return labels;
 }
 
 proto::Report::Operator Since(const proto::Report::Operator& before, proto::Report::Operator now) {
@@ -40,110 +23,110 @@ proto::Report::Operator Since(const proto::Report::Operator& before, proto::Repo
   return now;
 }
 
+void AddCountsSince(const proto::Report& before, const proto::Report& now, proto::Report& sums) {
+  sums.set_rows_in(sums.rows_in() + now.rows_in() - before.rows_in());
+  sums.set_bad_rows(sums.bad_rows() + now.bad_rows() - before.bad_rows());
+  sums.set_late_rows(sums.late_rows() + now.late_rows() - before.late_rows());
+  sums.set_malformed_values(sums.malformed_values() + now.malformed_values() -
+                            before.malformed_values());
+  sums.mutable_warnings()->MergeFrom(now.warnings());
+  for (int index = 0; index < now.links_size(); ++index) {
+    proto::Report::Link& link = *sums.add_links() = now.links(index);
+    link.set_rows(link.rows() - before.links(index).rows());
+    link.set_bytes(link.bytes() - before.links(index).bytes());
+  }
+}
+
 }  // namespace
 
-// Shared with the cut, which is made on the task queue.
-struct Subscription::Parting {
-  explicit Parting(const Plan& own) : labelled(SharedPlan::PipelinesOf(own)) {}
+Subscription::Subscription(std::shared_ptr<Stage> stage, const Plan& own, size_t entry,
+                           const void* deployment)
+    : stage_(std::move(stage)),
+      entry_(entry),
+      seat_(stage_->AddUser(deployment)),
+      at_arrival_(stage_->Report()) {
+  const std::vector<std::string> ours = ListLabels(own);
+  const std::vector<std::string> theirs = ListLabels(stage_->plan());
+  for (size_t index = 0; index < ours.size(); ++index) {
+    if (!ours[index].empty()) labels_[ours[index]] = theirs[index];
+  }
+}
 
-  const std::vector<PipelinePlan> labelled;
-  std::mutex mutex;
-  Estate estate;
-  std::optional<proto::Report> report;  // At the query's last row.
-};
+absl::StatusOr<std::unique_ptr<Feed>> Subscription::OpenFeed() {
+  std::shared_ptr<ResultCursor> cursor = stage_->AddCursor();
+  if (cursor == nullptr) return StageHasClosed();
+  cursor_ = cursor;
+  return MakeResultFeed(std::move(cursor));
+}
 
-Subscription::Subscription(std::shared_ptr<SharedPlan> shared, const Plan& own, size_t first_entry)
-    : shared_(std::move(shared)),
-      first_entry_(first_entry),
-      parting_(std::make_shared<Parting>(own)),
-      before_(ReportOn(*shared_)) {
-  shared_->AddUser();
-  const auto* aggregate = own.As<Aggregate>();
-  ResultCursor::Terms terms{.schema = own.schema(),
-                            .initial = shared_->fragment().dataflow().Survey().front().progress,
-                            .has_partial_states = aggregate != nullptr && aggregate->writes_states};
-  auto reader = shared_->results().AddReader();
-  // Only now, so that no row of a later window can have come out before the reader was there.
-  terms.whole_from = FirstUntouchedTime(*shared_);
-  // If the plan has ended meanwhile, its last parcel may have passed the reader by.
-  if (shared_->fragment().dataflow().Survey().front().progress.ended)
-    terms.initial = Progress::OfNothing();
-  cursor_ = std::make_shared<ResultCursor>(std::move(reader), std::move(terms));
+void Subscription::SkipWindowsBefore(Ticks start) {
+  if (const std::shared_ptr<ResultCursor> cursor = cursor_.lock()) cursor->whole_from = start;
+}
+
+void Subscription::Start(Estate& estate, Stage::OnEnd on_end) {
+  if (!seat_) return on_end(absl::OkStatus());
+  Estate inherited;
+  for (const auto& [ours, theirs] : labels_) {
+    if (auto entry = estate.sources.extract(ours))
+      inherited.sources.emplace(theirs, std::move(entry.mapped()));
+    if (auto entry = estate.states.extract(ours))
+      inherited.states.emplace(theirs, std::move(entry.mapped()));
+  }
+  stage_->Start(*seat_, std::move(inherited), std::move(on_end));
 }
 
 void Subscription::Drain() {
-  if (shared_->users() > 1) return EndAtCut(/*suspends=*/false);
-  if (has_left_ || std::exchange(is_ending_, true)) return;
-  shared_->Close();
-  shared_->fragment().dataflow().Drain();
+  if (seat_ && stage_->CountDeployments() == 1) return stage_->Drain();
+  Leave();
 }
 
-void Subscription::Suspend() { EndAtCut(/*suspends=*/true); }
-
-// If the plan ends before the cut, so does the feed.
-void Subscription::EndAtCut(bool suspends) {
-  if (has_left_ || std::exchange(is_ending_, true)) return;
-  SharedPlan& shared = *shared_;  // It lives as long as its dataflow runs.
-  shared.fragment().dataflow().Cut([&shared, suspends, parting = parting_, cursor = cursor_](
-                                       Thread& thread, const std::vector<PipelineState>& states) {
-    std::string unsent;
-    {
-      const std::scoped_lock lock(parting->mutex);
-      parting->report = ReportOn(shared);
-      if (suspends) {
-        parting->estate =
-            shared.fragment().CopyEstate(parting->labelled, states, thread.arena, unsent);
-      }
-    }
-    cursor->EndHere(suspends, std::move(unsent));
-    shared.results().WakeReaders();
-  });
+void Subscription::Suspend() {
+  if (seat_) stage_->Suspend();
 }
 
 void Subscription::RunOut(const Labels& labels) {
-  for (size_t index = 0; index < parting_->labelled.size(); ++index) {
-    if (is_ending_ || has_left_ || !labels.contains(parting_->labelled[index].origin.label()))
-      continue;
-    shared_->Close();
-    shared_->fragment().dataflow().RunOut(index);
+  Labels meant;
+  for (const auto& [ours, theirs] : labels_) {
+    if (labels.contains(ours)) meant.insert(theirs);
   }
+  if (seat_) stage_->RunOut(meant);
 }
 
-bool Subscription::Leave(std::function<void()> on_end) {
-  if (std::exchange(has_left_, true)) return false;
-  cursor_.reset();
-  {
-    const std::scoped_lock lock(parting_->mutex);
-    if (!parting_->report) parting_->report = ReportOn(*shared_);
-  }
-  return shared_->RemoveUser(std::move(on_end));
+void Subscription::Leave() {
+  if (!seat_) return;
+  at_leaving_ = stage_->Report();
+  stage_->RemoveUser(*std::exchange(seat_, std::nullopt));
 }
 
-Estate Subscription::TakeEstate() {
-  const std::scoped_lock lock(parting_->mutex);
-  return std::exchange(parting_->estate, {});
+Estate Subscription::CopyEstate() const {
+  Estate copy;
+  if (!seat_) return copy;
+  const Estate& estate = stage_->estate();
+  for (const auto& [ours, theirs] : labels_) {
+    if (estate.sources.contains(theirs))
+      copy.sources.emplace(ours, estate.sources.at(theirs).Copy());
+    if (estate.states.contains(theirs)) copy.states.emplace(ours, estate.states.at(theirs));
+  }
+  return copy;
 }
 
 void Subscription::Report(proto::Report& report) const {
-  const std::scoped_lock lock(parting_->mutex);
-  const proto::Report now = parting_->report ? *parting_->report : ReportOn(*shared_);
-  report.set_rows_in(report.rows_in() + now.rows_in() - before_.rows_in());
-  report.set_bad_rows(report.bad_rows() + now.bad_rows() - before_.bad_rows());
-  report.set_late_rows(report.late_rows() + now.late_rows() - before_.late_rows());
-  report.set_malformed_values(report.malformed_values() + now.malformed_values() -
-                              before_.malformed_values());
-  report.mutable_warnings()->MergeFrom(now.warnings());
-  // The plan's first entry is its outlet, and the query has its own view of the second.
-  const auto first = static_cast<int>(first_entry_);
+  const proto::Report now = at_leaving_ ? *at_leaving_ : stage_->Report();
+  AddCountsSince(at_arrival_, now, report);
+  const auto first = static_cast<int>(entry_);
+  for (int index = 1; index < now.operators_size(); ++index) {
+    *report.mutable_operators(first + index) =
+        Since(at_arrival_.operators(index), now.operators(index));
+  }
+  // The rest of the root's entry is how its reader sees it.
   proto::Report::Operator& root = *report.mutable_operators(first);
-  const proto::Report::Operator shared_root = Since(before_.operators(1), now.operators(1));
-  root.set_time(shared_root.time());
-  root.set_due(shared_root.due());
-  root.set_busy_nanoseconds(root.busy_nanoseconds() + shared_root.busy_nanoseconds());
-  if (shared_->users() > 1) root.set_connection(absl::StrCat("shared by ", shared_->users()));
-  for (int index = 2; index < now.operators_size(); ++index) {
-    *report.mutable_operators(first + index - 1) =
-        Since(before_.operators(index), now.operators(index));
+  const proto::Report::Operator shared = Since(at_arrival_.operators(0), now.operators(0));
+  root.set_time(shared.time());
+  root.set_due(shared.due());
+  root.set_busy_nanoseconds(root.busy_nanoseconds() + shared.busy_nanoseconds());
+  if (const size_t users = stage_->CountDeployments(); seat_ && users > 1) {
+    const std::string lag = root.connection();
+    root.set_connection(absl::StrCat("shared by ", users, lag.empty() ? "" : ", ", lag));
   }
 }
 

@@ -1,59 +1,62 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
+#include <map>
 #include <memory>
-#include <vector>
+#include <optional>
+#include <string>
 
 #include "grpc/worker_control.pb.h"
-#include "nes-worker/sharing/result_feed.h"
-#include "nes-worker/sharing/shared_plan.h"
+#include "nes-worker/sharing/stage.h"
 
 namespace nes {
 
-// One query's use of a shared plan. If that is running already, the query gets the windows that
-// start after all of its rows so far. Nothing that is done here affects the plan's other users. Not
-// safe for concurrent use.
+// One query's use of a stage. Its labels and its counts are the query's own. Only for the worker's
+// control thread.
 class Subscription {
  public:
-  // `own` is the query's copy of the plan, with its labels. Its root is entry `first_entry` of the
-  // query's reports.
-  Subscription(std::shared_ptr<SharedPlan> shared, const Plan& own, size_t first_entry);
+  // `own` is the query's copy of the stage's plan. Its root is `entry` of the query's reports.
+  Subscription(std::shared_ptr<Stage> stage, const Plan& own, size_t entry, const void* deployment);
   Subscription(const Subscription&) = delete;
   Subscription& operator=(const Subscription&) = delete;
-  ~Subscription() { Leave(nullptr); }
+  ~Subscription() { Leave(); }
 
-  // Call it once.
-  std::unique_ptr<Feed> MakeFeed() const { return ResultCursor::MakeFeed(cursor_); }
+  // For the dataflow that reads the stage, unless that is itself a stage that was there before.
+  absl::StatusOr<std::unique_ptr<Feed>> OpenFeed();
 
-  void Start() { shared_->Start(); }
+  // Ask only once the feed is open, so that no row of a later window can have passed it by.
+  Ticks FirstUntouchedTime() const { return stage_->FirstUntouchedTime(); }
 
-  // These end the feed. A suspended query gets a copy of the state and of the sources' places.
+  // Before the feed starts.
+  void SkipWindowsBefore(Ticks start);
+
+  // Takes from `estate` what the stage inherits. See Stage::Start.
+  void Start(Estate& estate, Stage::OnEnd on_end);
+
+  // The stage ends if no other query uses it. Otherwise this one leaves.
   void Drain();
-  void Suspend();
 
-  // All users have the same physical sources, so they all give the same order.
+  // All users get these orders.
+  void Suspend();
   void RunOut(const Labels& labels);
 
-  // Once the feed has gone. Returns whether it has to wait for `on_end`. Harmless to repeat.
-  bool Leave(std::function<void()> on_end);
-  Estate TakeEstate();
+  // Harmless to repeat.
+  void Leave();
 
-  // Adds what the plan has done since this query joined. REQUIRES: the entries are there.
+  Estate CopyEstate() const;
+
+  // Adds what the stage has done since this query joined. REQUIRES: the entries are there, and
+  // whatever reads the stage has been reported.
   void Report(proto::Report& report) const;
 
  private:
-  struct Parting;
-
-  void EndAtCut(bool suspends);
-
-  const std::shared_ptr<SharedPlan> shared_;
-  const size_t first_entry_;
-  const std::shared_ptr<Parting> parting_;
-  proto::Report before_;  // What the plan had done when this query joined.
-  std::shared_ptr<ResultCursor> cursor_;
-  bool is_ending_ = false;
-  bool has_left_ = false;
+  const std::shared_ptr<Stage> stage_;
+  const size_t entry_;
+  std::optional<Stage::Seat> seat_;            // Until it leaves.
+  std::map<std::string, std::string> labels_;  // The stage's, by the query's.
+  std::weak_ptr<ResultCursor> cursor_;
+  const proto::Report at_arrival_;
+  std::optional<proto::Report> at_leaving_;
 };
 
 }  // namespace nes

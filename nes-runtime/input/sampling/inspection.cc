@@ -90,7 +90,7 @@ class SourceInspection {
     if (parts_.size() > 1 && FollowsEventTime(request_.connector.options))
       NES_RETURN_IF_ERROR(AlignReplays());
     for (const Part& part : parts_) {
-      result_.parts.push_back({.connector = part.connector});
+      result_.parts.push_back({.connector = part.connector, .is_shared = part.is_shared});
       if (!request_.wants_guesses) continue;
       NES_ASSIGN_OR_RETURN(result_.parts.back().guesses, Guess(part));
     }
@@ -101,19 +101,20 @@ class SourceInspection {
   struct Part {
     Connector connector;
     bool is_live = true;
+    bool is_shared = true;
   };
 
   absl::Status ListParts() {
     const Connector& connector = request_.connector;
     NES_ASSIGN_OR_RETURN(const auto* type,
                          Registry<SourceConnector>::Get(connector.type, "source"));
-    std::vector<SourcePart> listed = {{.is_live = true}};
+    std::vector<SourcePart> listed = {{.is_live = true, .is_shared = true}};
     if (type->list != nullptr) {
       NES_ASSIGN_OR_RETURN(listed, type->list(connector.options, context_));
     }
     for (const SourcePart& part : listed) {
       NES_ASSIGN_OR_RETURN(Connector own, WithOptions(connector, part.options));
-      parts_.push_back({std::move(own), part.is_live});
+      parts_.push_back({std::move(own), part.is_live, part.is_shared});
     }
     return absl::OkStatus();
   }

@@ -48,7 +48,7 @@ TEST(Broadcast, EachReaderGetsItsPartInOrderHoweverFarItLags) {
     const Follower& other = followers[random() % followers.size()];
     const uint64_t choice = random() % 20;
     const uint64_t count = random() % 200;
-    has_spooled = has_spooled || one.reader->lag() > 0;
+    has_spooled = has_spooled || !one.reader->DescribeLag().empty();
     if (choice == 0) one = {texts->AddReader(), published};
     if (choice == 1) one = {other.reader->Fork(), other.next, other.end};
     if (choice == 2) one.reader->EndHere();

@@ -22,8 +22,8 @@ class ChannelTest : public testing::TestWithParam<bool> {
   void TearDown() override { endpoint.Close(); }
 
   void Connect(ChannelId sent = ChannelId{2}) {
-    ChannelEnd receiving{QueryId{1}, ChannelId{2}, "the sender", std::nullopt};
-    ChannelEnd sending{QueryId{1}, sent, "the receiver", std::nullopt};
+    ChannelEnd receiving{QueryId{1}, 0, ChannelId{2}, "the sender", std::nullopt};
+    ChannelEnd sending{QueryId{1}, 0, sent, "the receiver", std::nullopt};
     (GetParam() ? receiving : sending).address = endpoint.address();
     receiver = ChannelReceiver::Open(service, receiving);
     sender = std::make_unique<ChannelSender>(service, sending);
