@@ -8,6 +8,7 @@
 #include "absl/strings/strip.h"
 
 #include "nes-common/registry.h"
+#include "nes-common/time/duration.h"
 
 namespace nes {
 namespace {
@@ -94,6 +95,19 @@ OptionDeclaration HintOption(std::string name, OptionKind kind) {
           .summary = "A tuning hint in upstream's scripts. It changes nothing."};
 }
 
+OptionDeclaration PollIntervalOption(std::string summary) {
+  const auto check = [](absl::string_view value) {
+    const absl::Duration interval = ParseDuration(value).value();
+    if (interval >= absl::Milliseconds(1) && interval <= absl::Hours(24 * 366))
+      return absl::OkStatus();
+    return InvalidInput("`%s` must be from '1 MS' to '366 DAYS'.", kPollInterval);
+  };
+  return {.name = kPollInterval,
+          .kind = OptionKind::kDuration,
+          .summary = std::move(summary),
+          .check = check};
+}
+
 std::vector<OptionDeclaration> CommonOptions(Direction direction) {
   std::vector<OptionDeclaration> options = {
       {.name = "host",
@@ -170,6 +184,7 @@ Options::Values Connector::Identity(bool and_format) const {
     }
   };
   add(*GetConnector(Direction::kSource, type).value());
+  if (identity.contains(kPollInterval)) identity[kPollInterval].clear();
   if (and_format) {
     identity["format"] = format();
     add(*ChooseFormat(Direction::kSource, format(), "").value());

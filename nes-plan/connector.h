@@ -55,6 +55,11 @@ absl::StatusOr<const Declaration*> ChooseFormat(Direction direction,
 // An option that upstream's scripts may give, but that has no bearing on anything here.
 OptionDeclaration HintOption(std::string name, OptionKind kind);
 
+// A source with this option is polled. Each query asks for an interval of its own, so only the
+// option's presence is part of the source's identity.
+inline constexpr const char* kPollInterval = "poll_interval";
+OptionDeclaration PollIntervalOption(std::string summary);
+
 // The options that every source, or every sink, takes.
 std::vector<OptionDeclaration> CommonOptions(Direction direction);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 namespace boost::asio {
@@ -18,6 +19,10 @@ class IoPool {
   ~IoPool();
 
   boost::asio::io_context& context();
+
+  // For the rare call that cannot but wait, such as a read from a sensor's driver. Its threads are
+  // started on demand.
+  void RunBlocking(std::function<void()> action);
 
  private:
   struct State;

@@ -10,6 +10,7 @@
 #include "nes-connectors/file/input/followed_path.h"
 #include "nes-connectors/file/input/gzip_file.h"
 #include "nes-connectors/file/input/plain_file.h"
+#include "nes-connectors/file/input/polled_path.h"
 #include "nes-connectors/file/input/standard_input.h"
 #include "nes-connectors/file/packing/unpacking_input.h"
 #include "nes-connectors/live/descriptor_input.h"
@@ -68,6 +69,10 @@ Opened OpenStandardInput(const Options& options, const ConnectorContext& context
 Opened Open(const Options& options, const ConnectorContext& context) {
   const std::string& path = options.GetText("file_path");
   if (path == kStandardInput) return OpenStandardInput(options, context);
+  if (options.Has(kPollInterval)) {
+    NES_ASSIGN_OR_RETURN(auto input, PollPath(path, options.GetDuration(kPollInterval), context));
+    return MakeLiveSource(path, std::move(input), context);
+  }
   if (options.GetBoolean("follow")) {
     const auto terminator =
         FormatOf(options).is_text ? std::optional(TerminatorOf(options).back()) : std::nullopt;
@@ -82,9 +87,9 @@ bool HasParts(const Options& options) { return LooksLikePattern(options.GetText(
 
 SourcePart PartFor(const std::string& path, bool is_stream, const Options& options) {
   const bool follows = options.GetBoolean("follow");
-  return {.options = {{"file_path", path}},
-          .is_live = is_stream || follows,
-          .is_shared = is_stream && !follows};
+  const bool is_shared = options.Has(kPollInterval) || (is_stream && !follows);
+  return {
+      .options = {{"file_path", path}}, .is_live = is_shared || follows, .is_shared = is_shared};
 }
 
 absl::StatusOr<std::vector<SourcePart>> ListMatches(const Options& options, const FileRoot& files) {
@@ -118,6 +123,15 @@ absl::Status CheckOptions(const Options& options) {
     return InvalidInput(
         "Standard input has no name to follow. Name the file, or leave out `follow`.");
   }
+  const bool can_be_polled = !options.GetBoolean("follow") && !IsPaced(options) &&
+                             options.GetText("file_path") != kStandardInput &&
+                             CompressionOf(options) != Compression::kGzip;
+  if (options.Has(kPollInterval) && !can_be_polled) {
+    return InvalidInput(
+        "`%s` reads a named, plain file whole each time. It does not go with standard input, gzip, "
+        "`follow` or a replay.",
+        kPollInterval);
+  }
   return CheckPacingOptions(options);
 }
 
@@ -139,7 +153,8 @@ const SourceRegistration kFileSource(
              {.name = "follow",
               .kind = OptionKind::kBoolean,
               .default_value = "false",
-              .summary = "Go on reading as the file grows or is rotated, as a live source."}}),
+              .summary = "Go on reading as the file grows or is rotated, as a live source."},
+             PollIntervalOption("Read the whole file this often, as a live source.")}),
         .has_parts = HasParts,
         .check_options = CheckOptions,
     },

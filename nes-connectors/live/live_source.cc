@@ -51,6 +51,11 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
     if (ending_ == Ending::kMore) End(Ending::kDrained);
   }
 
+  void SetPollInterval(absl::Duration interval) {
+    const std::scoped_lock lock(input_mutex_);
+    if (input_ != nullptr) input_->SetPollInterval(interval);
+  }
+
   Connection connection() const {
     const std::scoped_lock lock(mutex_);
     return connection_;
@@ -126,6 +131,7 @@ class LiveSource final : public Source {
   void Start(Wake wake) override { reader_->Start(std::move(wake)); }
   std::optional<Block> Claim() override { return reader_->Claim(); }
   void Drain() override { reader_->Close(); }
+  void SetPollInterval(absl::Duration interval) override { reader_->SetPollInterval(interval); }
 
  private:
   std::string name_;

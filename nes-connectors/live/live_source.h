@@ -29,6 +29,9 @@ class LiveInput {
 
   // Asked at the start, and after each Read.
   virtual Connection connection() const { return {}; }
+
+  // See Source.
+  virtual void SetPollInterval(absl::Duration /*interval*/) {}
 };
 
 // Bytes are offered as soon as they arrive. What arrives while the workers are busy gathers into

@@ -45,6 +45,7 @@ class OwnIntake final : public Intake {
   }
 
   void Drain() override { source_->Drain(); }
+  void SetPollInterval(absl::Duration interval) override { source_->SetPollInterval(interval); }
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -41,6 +41,7 @@ class Intake {
   virtual void Start(Wake wake) = 0;
   virtual std::optional<Portion> Claim() = 0;
   virtual void Drain() = 0;
+  virtual void SetPollInterval(absl::Duration /*interval*/) {}
 
   // Another intake at the same place. Null unless the source is shared.
   virtual std::unique_ptr<Intake> Fork() const { return nullptr; }

@@ -10,6 +10,7 @@
 
 #include "absl/functional/any_invocable.h"
 #include "absl/status/statusor.h"
+#include "absl/time/time.h"
 
 #include "nes-common/options.h"
 #include "nes-common/registry.h"
@@ -66,6 +67,9 @@ class Source {
   virtual void Start(Wake wake) = 0;
   virtual std::optional<Block> Claim() = 0;
   virtual void Drain() = 0;
+
+  // For a polled source, which ends each sample with kRestart: how often its queries want one now.
+  virtual void SetPollInterval(absl::Duration /*interval*/) {}
 };
 
 // One of the streams that a source's options stand for, such as one file of a glob.

@@ -14,6 +14,7 @@ struct Header {
   uint64_t offset;
   size_t skipped_lines;
   size_t findings;  // Counts from 1; 0 for a run without a format.
+  SampleMark sample;
   Ending ending;
   bool precedes_overlong;
 };
@@ -33,6 +34,7 @@ std::string RunCodec::Pack(const Parcel& parcel) {
                       .offset = run.offset,
                       .skipped_lines = run.skipped_lines,
                       .findings = run.format == nullptr ? 0 : findings_.size(),
+                      .sample = parcel.sample,
                       .ending = parcel.ending,
                       .precedes_overlong = run.precedes_overlong};
   return PackParcel(header, run.records.view());
@@ -42,8 +44,10 @@ std::shared_ptr<RunCodec::Parcel> RunCodec::Unpack(absl::string_view packed) con
   Header header{};
   const absl::string_view records = UnpackParcel(packed, header);
   const Findings findings = header.findings == 0 ? Findings() : findings_[header.findings - 1];
-  auto parcel = std::make_shared<Parcel>(
-      Parcel{.number = header.number, .block_size = header.block_size, .ending = header.ending});
+  auto parcel = std::make_shared<Parcel>(Parcel{.number = header.number,
+                                                .block_size = header.block_size,
+                                                .ending = header.ending,
+                                                .sample = header.sample});
   // Parsers may look at the bytes around their records, as they can in a block.
   parcel->memory.Reserve(RecordStream::kHeadroom + records.size());
   parcel->memory.Allocate<char>(RecordStream::kHeadroom);

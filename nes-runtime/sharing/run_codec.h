@@ -9,6 +9,7 @@
 #include "absl/strings/string_view.h"
 
 #include "nes-runtime/input/format/record_stream.h"
+#include "nes-runtime/sharing/sample_gate.h"
 
 namespace nes {
 
@@ -19,6 +20,7 @@ class RunCodec {
     uint64_t number = 0;
     size_t block_size = 0;
     Ending ending = Ending::kMore;
+    SampleMark sample;
     Arena memory;
     RecordRun run;  // Its records lie in `memory`.
     // To be used in place of the run's format, if it is not null.

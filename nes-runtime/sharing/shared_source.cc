@@ -1,5 +1,6 @@
 #include "nes-runtime/sharing/shared_source.h"
 
+#include <chrono>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -30,11 +31,12 @@ Portion ToPortion(const std::shared_ptr<RunCodec::Parcel>& parcel) {
 class SharedSource::Member final : public Intake {
  public:
   // It must have been counted.
-  Member(std::shared_ptr<SharedSource> source, std::unique_ptr<Runs::Reader> reader)
-      : source_(std::move(source)), reader_(std::move(reader)) {}
+  Member(std::shared_ptr<SharedSource> source, std::unique_ptr<Runs::Reader> reader,
+         SampleGate gate)
+      : source_(std::move(source)), reader_(std::move(reader)), gate_(gate) {}
 
   ~Member() override {
-    if (!has_left_ && source_->RemoveMember()) source_->Close();
+    if (!has_left_ && source_->RemoveMember(gate_.interval())) source_->Close();
   }
 
   std::string name() const override { return source_->intake_->name(); }
@@ -57,7 +59,8 @@ class SharedSource::Member final : public Intake {
   }
 
   std::optional<Portion> Claim() override {
-    const absl::StatusOr<Runs::Parcel> parcel = reader_->Take();
+    absl::StatusOr<Runs::Parcel> parcel = reader_->Take();
+    while (parcel.ok() && *parcel != nullptr && !Wants(**parcel)) parcel = reader_->Take();
     if (!parcel.ok()) {
       return Portion{.ending = Ending::kEnd, .read = [error = parcel.status()](Arena& /*arena*/) {
                        return absl::StatusOr<RecordRun>(error);
@@ -70,7 +73,7 @@ class SharedSource::Member final : public Intake {
   // The last one gets all that the source has read.
   void Drain() override {
     if (std::exchange(has_left_, true)) return;
-    if (source_->RemoveMember()) {
+    if (source_->RemoveMember(gate_.interval())) {
       source_->Post(&SharedSource::CloseAndPump);
     } else {
       reader_->EndHere();
@@ -78,16 +81,22 @@ class SharedSource::Member final : public Intake {
   }
 
   std::unique_ptr<Intake> Fork() const override {
-    auto fork = std::make_unique<Member>(source_, reader_->Fork());
+    auto fork = std::make_unique<Member>(source_, reader_->Fork(), gate_);
     fork->has_left_ = has_left_;
     const std::scoped_lock lock(source_->mutex_);
-    if (!has_left_) ++source_->members_;
+    if (!has_left_) source_->members_.insert(gate_.interval());
     return fork;
   }
 
  private:
+  bool Wants(const RunCodec::Parcel& parcel) {
+    const bool is_last = parcel.ending == Ending::kEnd || parcel.ending == Ending::kDrained;
+    return gate_.interval() == absl::InfiniteDuration() || gate_.Admits(parcel.sample) || is_last;
+  }
+
   const std::shared_ptr<SharedSource> source_;
   const std::unique_ptr<Runs::Reader> reader_;
+  SampleGate gate_;
   bool has_left_ = false;
 };
 
@@ -104,20 +113,34 @@ bool SharedSource::is_open() const {
   return is_open_;
 }
 
-std::unique_ptr<Intake> SharedSource::Join() {
+std::unique_ptr<Intake> SharedSource::Join(const Options& options) {
+  const SampleGate gate(options.Has(kPollInterval) ? options.GetDuration(kPollInterval)
+                                                   : absl::InfiniteDuration());
   const std::scoped_lock lock(mutex_);
   if (!is_open_) return nullptr;
-  ++members_;
-  return std::make_unique<Member>(shared_from_this(), runs_->AddReader());
+  members_.insert(gate.interval());
+  return std::make_unique<Member>(shared_from_this(), runs_->AddReader(), gate);
 }
 
-bool SharedSource::RemoveMember() {
+bool SharedSource::RemoveMember(absl::Duration poll_interval) {
   const std::scoped_lock lock(mutex_);
-  if (--members_ == 0) is_open_ = false;
-  return members_ == 0;
+  members_.erase(members_.find(poll_interval));
+  if (members_.empty()) is_open_ = false;
+  if (is_open_ && poll_interval < *members_.begin()) Post(&SharedSource::FollowDemand);
+  return members_.empty();
+}
+
+void SharedSource::FollowDemand() {
+  const std::scoped_lock intake_lock(intake_mutex_);
+  std::unique_lock lock(mutex_);
+  if (members_.empty() || *members_.begin() == poll_interval_) return;
+  poll_interval_ = *members_.begin();
+  lock.unlock();
+  intake_->SetPollInterval(poll_interval_);
 }
 
 void SharedSource::Start() {
+  if (plan_.connector.options.Has(kPollInterval)) FollowDemand();
   std::call_once(started_, [&] {
     runs_->SetProducer([this] { Post(&SharedSource::Pump); });  // A reader keeps this alive.
     const std::scoped_lock lock(intake_mutex_);
@@ -144,6 +167,11 @@ void SharedSource::Pump() {
 void SharedSource::PublishOrFail(Portion portion) {
   auto parcel = std::make_shared<RunCodec::Parcel>(RunCodec::Parcel{
       .number = portion.number, .block_size = portion.size, .ending = portion.ending});
+  // Blocks without bytes come between samples too.
+  parcel->sample = {.begins = !is_within_sample_ && portion.size > 0,
+                    .time = absl::FromChrono(std::chrono::steady_clock::now().time_since_epoch()),
+                    .spacing = poll_interval_};
+  is_within_sample_ = (is_within_sample_ || portion.size > 0) && portion.ending == Ending::kMore;
   parcel->memory.Reserve(RecordStream::kHeadroom + portion.size);
   absl::StatusOr<RecordRun> run = portion.read(parcel->memory);
   has_ended_ = portion.is_last() || !run.ok();

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,8 +27,8 @@ class SharedSource : public std::enable_shared_from_this<SharedSource> {
   // Until it has ended, or its last member has left.
   bool is_open() const;
 
-  // Null unless it is open.
-  std::unique_ptr<Intake> Join();
+  // Null unless it is open. `options` are the query's own for the source.
+  std::unique_ptr<Intake> Join(const Options& options);
 
  private:
   class Member;
@@ -40,8 +41,10 @@ class SharedSource : public std::enable_shared_from_this<SharedSource> {
   void Close();
   void CloseAndPump();
 
+  void FollowDemand();
+
   // Returns whether it was the last.
-  bool RemoveMember();
+  bool RemoveMember(absl::Duration poll_interval);
 
   const plan::Source plan_;
   const std::shared_ptr<const Schema> schema_;
@@ -51,10 +54,12 @@ class SharedSource : public std::enable_shared_from_this<SharedSource> {
   std::mutex intake_mutex_;  // Readers are woken under it, so their dataflows must not take it.
   const std::unique_ptr<Intake> intake_;
   std::vector<std::string> warnings_;  // The latest from detection, for those who join later.
+  absl::Duration poll_interval_ = absl::InfiniteDuration();
+  bool is_within_sample_ = false;
   bool has_ended_ = false;
 
   mutable std::mutex mutex_;
-  size_t members_ = 0;
+  std::multiset<absl::Duration> members_;  // Their poll intervals, infinite if it is not polled.
   bool is_open_ = true;
   std::once_flag started_;
 };

@@ -33,7 +33,7 @@ absl::StatusOr<std::unique_ptr<Intake>> SharedSources::Join(const plan::Source& 
   for (auto [entry, end] = sources_.equal_range(bytes); entry != end; ++entry) {
     const std::shared_ptr<SharedSource> open = entry->second.lock();
     if (open == nullptr || !ReadAlike(open->plan(), source)) continue;
-    std::unique_ptr<Intake> intake = open->Join();
+    std::unique_ptr<Intake> intake = open->Join(source.connector.options);
     if (intake == nullptr) continue;
     if (source.must_end) return plan::WouldWaitForEver(Excerpt(intake->name()));
     return intake;
@@ -42,7 +42,7 @@ absl::StatusOr<std::unique_ptr<Intake>> SharedSources::Join(const plan::Source& 
   const auto opened = std::make_shared<SharedSource>(source, std::move(own), context.io, quota_);
   std::erase_if(sources_, [](const auto& entry) { return entry.second.expired(); });
   sources_.emplace(bytes, opened);
-  return opened->Join();
+  return opened->Join(source.connector.options);
 }
 
 std::optional<plan::Source> SharedSources::FindInferred(const Connector& connector) {

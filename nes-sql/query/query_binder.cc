@@ -1,5 +1,6 @@
 #include "nes-sql/query/query_binder.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 
@@ -80,6 +81,26 @@ absl::StatusOr<Plan> BindInto(const Query& query, const Plan& input, const Catal
   return Plan(plan::Send{}, {input});
 }
 
+bool IsPolled(const Plan& plan) {
+  const auto* source = plan.As<plan::Source>();
+  return source != nullptr ? source->connector.options.Has(kPollInterval)
+                           : std::ranges::any_of(plan.inputs(), IsPolled);
+}
+
+Plan PollEvery(const std::string& interval, const Plan& plan) {
+  if (!IsPolled(plan)) return plan;
+  if (plan.inputs().empty()) {
+    plan::Source source = *plan.As<plan::Source>();
+    Options::Values options = source.connector.options.values();
+    options[kPollInterval] = interval;
+    source.connector = Connector::Make(Direction::kSource, source.connector.type, options).value();
+    return {std::move(source), {}, plan.worker()};
+  }
+  std::vector<Plan> inputs = plan.inputs();
+  for (Plan& input : inputs) input = PollEvery(interval, input);
+  return plan.WithInputs(std::move(inputs));
+}
+
 }  // namespace
 
 std::vector<OptionDeclaration> QueryOptions(std::vector<std::string> placements) {
@@ -97,6 +118,8 @@ std::vector<OptionDeclaration> QueryOptions(std::vector<std::string> placements)
        .most = 64,
        .default_value = "1",
        .summary = "Over how many cloud workers its keyed aggregates, joins and `OVER` are spread."},
+      PollIntervalOption(
+          "How often it wants a sample of its polled sources. Default: as they say."),
   };
 }
 
@@ -111,10 +134,16 @@ absl::StatusOr<BoundQuery> BindQuery(const Query& query, const Catalog& catalog,
   const std::vector<OptionDeclaration> declared = QueryOptions(environment.placements);
   NES_ASSIGN_OR_RETURN(Options::Values options, BindSettings(query.settings, declared, {"QUERY"}));
   for (const Setting& setting : query.settings) {
+    if (Sets(setting, declared.back()) && !IsPolled(plan)) {
+      return ErrorAt(setting.key.location,
+                     "The query reads no polled source. Give the source a `%s` too.",
+                     kPollInterval);
+    }
     if (!Sets(setting, declared[0])) continue;
     NES_RETURN_IF_ERROR(At(setting.value_location, CheckPlainName(options["name"], "query")));
   }
   NES_ASSIGN_OR_RETURN(const Options checked, Options::Make(declared, options));
+  if (checked.Has(kPollInterval)) plan = PollEvery(checked.GetText(kPollInterval), plan);
   return BoundQuery{.plan = std::move(plan),
                     .name = options["name"],
                     .placement = options["placement"],

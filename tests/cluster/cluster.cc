@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <regex>
 
 #include "absl/strings/match.h"
 #include "gtest/gtest.h"
@@ -20,6 +21,18 @@ void ExpectCleanShutdown(Process& daemon) {
   EXPECT_EQ(outcome.status, 0) << outcome.errors;
 }
 
+// That which the daemon's log gives after `announcement`.
+std::string AwaitAddress(const Process& daemon, const std::string& announcement) {
+  const std::regex pattern(announcement + R"((\S+:\d+)[.,])");
+  std::string log;
+  std::smatch match;
+  EXPECT_TRUE(Eventually([&] {
+    log = daemon.errors();
+    return std::regex_search(log, match, pattern);
+  })) << log;
+  return match.str(1);
+}
+
 }  // namespace
 
 Cluster::Cluster(const Arguments& coordinator_flags) { StartCoordinator(coordinator_flags); }
@@ -32,21 +45,21 @@ Cluster::~Cluster() {
 void Cluster::StartCoordinator(const Arguments& flags) {
   coordinator_ = std::make_unique<Process>(folder_.path(),
                                            Join({"nes-coordinator", "--listen", address_}, flags));
-  const std::string announcement = "Listening on ";
-  ASSERT_TRUE(Eventually([&] {
-    const std::string log = coordinator_->errors();
-    const size_t begin = log.find(announcement);
-    const size_t end = log.find(".\n", begin);
-    if (end == std::string::npos) return false;
-    address_ = log.substr(0, end).substr(begin + announcement.size());
-    return true;
-  }));
+  address_ = AwaitAddress(*coordinator_, "Listening on ");
 }
 
 Process& Cluster::StartWorker(const std::string& name, const Arguments& flags) {
   workers_[name] = std::make_unique<Process>(
       folder_.path(), Join({"nes-worker", "--name", name, "--coordinator", address_}, flags));
   return *workers_[name];
+}
+
+void Cluster::StartWorkerBehind(TcpRelay& link, const std::string& name, Arguments flags) {
+  const Process& worker =
+      StartWorker(name, Join(std::move(flags), {"--advertise", link.address()}));
+  const std::string address = AwaitAddress(worker, "takes channels on ");
+  link.LeadTo(std::stoi(address.substr(address.rfind(':') + 1)));
+  AwaitWorker(name);
 }
 
 void Cluster::KillWorker(const std::string& name) { workers_.erase(name); }

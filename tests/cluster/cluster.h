@@ -9,6 +9,7 @@
 #include "tests/support/folder.h"
 #include "tests/support/json.h"
 #include "tests/support/process.h"
+#include "tests/support/tcp_relay.h"
 
 namespace nes::test {
 
@@ -25,6 +26,8 @@ class Cluster {
 
   // Does not wait for the worker to register.
   Process& StartWorker(const std::string& name, const Arguments& flags = {});
+  // The others reach it through `link`. Waits until it has registered.
+  void StartWorkerBehind(TcpRelay& link, const std::string& name, Arguments flags = {});
   void KillWorker(const std::string& name);
   void AwaitWorker(const std::string& name) const;
 

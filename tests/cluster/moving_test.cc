@@ -198,6 +198,25 @@ TEST_F(MovingTest, JoinsAndSplitOperatorsKeepTheirRows) {
               {"spread_sessions", {kSessions, ", parallelism = 2"}}});
 }
 
+TEST_F(MovingTest, SharersThatComeAndGoChangeNothing) {
+  const std::string plain = "SELECT * FROM s WHERE v > 90";
+  const Cases cases = {{"tumbling", {kTumbling}},
+                       {"twin", {kTumbling}},
+                       {"plain", {plain}},
+                       {"spread", {kSliding, ", parallelism = 2"}},
+                       {"spread_twin", {kSliding, ", parallelism = 2"}}};
+  Start(cases);
+  for (const auto& [name, query] : cases) {
+    cluster.Submit(absl::Substitute("$0 INTO Void(host = 'cloud') SET(name = 'guest' $1)",
+                                    query.select, query.settings));
+    cluster.Do({"move", "guest"});
+    cluster.Do({"move", name});
+    cluster.Do({"stop", "guest"});
+    EXPECT_EQ(cluster.StatusOf("guest")["state"].text(), "stopped");
+  }
+  FinishAndCompare(cases);
+}
+
 TEST_F(MovingTest, DrainingEmptiesAGatewayAndACloudWorker) {
   const Cases cases = {{"sessions", {kSessions, ", placement = 'fog'"}},
                        {"spread", {kSliding, ", parallelism = 2"}}};

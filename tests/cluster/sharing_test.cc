@@ -1,8 +1,5 @@
 // Queries on one live source: they have one connection, and each gives what it would give alone.
-#include <fcntl.h>
 #include <unistd.h>
-
-#include <array>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -70,17 +67,7 @@ class SharingTest : public testing::Test {
   }
 
   std::string ReadStalledSink() {
-    const FileDescriptor reader(
-        open((cluster.folder().path() / "stalled.csv").c_str(), O_RDONLY | O_CLOEXEC));
-    stalled_sink = FileDescriptor();
-    std::string rows;
-    std::array<char, size_t{1} << 16> buffer{};
-    ssize_t size = 0;
-    while ((size = read(reader.number(), buffer.data(), buffer.size())) > 0) {
-      rows.append(buffer.data(), size);
-    }
-    EXPECT_EQ(size, 0);
-    return rows;
+    return cluster.folder().ReadPipe("stalled.csv", std::move(stalled_sink));
   }
 
   Cluster cluster;
@@ -93,7 +80,6 @@ class SharingTest : public testing::Test {
 constexpr const char* kSliding =
     "SELECT start, SUM(n) FROM s WINDOW SLIDING(ts, SIZE 2 SEC, ADVANCE BY 1 SEC)";
 
-// On the cloud worker the whole aggregate is shared, and on the edge its partial half.
 class SharedAggregateTest : public SharingTest, public testing::WithParamInterface<std::string> {};
 
 TEST_P(SharedAggregateTest, ALaterQueryJoinsAtTheNextWholeWindowAndOutlivesTheFirst) {
@@ -105,6 +91,7 @@ TEST_P(SharedAggregateTest, ALaterQueryJoinsAtTheNextWholeWindowAndOutlivesTheFi
                  Named("rows", "SELECT n FROM s WHERE n > 8"));
   Send("2600,8\n3500,16\n4500,32\n");
   for (const char* query : {"later", "mover"}) cluster.AwaitCount(query, "rows_in", 3);
+  cluster.AwaitCount("first", "rows_out", 3);
   EXPECT_THAT(cluster.Nebuli({"status", "later"}).output, HasSubstr("shared by 3"));
 
   cluster.Do({"stop", "first"});

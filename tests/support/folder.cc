@@ -29,6 +29,12 @@ void Folder::Write(const std::string& name, absl::string_view content) const {
 
 std::string Folder::Read(const std::string& name) const { return ReadFile(path_ / name); }
 
+std::string Folder::ReadPipe(const std::string& name, FileDescriptor own_end) const {
+  std::ifstream pipe(path_ / name, std::ios::binary);
+  own_end = FileDescriptor();
+  return {std::istreambuf_iterator<char>(pipe), {}};
+}
+
 FileDescriptor Folder::MakePipe(const std::string& name) const {
   NES_CHECK(mkfifo((path_ / name).c_str(), 0600) == 0);
   // Opened for reading too, so that this need not wait for the query.

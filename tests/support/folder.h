@@ -26,6 +26,9 @@ class Folder {
   // Makes a named pipe, and returns its writing end. Closing that ends the pipe's input.
   FileDescriptor MakePipe(const std::string& name) const;
 
+  // Closes `own_end`, which MakePipe gave, and reads until the other writers have left too.
+  std::string ReadPipe(const std::string& name, FileDescriptor own_end) const;
+
  private:
   std::filesystem::path path_;
 };

@@ -17,6 +17,7 @@ class Json {
   const std::string& text() const;
   int64_t number() const;
   bool boolean() const;
+  bool is_null() const { return value_.has_null_value(); }
 
  private:
   explicit Json(google::protobuf::Value value) : value_(std::move(value)) {}

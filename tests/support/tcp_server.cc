@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 #include <netinet/in.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #include "gtest/gtest.h"
@@ -23,12 +24,19 @@ TcpServer::TcpServer() : socket_(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | S
 void TcpServer::Listen() const { NES_CHECK(listen(socket_.number(), SOMAXCONN) == 0); }
 
 FileDescriptor TcpServer::Accept() const {
-  int client = -1;
+  FileDescriptor client;
   EXPECT_TRUE(Eventually([&] {
-    client = accept4(socket_.number(), nullptr, nullptr, SOCK_CLOEXEC);
-    return client >= 0;
+    client = AcceptBriefly();
+    return client.number() >= 0;
   }));
-  return FileDescriptor(client);
+  return client;
+}
+
+FileDescriptor TcpServer::AcceptBriefly() const {
+  constexpr int kMilliseconds = 20;
+  pollfd waiting{.fd = socket_.number(), .events = POLLIN};
+  poll(&waiting, 1, kMilliseconds);
+  return FileDescriptor(accept4(socket_.number(), nullptr, nullptr, SOCK_CLOEXEC));
 }
 
 void TcpServer::Reset(FileDescriptor client) {

@@ -16,6 +16,9 @@ class TcpServer {
   // Waits for a client, but not for ever.
   FileDescriptor Accept() const;
 
+  // Closed if none has come within a moment.
+  FileDescriptor AcceptBriefly() const;
+
   // Breaks a connection, instead of closing it in order.
   static void Reset(FileDescriptor client);
 

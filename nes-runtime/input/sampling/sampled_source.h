@@ -34,6 +34,7 @@ class SampledSource final : public Source {
   void Start(Wake wake) override;
   std::optional<Block> Claim() override;
   void Drain() override { source_->Drain(); }
+  void SetPollInterval(absl::Duration interval) override { source_->SetPollInterval(interval); }
 
  private:
   class Relay;
