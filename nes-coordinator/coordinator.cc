@@ -30,6 +30,15 @@ std::set<std::string> MissingWorkers(absl::Span<const PlannedQuery> queries,
   return missing;
 }
 
+void AddRunning(const std::string& name, const PlannedQuery& query, ClusterView& cluster) {
+  cluster.slots[name] = query.forecast.slots;
+  if (!query.lineage.has_grown) return;
+  query.whole->ForEach([&](const Plan& step) {
+    const auto* source = step.As<plan::Source>();
+    if (source != nullptr && source->physical_id != 0) cluster.grown.insert(source->physical_id);
+  });
+}
+
 // To a client, Unavailable means that the coordinator itself cannot be reached.
 absl::Status ForClient(const absl::Status& status) {
   return absl::IsUnavailable(status) ? absl::FailedPreconditionError(status.message()) : status;
@@ -214,7 +223,7 @@ ClusterView Coordinator::View() const {
   if (!cluster.is_embedded()) cluster.readings = monitor_.workers();
   for (const auto& query : queries_.Listed()) {
     cluster.queries.push_back(query->name());
-    if (!query->has_ended()) cluster.slots[query->name()] = query->plan()->forecast.slots;
+    if (!query->has_ended()) AddRunning(query->name(), *query->plan(), cluster);
   }
   const std::scoped_lock lock(catalog_mutex_);
   cluster.catalog = catalog_;

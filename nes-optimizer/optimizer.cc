@@ -80,7 +80,8 @@ absl::StatusOr<Forecast> Check(const Plan& placed, const Router& router,
 }  // namespace
 
 absl::StatusOr<PlacedQuery> Optimize(const Plan& query, const PlacementRequest& request) {
-  Lineage lineage = request.lineage != nullptr ? *request.lineage : Lineage();
+  Lineage lineage =
+      request.lineage != nullptr ? *request.lineage : Lineage{.has_grown = request.has_grown};
   if (lineage.default_worker.empty()) {
     NES_ASSIGN_OR_RETURN(lineage.default_worker, DefaultWorker(request.topology));
   }
@@ -95,7 +96,8 @@ absl::StatusOr<PlacedQuery> Optimize(const Plan& query, const PlacementRequest& 
                                          .sink = sink,
                                          .splits_by_tags = request.strategy.splits_by_tags,
                                          .parallelism = request.parallelism,
-                                         .lineage = request.lineage}));
+                                         .lineage = request.lineage,
+                                         .has_grown = lineage.has_grown}));
   if (request.lineage == nullptr) lineage.split_by_tags = distributed.split_by_tags;
   const PlanGraph pieces =
       ToGraph(Plan(query.operation(), {distributed.plan}, last), router, request);

@@ -21,6 +21,7 @@ struct PlacementRequest {
   const PlacementStrategy& strategy;
   size_t parallelism = 1;            // Over how many cloud workers keyed operators are spread.
   const Lineage* lineage = nullptr;  // If the query is running.
+  bool has_grown = false;            // A new query is to be planned as if it had. See Lineage.
 };
 
 // What the cost model expects of a placed query.

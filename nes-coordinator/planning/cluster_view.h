@@ -1,6 +1,7 @@
 // What planning knows of the cluster.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <set>
 #include <string>
@@ -22,6 +23,7 @@ struct ClusterView {
   std::map<std::string, WorkerReadings> readings;
   std::map<std::string, std::map<std::string, size_t>> slots;  // By running query, then by worker.
   Recall recall;
+  std::set<uint64_t> grown;  // The physical sources of the running queries that have gained some.
   std::set<std::string> drained;
 
   bool is_embedded() const { return !implicit_worker.empty(); }

@@ -28,6 +28,14 @@ absl::Status NoRoomAwayFrom(const std::set<std::string>& avoided, const std::str
       placement, absl::StrJoin(avoided, "` and `")));
 }
 
+// Then it needs the same plan as the running queries, to share their operators.
+bool ReadsGrownSource(const Plan& plan, const ClusterView& cluster) {
+  if (const auto* source = plan.As<plan::Source>())
+    return cluster.grown.contains(source->physical_id);
+  return std::ranges::any_of(plan.inputs(),
+                             [&](const Plan& input) { return ReadsGrownSource(input, cluster); });
+}
+
 }  // namespace
 
 std::vector<std::string> PlannedQuery::Workers() const {
@@ -42,12 +50,13 @@ std::vector<std::string> PlannedQuery::Workers() const {
 }
 
 absl::StatusOr<PlannedQuery> Place(const sql::BoundQuery& query, const std::string& placement,
-                                   const Topology& topology, const Recall& recall,
+                                   const Topology& topology, const ClusterView& cluster,
                                    const Lineage* lineage) {
   NES_ASSIGN_OR_RETURN(const PlacementStrategy* strategy,
                        Registry<PlacementStrategy>::Get(placement, "placement"));
-  NES_ASSIGN_OR_RETURN(PlacedQuery placed, Optimize(query.plan, {topology, recall, *strategy,
-                                                                 query.parallelism, lineage}));
+  NES_ASSIGN_OR_RETURN(PlacedQuery placed,
+                       Optimize(query.plan, {topology, cluster.recall, *strategy, query.parallelism,
+                                             lineage, ReadsGrownSource(query.plan, cluster)}));
   return PlannedQuery{.name = query.name,
                       .placement = strategy->name,
                       .fragments = std::move(placed.fragments),
@@ -77,7 +86,7 @@ absl::StatusOr<PlannedQuery> Revise(const PlannedQuery& running, const Revision&
   const std::set<std::string> avoided = revision.avoided.value_or(running.avoided);
   cluster.slots.erase(running.name);
   absl::StatusOr<PlannedQuery> next =
-      Place(*bound, placement, TopologyFor(cluster, avoided), cluster.recall, &lineage);
+      Place(*bound, placement, TopologyFor(cluster, avoided), cluster, &lineage);
   if (absl::IsResourceExhausted(next.status()) && !avoided.empty())
     return NoRoomAwayFrom(avoided, placement);
   NES_RETURN_IF_ERROR(next.status());

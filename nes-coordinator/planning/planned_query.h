@@ -36,7 +36,7 @@ struct PlannedQuery {
 
 // `placement` is the name of a strategy. `lineage` is null unless the query is running.
 absl::StatusOr<PlannedQuery> Place(const sql::BoundQuery& query, const std::string& placement,
-                                   const Topology& topology, const Recall& recall,
+                                   const Topology& topology, const ClusterView& cluster,
                                    const Lineage* lineage = nullptr);
 
 // What is to be different under a running query's next placement.

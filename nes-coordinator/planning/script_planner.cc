@@ -20,7 +20,7 @@ constexpr size_t kMostRequests = 1000;
 absl::StatusOr<PlannedQuery> PlaceFirst(const sql::BoundQuery& query, const std::string& placement,
                                         const Topology& topology, const ClusterView& cluster) {
   absl::StatusOr<PlannedQuery> placed =
-      Place(query, query.placement.empty() ? placement : query.placement, topology, cluster.recall);
+      Place(query, query.placement.empty() ? placement : query.placement, topology, cluster);
   // What is missing may be something that a worker brings along in its own flags.
   const auto is_connected = [&](const auto& worker) {
     return cluster.connected.contains(worker.first);
