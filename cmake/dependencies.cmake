@@ -8,6 +8,7 @@ find_package(FastFloat CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
+find_package(SQLite3 REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(RE2_LIBRARY re2 REQUIRED)  # Debian 12 has no CMake package for it.

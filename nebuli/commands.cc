@@ -27,14 +27,19 @@ using Submitted = proto::Submission::Query;
 
 constexpr std::chrono::seconds kAnswerTime(3);
 
-// Submits the script, and calls `use` with Ctrl-C set to stop its queries.
-absl::Status WithSubmission(const Client& client, const proto::Script& script,
+// Submits the script, and calls `use` with Ctrl-C set to stop its queries, unless they are to be
+// resumed.
+absl::Status WithSubmission(const Client& client, const proto::Script& script, bool is_resumable,
                             absl::FunctionRef<absl::Status(const proto::Submission&)> use) {
   std::promise<proto::Submission> promise;
   std::future<proto::Submission> answer = promise.get_future();
   // Rows may flow a moment before the answer is here. A longer wait is for workers, so nothing
   // runs.
   const InterruptWatch watch([&] {
+    if (is_resumable) {
+      Tell("Interrupted. The same command goes on from here.");
+      return false;
+    }
     if (answer.wait_for(kAnswerTime) != std::future_status::ready) return false;
     StopAll(client, NamesOfQueries(answer.get()));
     return true;
@@ -52,8 +57,9 @@ bool OnlyDefines(const proto::Submission& submission) {
          submission.dropped().empty();
 }
 
-absl::Status SubmitAndSeeThrough(const Client& client, const proto::Script& script) {
-  return WithSubmission(client, script, [&](const proto::Submission& submission) {
+absl::Status SubmitAndSeeThrough(const Client& client, const proto::Script& script,
+                                 bool is_resumable) {
+  return WithSubmission(client, script, is_resumable, [&](const proto::Submission& submission) {
     if (OnlyDefines(submission)) Tell("warning: The script has no SELECT, so nothing ran.");
     return SeeThrough(client, ResultsOf(submission), NamesOfQueries(submission));
   });
@@ -62,8 +68,8 @@ absl::Status SubmitAndSeeThrough(const Client& client, const proto::Script& scri
 }  // namespace
 
 absl::Status RunScript(const Client& client, const proto::Script& script,
-                       const std::string& statistics_path) {
-  if (statistics_path.empty()) return SubmitAndSeeThrough(client, script);
+                       const std::string& statistics_path, bool is_resumable) {
+  if (statistics_path.empty()) return SubmitAndSeeThrough(client, script, is_resumable);
   for (const proto::Script::Part& part : script.parts()) {
     if (std::error_code error; std::filesystem::equivalent(part.origin(), statistics_path, error)) {
       return InvalidInput("--stats would overwrite the script '%s'.", statistics_path);
@@ -72,7 +78,7 @@ absl::Status RunScript(const Client& client, const proto::Script& script,
   // Opened first, so that a mistake in the path shows at once and no query can use the file.
   NES_ASSIGN_OR_RETURN(const LockedFile file, LockedFile::Open(FileRoot(), statistics_path,
                                                                O_WRONLY | O_CREAT | O_APPEND));
-  absl::Status status = SubmitAndSeeThrough(client, script);
+  absl::Status status = SubmitAndSeeThrough(client, script, is_resumable);
   if (absl::IsResourceExhausted(status)) return status;  // It may be this file that is in use.
   NES_ASSIGN_OR_RETURN(const proto::StatusReply statistics, client.GetStatus(""));
   const std::string name = absl::StrCat("'", statistics_path, "'");
@@ -82,14 +88,16 @@ absl::Status RunScript(const Client& client, const proto::Script& script,
 }
 
 absl::Status SubmitScript(const Client& client, const proto::Script& script, bool waits) {
-  return WithSubmission(client, script, [&](const proto::Submission& submission) {
-    if (waits || std::ranges::any_of(submission.queries(), &Submitted::returns_rows)) {
-      return SeeThrough(client, ResultsOf(submission), NamesOfQueries(submission));
-    }
-    for (const Submitted& query : submission.queries()) Tell(query.name() + " started.");
-    if (OnlyDefines(submission)) Tell("The definitions are stored. The script has no SELECT.");
-    return PrintResults(client, ResultsOf(submission));
-  });
+  return WithSubmission(
+      client, script, /*is_resumable=*/false, [&](const proto::Submission& submission) {
+        if (waits || std::ranges::any_of(submission.queries(), &Submitted::returns_rows)) {
+          return SeeThrough(client, ResultsOf(submission), NamesOfQueries(submission));
+        }
+        for (const Submitted& query : submission.queries())
+          Tell(query.name() + (query.was_running() ? " is running already." : " started."));
+        if (OnlyDefines(submission)) Tell("The definitions are stored. The script has no SELECT.");
+        return PrintResults(client, ResultsOf(submission));
+      });
 }
 
 absl::Status ExplainScript(const Client& client, const proto::Script& script, bool with_mlir) {

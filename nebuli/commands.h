@@ -11,9 +11,10 @@
 namespace nes {
 
 // Submits the script, prints the rows that its queries return, and waits for all of them. Ctrl-C
-// stops them. If `statistics_path` is not empty, writes their status there at the end.
+// stops them, or if the run `is_resumable`, ends the process. If `statistics_path` is not empty,
+// writes their status there at the end.
 absl::Status RunScript(const Client& client, const proto::Script& script,
-                       const std::string& statistics_path);
+                       const std::string& statistics_path, bool is_resumable);
 
 // Returns once the queries have started, unless `waits` or one of them returns rows.
 absl::Status SubmitScript(const Client& client, const proto::Script& script, bool waits);

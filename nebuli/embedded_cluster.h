@@ -13,7 +13,8 @@ namespace nes {
 // and channels, but with no open port. Each worker starts when a query first needs it.
 class EmbeddedCluster {
  public:
-  // Every worker is like `workers`, but for its name.
+  // Every worker is like `workers`, but for its name. If that has a data directory, the cluster
+  // keeps one script there, until all its queries have ended and the cluster is destroyed.
   static absl::StatusOr<std::unique_ptr<EmbeddedCluster>> Start(WorkerSettings workers);
 
   virtual ~EmbeddedCluster() = default;

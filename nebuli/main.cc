@@ -23,7 +23,6 @@ struct Flags {
   std::string server;
   ScriptArguments script;
   WorkerSettings workers;
-  std::string data_dir;
   std::string statistics_path;
   std::string query;
   std::string worker;
@@ -66,7 +65,8 @@ void DeclareRun(CLI::App& program, Flags& flags) {
       ->check(CLI::Range(size_t{1}, kMostThreads));
   run.add_option("--stats", flags.statistics_path, "Write the queries' statistics there, as JSON")
       ->type_name("FILE");
-  run.add_option("--data-dir", flags.data_dir, "Reserved: this version stores nothing")
+  run.add_option("--data-dir", flags.workers.data_dir,
+                 "Keep its progress there, so that the same command resumes it")
       ->type_name("DIR");
   // Hidden: tests use it to put block boundaries everywhere.
   run.add_option("--block-size", flags.workers.block_size)
@@ -127,15 +127,13 @@ absl::Status ExecuteEmbedded(const std::string& command, Flags flags) {
   if (!flags.server.empty()) {
     return InvalidInput("`run` uses no coordinator. Leave out -s, or use `submit --wait`.");
   }
-  if (!flags.data_dir.empty()) {
-    absl::FPrintF(stderr,
-                  "warning: --data-dir has no effect in this version: nothing is stored.\n");
-  }
   flags.workers.block_size = std::bit_floor(flags.workers.block_size);
   NES_ASSIGN_OR_RETURN(const auto cluster, EmbeddedCluster::Start(flags.workers));
   if (command == "describe") return DescribeFile(cluster->client(), flags.path, flags.options);
   NES_ASSIGN_OR_RETURN(const proto::Script script, ReadScript(flags.script));
-  if (command == "run") return RunScript(cluster->client(), script, flags.statistics_path);
+  if (command == "run")
+    return RunScript(cluster->client(), script, flags.statistics_path,
+                     /*is_resumable=*/!flags.workers.data_dir.empty());
   return ExplainScript(cluster->client(), script, flags.with_mlir);
 }
 

@@ -14,4 +14,7 @@ inline constexpr QueryId kFirstStageId{uint64_t{1} << 63};
 // Unique within one generation of a query.
 enum class ChannelId : uint32_t {};
 
+// A random number other than 0, to tell things apart whose makers know nothing of each other.
+uint64_t MakeUniqueNumber();
+
 }  // namespace nes

@@ -39,6 +39,27 @@ void AddRunning(const std::string& name, const PlannedQuery& query, ClusterView&
   });
 }
 
+proto::Command::Welcome MakeWelcome(const Database* database) {
+  proto::Command::Welcome welcome;
+  welcome.set_identity(database != nullptr ? database->identity() : MakeUniqueNumber());
+  welcome.set_is_durable(database != nullptr);
+  return welcome;
+}
+
+// Not those that were running already, and have been submitted again.
+QueryCatalog::Queries NewAmong(QueryCatalog::Queries queries) {
+  std::erase_if(queries, std::mem_fn(&Query::has_started));
+  return queries;
+}
+
+void GiveUp(const QueryCatalog::Queries& queries, const absl::Status& reason) {
+  const absl::Time deadline = absl::Now() + kPreparationTime;
+  for (const std::shared_ptr<Query>& query : queries) {
+    query->Fail(reason);
+    query->AwaitEnd(deadline);  // So that its name and its files are free for another try.
+  }
+}
+
 // To a client, Unavailable means that the coordinator itself cannot be reached.
 absl::Status ForClient(const absl::Status& status) {
   return absl::IsUnavailable(status) ? absl::FailedPreconditionError(status.message()) : status;
@@ -50,7 +71,8 @@ Coordinator::Coordinator(CoordinatorSettings settings, Network& network)
     : settings_(std::move(settings)),
       workers_({.on_message = std::bind_front(&Coordinator::OnMessage, this),
                 .on_arrival = std::bind_front(&Coordinator::OnArrival, this),
-                .on_lost = std::bind_front(&Coordinator::OnWorkerLost, this)}),
+                .on_lost = std::bind_front(&Coordinator::OnWorkerLost, this)},
+               MakeWelcome(settings_.database)),
       queries_(workers_, monitor_),
       client_service_(MakeClientService(*this)),
       endpoint_(network),
@@ -70,6 +92,7 @@ Coordinator::Coordinator(CoordinatorSettings settings, Network& network)
 absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(CoordinatorSettings settings,
                                                                 Network& network) {
   std::unique_ptr<Coordinator> self(new Coordinator(std::move(settings), network));
+  NES_RETURN_IF_ERROR(self->Restore());
   // Calls may come before Open has noted the port, which a submission needs.
   const std::scoped_lock lock(self->submission_mutex_);
   NES_RETURN_IF_ERROR(self->endpoint_.Open(
@@ -93,19 +116,21 @@ Coordinator::~Coordinator() {
 
 absl::StatusOr<proto::Submission> Coordinator::Submit(const proto::Script& script,
                                                       absl::FunctionRef<bool()> has_left) {
+  if (interrupted_run_) return ResumeRun(script);
   proto::Submission submission;
   SourceChanges::Round round;
   NES_RETURN_IF_ERROR(
       WithPlan(script, Purpose::kRun, /*needs_workers=*/true, [&](PlannedScript planned) {
         if (has_left()) return absl::CancelledError("The client has left.");
-        NES_ASSIGN_OR_RETURN(submission, Execute(std::move(planned), round));
+        NES_ASSIGN_OR_RETURN(submission, Execute(script, std::move(planned), round));
         return absl::OkStatus();
       }));
   for (const std::string& note : SourceChanges::Await(round)) submission.add_notes(note);
   return submission;
 }
 
-absl::StatusOr<proto::Submission> Coordinator::Execute(PlannedScript planned,
+absl::StatusOr<proto::Submission> Coordinator::Execute(const proto::Script& script,
+                                                       PlannedScript planned,
                                                        SourceChanges::Round& round) {
   proto::Submission submission;
   RequestRunner requests(planned.requests, submission);
@@ -113,20 +138,28 @@ absl::StatusOr<proto::Submission> Coordinator::Execute(PlannedScript planned,
   QueryCatalog::Queries running = queries_.Listed();
   std::erase_if(running, std::mem_fn(&Query::has_ended));
   NES_ASSIGN_OR_RETURN(const auto queries, AddPrepared(std::move(planned.queries)));
+  for (const std::string& note : planned.notes) submission.add_notes(note);
+  for (const std::shared_ptr<Query>& query : queries) {
+    proto::Submission::Query& entry = *submission.add_queries();
+    entry.set_name(query->name());
+    entry.set_returns_rows(query->returns_rows());
+    entry.set_was_running(query->has_started());
+    if (std::string note = ExplainVolatility(*query); !note.empty())
+      submission.add_notes(std::move(note));
+  }
+  const QueryCatalog::Queries added = NewAmong(queries);
+  if (absl::Status stored = Store(script, planned.catalog, added, submission); !stored.ok()) {
+    GiveUp(added, stored);
+    return stored;
+  }
   if (!running.empty()) {
     ClusterView after = View();
     const Catalog before = std::exchange(after.catalog, planned.catalog);
     round = source_changes_.Prepare(before, after, running);
   }
-  for (const std::shared_ptr<Query>& query : queries) query->Start();
+  for (const std::shared_ptr<Query>& query : added) query->Start();
   SourceChanges::Carry(round, running);
   requests.AfterDeployment(queries);
-  for (const std::shared_ptr<Query>& query : queries) {
-    proto::Submission::Query& entry = *submission.add_queries();
-    entry.set_name(query->name());
-    entry.set_returns_rows(query->returns_rows());
-  }
-  for (const std::string& note : planned.notes) submission.add_notes(note);
   const std::scoped_lock lock(catalog_mutex_);
   if (!settings_.launch_worker && catalog_.workers != planned.catalog.workers) survey_.NoteChange();
   catalog_ = std::move(planned.catalog);
@@ -266,7 +299,7 @@ absl::Status Coordinator::ReportMissing(const std::set<std::string>& missing) co
 absl::StatusOr<QueryCatalog::Queries> Coordinator::AddPrepared(std::vector<PlannedQuery> plans) {
   for (int attempt = 1;; ++attempt) {
     NES_ASSIGN_OR_RETURN(QueryCatalog::Queries queries, queries_.Add(plans));
-    const absl::Status prepared = Prepare(queries);
+    const absl::Status prepared = Prepare(NewAmong(queries));
     if (prepared.ok()) return queries;
     if (!absl::IsAborted(prepared) || attempt == kMostAttempts) return prepared;
     for (size_t index = 0; index < plans.size(); ++index)
@@ -275,28 +308,33 @@ absl::StatusOr<QueryCatalog::Queries> Coordinator::AddPrepared(std::vector<Plann
 }
 
 absl::Status Coordinator::Prepare(const QueryCatalog::Queries& queries) {
+  const Registrations connected = workers_.connected();
+  const auto has_storage = [&](const std::string& worker) {
+    return connected.contains(worker) && connected.at(worker).identity() != 0;
+  };
   for (const std::shared_ptr<Query>& query : queries) {
     if (query->returns_rows()) {
-      query->results().ReceiveFrom(
-          ChannelReceiver::Open(channels_, {.query = query->id(), .peer = "the sink's worker"}));
+      const ChannelEnd end{.query = query->id(), .peer = "the sink's worker"};
+      query->results().ReceiveFrom(ChannelReceiver::Open(channels_.MakeReceiverLine(end), end));
+    } else if (std::ranges::all_of(query->plan()->Workers(), has_storage)) {
+      query->MakeDurable(connected);
     }
-    query->Prepare(stages_.Assign(query->plan()->fragments), /*describe_only=*/false);
+    query->Prepare(query->is_durable() ? StageUses() : stages_.Assign(query->plan()->fragments),
+                   /*describe_only=*/false);
   }
   const absl::Time deadline = absl::Now() + kPreparationTime;
   absl::Status status;
   for (const std::shared_ptr<Query>& query : queries) status.Update(query->AwaitPrepared(deadline));
-  if (status.ok()) return status;
-  for (const std::shared_ptr<Query>& query : queries) {
-    query->Fail(absl::AbortedError("Another query of the same script could not start."));
-    query->AwaitEnd(deadline);  // So that its name and its files are free for another try.
-  }
+  if (!status.ok())
+    GiveUp(queries, absl::AbortedError("Another query of the same script could not start."));
   return status;
 }
 
 // One that was drained and has been restarted is back in service.
-void Coordinator::OnArrival(const std::string& worker) {
+void Coordinator::OnArrival(const proto::Registration& registration) {
+  Reconcile(registration);
   if (settings_.launch_worker) return;
-  drains_.Undo(worker);
+  drains_.Undo(registration.name());
   source_changes_.NoteArrival();
   survey_.NoteChange();
 }
@@ -322,6 +360,8 @@ void Coordinator::OnMessage(const std::string& worker, const proto::WorkerMessag
   } else if (message.has_report()) {
     if (const auto query = queries_.Find(QueryId{message.report().query()})) {
       query->OnReport(worker, message.report());
+      // Nobody restarts an embedded worker, short of running the script again.
+      if (settings_.launch_worker) query->GiveUpIfHalted();
     }
   } else if (message.has_saved_state()) {
     if (const auto query = queries_.Find(QueryId{message.saved_state().query()})) {

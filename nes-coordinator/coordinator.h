@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -32,6 +33,9 @@ struct CoordinatorSettings {
   // How long a submission waits for workers that have yet to register.
   absl::Duration worker_wait = absl::Seconds(10);
   OverloadPolicy overload;
+  // Null, or it must outlive the coordinator. With `launch_worker` it holds one script, whose
+  // queries go on when that is submitted again.
+  Database* database = nullptr;
   // If set, no worker is expected to come by itself. This starts each one that a query needs.
   std::function<absl::Status(const std::string& name, const Address& coordinator)> launch_worker;
 };
@@ -68,7 +72,8 @@ class Coordinator {
   absl::Status WithPlan(const proto::Script& script, Purpose purpose, bool needs_workers,
                         absl::FunctionRef<absl::Status(PlannedScript)> use);
   ClusterView View() const;
-  absl::StatusOr<proto::Submission> Execute(PlannedScript planned, SourceChanges::Round& round);
+  absl::StatusOr<proto::Submission> Execute(const proto::Script& script, PlannedScript planned,
+                                            SourceChanges::Round& round);
   absl::StatusOr<std::string> Describe(const PlannedQuery& plan, bool with_mlir);
   absl::StatusOr<Inspection> Inspect(const std::string& worker, const InspectionRequest& request);
   absl::Status Provide(const std::set<std::string>& missing);
@@ -76,9 +81,18 @@ class Coordinator {
   absl::Status ReportMissing(const std::set<std::string>& missing) const;
   absl::StatusOr<QueryCatalog::Queries> AddPrepared(std::vector<PlannedQuery> plans);
   absl::Status Prepare(const QueryCatalog::Queries& queries);
-  void OnArrival(const std::string& worker);
+  void OnArrival(const proto::Registration& registration);
   void OnWorkerLost(const std::string& worker);
   void OnMessage(const std::string& worker, const proto::WorkerMessage& message);
+
+  // These are in coordinator_storage.cc.
+  absl::Status Restore();
+  absl::StatusOr<proto::Submission> ResumeRun(const proto::Script& script);
+  absl::Status Store(const proto::Script& script, const Catalog& catalog,
+                     const QueryCatalog::Queries& queries,
+                     const proto::Submission& submission) const;
+  void Reconcile(const proto::Registration& registration);
+  std::string ExplainVolatility(const Query& query) const;
 
   const CoordinatorSettings settings_;
   Monitor monitor_;
@@ -92,6 +106,7 @@ class Coordinator {
   std::mutex submission_mutex_;
   mutable std::mutex catalog_mutex_;
   Catalog catalog_;
+  std::optional<Database::Run> interrupted_run_;
   StageCatalog stages_;
   Mover mover_;
   Drains drains_{mover_};

@@ -1,3 +1,4 @@
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -57,7 +58,7 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
       ->capture_default_str();
   program.add_option("--http", flags.http, "Reserved: this version serves no HTTP")
       ->type_name("HOST:PORT");
-  program.add_option("--data-dir", flags.data_dir, "Reserved: this version stores nothing")
+  program.add_option("--data-dir", flags.data_dir, "Where it keeps its definitions and queries")
       ->type_name("DIR");
   AddConfigFlag(program);
 }
@@ -68,8 +69,10 @@ absl::Status Serve(const Flags& flags) {
   if (flags.overload_seconds) settings.overload.duration = absl::Seconds(*flags.overload_seconds);
   NES_ASSIGN_OR_RETURN(settings.listen, Address::Parse(flags.listen));
   if (!flags.http.empty()) spdlog::warn("--http has no effect in this version: nothing is served.");
+  std::unique_ptr<Database> database;
   if (!flags.data_dir.empty()) {
-    spdlog::warn("--data-dir has no effect in this version: catalogs do not survive a restart.");
+    NES_ASSIGN_OR_RETURN(database, Database::Open(flags.data_dir));
+    settings.database = database.get();
   }
   const std::unique_ptr<Network> network = MakeTcpNetwork();
   NES_ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Start(settings, *network));

@@ -38,6 +38,18 @@ absl::Status Check(const proto::Registration& registration) {
   return Address::Parse(registration.address()).status();
 }
 
+// Its queries would be unknown here, and so be aborted, though their coordinator may come back.
+absl::Status CheckAllegiance(const proto::Registration& registration,
+                             const proto::Command::Welcome& own) {
+  const proto::Command::Welcome& last = registration.last_welcome();
+  if (registration.durable_queries().empty() || !last.is_durable() ||
+      last.identity() == own.identity())
+    return absl::OkStatus();
+  return InvalidInput(
+      "It has durable queries of a coordinator with another data directory. Start the coordinator "
+      "with that one, or to give them up, empty the worker's.");
+}
+
 // A worker that listens on all interfaces is reached at the one that it called from. If that is
 // loopback the wildcard stays, and each peer puts the coordinator's host in its place.
 std::string DialableAddress(const std::string& listening, absl::string_view peer) {
@@ -58,6 +70,7 @@ struct WorkerRegistry::State {
   };
 
   Handlers handlers;
+  proto::Command::Welcome welcome;
   proto::WorkerControl::AsyncService service;
 
   std::mutex mutex;
@@ -67,8 +80,9 @@ struct WorkerRegistry::State {
   bool is_waiting_over = false;
 
   absl::Status Admit(const std::shared_ptr<ControlStream>& stream,
-                     proto::Registration registration) {
+                     proto::Registration& registration) {
     NES_RETURN_IF_ERROR(Check(registration));
+    NES_RETURN_IF_ERROR(CheckAllegiance(registration, welcome));
     registration.set_address(DialableAddress(registration.address(), stream->peer()));
     const std::string name = registration.name();
     const std::scoped_lock lock(mutex);
@@ -80,9 +94,9 @@ struct WorkerRegistry::State {
                          .on_closed = [this, name](const absl::Status&) {
                            Remove(name);
                          }});
-    proto::Command welcome;
-    welcome.mutable_welcome();
-    stream->Send(std::move(welcome));
+    proto::Command command;
+    *command.mutable_welcome() = welcome;
+    stream->Send(std::move(command));
     ++arrivals;
     changed.notify_all();
     spdlog::info("Worker `{}` has registered, at {}.", name, registration.address());
@@ -99,8 +113,8 @@ struct WorkerRegistry::State {
   }
 };
 
-WorkerRegistry::WorkerRegistry(Handlers handlers)
-    : state_(std::make_unique<State>(std::move(handlers))) {}
+WorkerRegistry::WorkerRegistry(Handlers handlers, proto::Command::Welcome welcome)
+    : state_(std::make_unique<State>(std::move(handlers), std::move(welcome))) {}
 
 WorkerRegistry::~WorkerRegistry() = default;
 
@@ -108,10 +122,9 @@ grpc::Service* WorkerRegistry::service() { return &state_->service; }
 
 void WorkerRegistry::Serve(Endpoint& endpoint) {
   const auto await_registration = [this](const std::shared_ptr<ControlStream>& stream) {
-    const auto on_first_message = [this, stream](const proto::WorkerMessage& message) {
-      const absl::Status admitted = state_->Admit(stream, message.registration());
-      admitted.ok() ? state_->handlers.on_arrival(message.registration().name())
-                    : stream->Close(admitted);
+    const auto on_first_message = [this, stream](proto::WorkerMessage message) {
+      const absl::Status admitted = state_->Admit(stream, *message.mutable_registration());
+      admitted.ok() ? state_->handlers.on_arrival(message.registration()) : stream->Close(admitted);
     };
     stream->SetHandlers({.on_message = on_first_message, .on_closed = [](const absl::Status&) {
                          }});

@@ -22,11 +22,11 @@ class WorkerRegistry {
   // They run on the endpoint's thread, without the registry's lock.
   struct Handlers {
     std::function<void(const std::string& worker, proto::WorkerMessage)> on_message;
-    std::function<void(const std::string& worker)> on_arrival;
+    std::function<void(const proto::Registration&)> on_arrival;
     std::function<void(const std::string& worker)> on_lost;
   };
 
-  explicit WorkerRegistry(Handlers handlers);
+  WorkerRegistry(Handlers handlers, proto::Command::Welcome welcome);
   ~WorkerRegistry();
 
   // Open the endpoint with this service, then call Serve. Close the endpoint before this goes.

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <utility>
 
+#include "grpcpp/alarm.h"
 #include "grpcpp/server.h"
 #include "grpcpp/server_builder.h"
 
@@ -49,6 +50,20 @@ void Endpoint::Close() {
   queue_->Shutdown();
   thread_.join();
   server_.reset();
+}
+
+void Endpoint::After(absl::Duration delay, absl::AnyInvocable<void()> action) {
+  const auto alarm = std::make_shared<grpc::Alarm>();
+  const std::scoped_lock lock(mutex_);
+  if (is_closing_) return;
+  streams_[alarm.get()] = [alarm] {
+    alarm->Cancel();
+  };
+  alarm->Set(queue_.get(), std::chrono::system_clock::now() + absl::ToChronoMicroseconds(delay),
+             Tag([this, alarm, action = std::move(action)](bool has_rung) mutable {
+               if (has_rung) action();
+               Release(alarm.get());
+             }));
 }
 
 void* Endpoint::Tag(absl::AnyInvocable<void(bool)> on_completion) {

@@ -10,6 +10,7 @@
 
 #include "absl/functional/any_invocable.h"
 #include "absl/status/status.h"
+#include "absl/time/time.h"
 #include "absl/types/span.h"
 
 #include "nes-rpc/network.h"
@@ -40,6 +41,9 @@ class Endpoint {
   // With the port that was picked.
   const Address& address() const { return address_; }
   Network& network() const { return network_; }
+
+  // Runs `action` on the endpoint's thread after `delay`, unless it closes first.
+  void After(absl::Duration delay, absl::AnyInvocable<void()> action);
 
   // The rest serves Stream.
   grpc::ServerCompletionQueue* queue() const { return queue_.get(); }

@@ -89,8 +89,10 @@ class InProcessNetwork final : public Network {
 
   std::shared_ptr<grpc::Channel> Connect(const Address& address) override {
     const std::scoped_lock lock(mutex_);
-    NES_CHECK(address.port >= 1 && address.port <= channels_.size());
-    return channels_[address.port - 1];
+    // An address from before a restart may lead nowhere yet. The first server then refuses the
+    // call.
+    const bool is_known = address.port >= 1 && address.port <= channels_.size();
+    return channels_[is_known ? address.port - 1 : 0];
   }
 
  private:

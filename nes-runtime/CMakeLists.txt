@@ -1,1 +1,1 @@
-nes_library(runtime PUBLIC nes::plan Boost::headers)
+nes_library(runtime PUBLIC nes::plan Boost::headers PRIVATE ZLIB::ZLIB)

@@ -1,11 +1,16 @@
 #include "nes-worker/deployment.h"
 
+#include <ranges>
 #include <utility>
+
+#include "absl/strings/str_cat.h"
 
 #include "nes-compiler/compiler.h"
 #include "nes-plan/proto/plan_proto.h"
 #include "nes-rpc/control_protocol.h"
+#include "nes-runtime/output/committed_sink.h"
 #include "nes-runtime/output/sink_outlet.h"
+#include "nes-worker/durability/worker_store.h"
 #include "nes-worker/fragment/fragment_report.h"
 #include "nes-worker/sharing/stages.h"
 
@@ -46,6 +51,11 @@ absl::StatusOr<std::unique_ptr<Deployment>> Deployment::Prepare(DeploymentId id,
                                                                 TapReader tap_reader) {
   if (request.fragments().empty()) return InvalidInput("A query needs a fragment.");
   std::unique_ptr<Deployment> deployment(new Deployment(id, resources));
+  if (request.is_durable()) {
+    if (resources.journal == nullptr || !request.stages().empty() || request.has_follows())
+      return InvalidInput("The query cannot be durable here.");
+    deployment->durable_request_ = request;
+  }
   deployment->inherited_ = {request.inherited().begin(), request.inherited().end()};
   deployment->tap_reader_ = std::move(tap_reader);
   if (request.has_follows()) deployment->follows_ = request.follows();
@@ -75,8 +85,7 @@ absl::Status Deployment::Subscribe(const std::vector<Plan>& fragments,
   const auto open_stage = [&](size_t entry) {
     return subscriptions_.at(entry).OpenFeed();
   };
-  for (auto next = stages.rbegin(); next != stages.rend(); ++next) {
-    const auto [entry, terms] = *next;
+  for (const auto& [entry, terms] : std::views::reverse(stages)) {
     if (entry >= entries.size() || !CanBeStage(entries[entry], *terms))
       return InvalidInput("The plan has a stage that cannot be one.");
     NES_ASSIGN_OR_RETURN(
@@ -91,39 +100,63 @@ absl::Status Deployment::Subscribe(const std::vector<Plan>& fragments,
 absl::Status Deployment::AddFragment(const Plan& fragment, const proto::Prepare& request) {
   const size_t first = std::exchange(operators_, operators_ + fragment.size());
   if (subscriptions_.contains(first)) return absl::OkStatus();
-  const Wiring wiring{resources_, request, id_.query, id_.generation};
+  NES_ASSIGN_OR_RETURN(FragmentStore* const store, AddStore(first));
+  Accounts& accounts = accounts_.emplace_back();
+  const Wiring wiring{resources_, request, id_.query, id_.generation, store};
   const auto is_shared = [&](size_t number) {
     return subscriptions_.contains(first + number);
   };
-  const auto open_import = [&](const PipelinePlan& pipeline) {
+  const auto open_import = [&](const PipelinePlan& pipeline, size_t index) {
     return pipeline.is_shared ? subscriptions_.at(first + pipeline.origin_number).OpenFeed()
-                              : wiring.OpenFeed(*pipeline.origin.As<plan::Receive>());
+                              : wiring.OpenFeed(*pipeline.origin.As<plan::Receive>(), index);
   };
   const auto open_outlets = [&] {
     if (IsLast(fragment)) return OpenOutput(fragment, wiring);
     return wiring.OpenOutlets(
         *fragment.As<plan::Send>(), fragment.schema(),
-        [&](const std::string& receiver) -> Traffic& { return accounts_.traffic[receiver]; });
+        [&](const std::string& receiver) -> Traffic& { return accounts.traffic[receiver]; });
   };
-  const PipelineBuilder builder{
-      .code = resources_.code,
-      .connectors = resources_.connectors,
-      .operators = {resources_.tasks.thread_count(), accounts_.statistics},
-      .inherited = inherited_,
-      .open_import = open_import};
-  NES_ASSIGN_OR_RETURN(fragments_[first],
-                       Fragment::Open(fragment.size(), CutIntoPipelines(fragment, is_shared),
-                                      builder, open_outlets, resources_.tasks));
+  const PipelineBuilder builder{.code = resources_.code,
+                                .connectors = resources_.connectors,
+                                .operators = {resources_.tasks.thread_count(), accounts.statistics},
+                                .inherited = inherited_,
+                                .store = store,
+                                .open_import = open_import};
+  NES_ASSIGN_OR_RETURN(fragments_[first], Fragment::Open(CutIntoPipelines(fragment, is_shared),
+                                                         {fragment.size(), builder, open_outlets,
+                                                          resources_, accounts, store}));
   return absl::OkStatus();
+}
+
+absl::StatusOr<FragmentStore*> Deployment::AddStore(size_t entry) {
+  if (!durable_request_) return nullptr;
+  NES_ASSIGN_OR_RETURN(
+      stores_.emplace_back(),
+      FragmentStore::Open(*resources_.journal,
+                          absl::StrCat(WorkerStore::PrefixOf(id_.query), entry, "/"),
+                          resources_.spool_quota));
+  return stores_.back().get();
+}
+
+void Deployment::SaveBeginning(Transaction& transaction) {
+  for (const auto& [entry, fragment] : fragments_) fragment->SaveBeginning(transaction);
+}
+
+absl::StatusOr<std::unique_ptr<Outlet>> Deployment::OpenSinkOutlet(const Plan& fragment,
+                                                                   FragmentStore* store) {
+  NES_ASSIGN_OR_RETURN(OpenedSink opened, OpenSink(fragment.As<plan::Sink>()->connector,
+                                                   fragment.schema(), resources_.connectors));
+  if (store == nullptr) return MakeSinkOutlet(std::move(opened), output_->statistics);
+  NES_ASSIGN_OR_RETURN(std::shared_ptr<Outbox> outbox, store->AddOutbox());
+  return MakeCommittedSinkOutlet({std::move(opened), std::move(outbox), store->journal(),
+                                  store->prefix() + "sink", resources_.tasks, output_->statistics});
 }
 
 absl::StatusOr<Outlets> Deployment::OpenOutput(const Plan& fragment, const Wiring& wiring) {
   if (follows_) return output_->Continue();
   Outlets outlets;
-  if (const auto* sink = fragment.As<plan::Sink>()) {
-    NES_ASSIGN_OR_RETURN(outlets.emplace_back(),
-                         OpenSinkOutlet(sink->connector, fragment.schema(), resources_.connectors,
-                                        output_->statistics));
+  if (fragment.As<plan::Sink>() != nullptr) {
+    NES_ASSIGN_OR_RETURN(outlets.emplace_back(), OpenSinkOutlet(fragment, wiring.store));
   } else {
     NES_ASSIGN_OR_RETURN(outlets, wiring.OpenOutlets(*fragment.As<plan::Send>(), fragment.schema(),
                                                      [&](const std::string&) -> Traffic& {
@@ -153,8 +186,8 @@ void Deployment::Start(const proto::Command::Start& command,
   for (const auto& [entry, start] : command.whole_from()) {
     if (subscriptions_.contains(entry)) subscriptions_.at(entry).SkipWindowsBefore(start);
   }
-  for (auto next = subscriptions_.rbegin(); next != subscriptions_.rend(); ++next)
-    next->second.Start(estate_, on_part_end);
+  for (auto& [entry, subscription] : std::views::reverse(subscriptions_))
+    subscription.Start(estate_, on_part_end);
   for (const auto& [entry, fragment] : fragments_) fragment->Start(estate_, on_part_end);
   estate_ = {};
 }
@@ -171,8 +204,7 @@ bool Deployment::BeginsToLinger() {
 }
 
 void Deployment::Drain() {
-  for (auto next = subscriptions_.rbegin(); next != subscriptions_.rend(); ++next)
-    next->second.Drain();
+  for (auto& [entry, subscription] : std::views::reverse(subscriptions_)) subscription.Drain();
   for (const auto& [entry, fragment] : fragments_) fragment->dataflow().Drain();
 }
 
@@ -211,7 +243,7 @@ proto::Report Deployment::Report() const {
   report.set_rows_out(output_->rows());
   report.set_is_suspended(output_->is_suspended());
   report.set_has_delivered(output_->has_ended());
-  ReportAccounts(accounts_, resources_.name, report);
+  for (const Accounts& accounts : accounts_) ReportAccounts(accounts, resources_.name, report);
   const auto fill_up_to = [&](size_t entry) {
     while (std::cmp_less(report.operators_size(), entry)) report.add_operators();
   };

@@ -4,6 +4,7 @@
 #include <compare>
 #include <cstdint>
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -34,8 +35,9 @@ struct DeploymentId {
 // Once started, it must live until it has ended.
 class Deployment {
  public:
-  // Compiles the fragments, and opens their channels and those sources and sinks that they do not
-  // inherit. `request` need not be trustworthy. `predecessor` may be null.
+  // Compiles the fragments. Those of a durable query go on from what the journal has. Opens their
+  // channels and those sources and sinks that they do not inherit. `request` need not be
+  // trustworthy. `predecessor` may be null.
   static absl::StatusOr<std::unique_ptr<Deployment>> Prepare(DeploymentId id,
                                                              const proto::Prepare& request,
                                                              const WorkerResources& resources,
@@ -44,6 +46,10 @@ class Deployment {
 
   // The generation whose estate it inherits.
   std::optional<uint32_t> follows() const { return follows_; }
+
+  // Nothing unless the query is durable.
+  const std::optional<proto::Prepare>& durable_request() const { return durable_request_; }
+  void SaveBeginning(Transaction& transaction);
 
   // Sets `untouched_from`.
   void DescribeStages(proto::Prepared& answer) const;
@@ -67,6 +73,8 @@ class Deployment {
   void SetTap(bool is_on) { output_->tap_is_on = is_on; }
 
   bool is_running() const { return running_parts_ > 0; }
+  bool has_started() const { return started_.has_value(); }
+  bool has_failed() const { return !status_.ok(); }
 
   // True once: when the query's output has ended here, and it has stages that may not.
   bool BeginsToLinger();
@@ -81,6 +89,9 @@ class Deployment {
 
   absl::Status Subscribe(const std::vector<Plan>& fragments, const proto::Prepare& request);
   absl::Status AddFragment(const Plan& fragment, const proto::Prepare& request);
+  absl::StatusOr<FragmentStore*> AddStore(size_t entry);
+  absl::StatusOr<std::unique_ptr<Outlet>> OpenSinkOutlet(const Plan& fragment,
+                                                         FragmentStore* store);
   absl::StatusOr<Outlets> OpenOutput(const Plan& fragment, const Wiring& wiring);
 
   const DeploymentId id_;
@@ -89,7 +100,9 @@ class Deployment {
   Estate estate_;
   TapReader tap_reader_;
   std::optional<uint32_t> follows_;
-  Accounts accounts_;
+  std::optional<proto::Prepare> durable_request_;
+  std::list<Accounts> accounts_;
+  std::vector<std::unique_ptr<FragmentStore>> stores_;
   std::shared_ptr<QueryOutput> output_;  // Unused unless the last fragment is here.
   // Both by their first entries in a report. So a stage comes after whatever reads it.
   std::map<size_t, Subscription> subscriptions_;

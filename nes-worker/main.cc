@@ -3,7 +3,6 @@
 #include <string>
 
 #include "CLI/CLI.hpp"
-#include "spdlog/spdlog.h"
 
 #include "nes-common/program/command_line.h"
 #include "nes-common/program/process.h"
@@ -23,7 +22,6 @@ struct Flags {
   std::map<std::string, std::optional<std::string>> traits;
   std::string files = ".";
   std::string spool_quota = "1 GB";
-  std::string data_dir;
 };
 
 void DeclareFlags(CLI::App& program, Flags& flags) {
@@ -55,10 +53,12 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
       ->capture_default_str();
   program
       .add_option("--spool-quota", flags.spool_quota,
-                  "How far a query may lag behind another that shares its input")
+                  "How much may wait on disk for a link, a sink, or a query that lags")
       ->type_name("SIZE")
       ->capture_default_str();
-  program.add_option("--data-dir", flags.data_dir, "Reserved: this version stores nothing")
+  program
+      .add_option("--data-dir", flags.settings.data_dir,
+                  "Where it keeps what its queries need after a crash")
       ->type_name("DIR");
   AddConfigFlag(program);
 }
@@ -85,9 +85,6 @@ absl::Status Serve(Flags flags) {
   }
   NES_ASSIGN_OR_RETURN(flags.settings.spool_quota, ParseSize("--spool-quota", flags.spool_quota));
   NES_ASSIGN_OR_RETURN(flags.settings.files, FileRoot::ConfinedTo(flags.files));
-  if (!flags.data_dir.empty()) {
-    spdlog::warn("--data-dir has no effect in this version: queries do not survive a restart.");
-  }
   const std::unique_ptr<Network> network = MakeTcpNetwork();
   CodeCache code;
   NES_ASSIGN_OR_RETURN(const auto worker, Worker::Start(flags.settings, *network, code));

@@ -10,6 +10,7 @@
 
 namespace nes {
 
+class Journal;
 class Stages;
 
 // What a worker's queries share. All of it outlives them.
@@ -22,6 +23,7 @@ struct WorkerResources {
   Address coordinator;
   std::string name;
   uint64_t spool_quota = 0;
+  Journal* journal = nullptr;  // Null without a data directory.
 };
 
 }  // namespace nes

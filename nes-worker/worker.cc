@@ -1,9 +1,7 @@
 #include "nes-worker/worker.h"
 
-#include <algorithm>
 #include <chrono>
 #include <future>
-#include <map>
 #include <thread>
 #include <utility>
 
@@ -16,7 +14,7 @@
 #include "nes-runtime/input/sampling/inspection.h"
 #include "nes-runtime/input/sampling/source_shelf.h"
 #include "nes-runtime/sharing/shared_sources.h"
-#include "nes-worker/deployment.h"
+#include "nes-worker/deployments.h"
 #include "nes-worker/links/coordinator_link.h"
 #include "nes-worker/links/peers.h"
 #include "nes-worker/sharing/stages.h"
@@ -29,17 +27,14 @@ namespace {
 constexpr auto kTick = std::chrono::milliseconds(250);
 constexpr uint64_t kTicksPerVitals = 4;
 
-// More queries take turns, so that reporting costs the same however many there are.
-constexpr size_t kMostReportsPerTick = 64;
-
-constexpr size_t kStatePieceSize = size_t{1} << 20;
-
 // Commands, ticks and the ends of fragments all run on one control thread, in order, so the
 // deployments need no lock.
 class RunningWorker final : public Worker {
  public:
-  RunningWorker(WorkerSettings settings, Network& network, CodeCache& code)
+  RunningWorker(WorkerSettings settings, std::unique_ptr<WorkerStore> store, Network& network,
+                CodeCache& code)
       : settings_(std::move(settings)),
+        store_(std::move(store)),
         endpoint_(network),
         link_(endpoint_, settings_.coordinator,
               {.on_command =
@@ -48,7 +43,10 @@ class RunningWorker final : public Worker {
                    },
                .on_lost =
                    [this] {
-                     Post([this] { AbandonAll(); });
+                     Post([this] {
+                       deployments_.Abandon(/*keeps_durable=*/true);
+                       link_.AcknowledgeLoss();
+                     });
                    }}),
         tasks_(settings_.threads == 0 ? AvailableCores() : settings_.threads),
         resources_{
@@ -59,16 +57,17 @@ class RunningWorker final : public Worker {
             .stages = stages_,
             .coordinator = settings_.coordinator,
             .name = settings_.name,
-            .spool_quota = settings_.spool_quota} {}
+            .spool_quota = settings_.spool_quota,
+            .journal = journal()} {}
 
   ~RunningWorker() override {
     ticker_ = {};
     inspections_stop_.request_stop();
+    if (store_ != nullptr) store_->Stop();
     endpoint_.Close();
     Post([this] {
       is_leaving_ = true;
-      AbandonAll();
-      LeaveIfIdle();
+      deployments_.Abandon(/*keeps_durable=*/false);
     });
     has_left_.get_future().wait();
   }
@@ -78,23 +77,30 @@ class RunningWorker final : public Worker {
     channels_.Serve();
     spdlog::info("Worker `{}` takes channels on {}, and runs {} threads.", settings_.name,
                  endpoint_.address().ToString(), tasks_.thread_count());
-    ticker_ = StartTicker(kTick, [this, registration = Describe()] {
-      Post([this, registration] { Tick(registration); });
-    });
+    if (store_ != nullptr) {
+      store_->Start([this](const absl::Status& reason) {
+        Post([this, reason] { deployments_.Halt(reason); });
+      });
+    }
+    Post([this] { deployments_.Restore(); });
+    ticker_ = StartTicker(kTick, [this] { Post([this] { Tick(); }); });
     return absl::OkStatus();
   }
 
  private:
-  using Deployments = std::map<DeploymentId, std::shared_ptr<Deployment>>;
+  Journal* journal() const { return store_ == nullptr ? nullptr : &store_->journal(); }
 
-  void Post(absl::AnyInvocable<void()> action) {
-    control_.Post([action = std::move(action)](Thread& /*thread*/) mutable { action(); });
+  void Post(std::function<void()> action) {
+    control_.Post([this, action = std::move(action)](Thread& /*thread*/) {
+      action();
+      LeaveIfIdle();
+    });
   }
 
-  void Tick(const proto::Registration& registration) {
-    link_.Maintain(registration);
+  void Tick() {
+    link_.Maintain([this] { return Describe(); });
     shelf_.Sweep();
-    ReportInTurn();
+    deployments_.ReportInTurn();
     if (++ticks_ % kTicksPerVitals == 0) ReportVitals();
   }
 
@@ -109,80 +115,26 @@ class RunningWorker final : public Worker {
     registration.set_threads(tasks_.thread_count());
     registration.mutable_traits()->insert(settings_.traits.begin(), settings_.traits.end());
     registration.set_machine_memory(MachineMemory());
+    if (store_ == nullptr) return registration;
+    registration.set_identity(store_->worker().identity());
+    *registration.mutable_last_welcome() = store_->worker().coordinator();
+    for (const auto& [query, stored] : store_->deployments())
+      registration.add_durable_queries(stored.query());
     return registration;
   }
 
   void Obey(const proto::Command& command) {
-    const DeploymentId id{QueryId{command.query()}, command.generation()};
-    if (command.has_tap()) return SetTap(id.query, command.tap().enabled());
-    if (const auto found = deployments_.find(id); found != deployments_.end())
-      return Direct(id, std::shared_ptr(found->second), command);
-    // Any other command has crossed the report of the query's end.
-    if (command.has_prepare()) Prepare(id, command.prepare());
-    if (command.has_inspect()) Inspect(command.inspect());
-    if (command.has_measure_link()) Measure(command.measure_link());
-  }
-
-  void Direct(DeploymentId id, const std::shared_ptr<Deployment>& deployment,
-              const proto::Command& command) {
-    if (command.has_inherit()) {
-      deployment->Inherit(command.inherit());
-    } else if (command.has_start()) {
-      StartQuery(id, deployment, command.start());
-    } else if (command.has_drain()) {
-      deployment->Drain();
-    } else if (command.has_suspend()) {
-      deployment->Suspend();
-    } else if (command.has_run_out()) {
-      deployment->RunOut({command.run_out().labels().begin(), command.run_out().labels().end()});
-    } else if (command.has_abort()) {
-      deployment->Abort();
-      EndIfIdle(id, deployment);
-    }
-  }
-
-  // The query's oldest deployment from that generation on. Null if there is none.
-  Deployment* FindFrom(DeploymentId id) const {
-    const auto found = deployments_.lower_bound(id);
-    return found != deployments_.end() && found->first.query == id.query ? found->second.get()
-                                                                         : nullptr;
-  }
-
-  void SetTap(QueryId query, bool is_on) {
-    Deployment* deployment = FindFrom({query});
-    if (deployment == nullptr) return;
-    deployment->SetTap(is_on);
-    if (is_on) SendTapped(query, {});
-  }
-
-  void Prepare(DeploymentId id, const proto::Prepare& request) {
-    proto::WorkerMessage message;
-    proto::Prepared& answer = *message.mutable_prepared();
-    answer.set_query(static_cast<uint64_t>(id.query));
-    answer.set_generation(id.generation);
-    if (request.describe_only()) {
-      const absl::StatusOr<std::string> code = DescribeGeneratedCode(request);
-      answer.set_generated_code(code.value_or(""));
-      *answer.mutable_error() = ToProto(code.status());
+    if (command.has_welcome()) {
+      if (store_ != nullptr) store_->NoteWelcome(command.welcome());
+    } else if (command.has_peers()) {
+      for (const proto::Peer& peer : command.peers().peers()) deployments_.NotePeer(peer);
+    } else if (command.has_inspect()) {
+      Inspect(command.inspect());
+    } else if (command.has_measure_link()) {
+      Measure(command.measure_link());
     } else {
-      const absl::Status deployed = Deploy(id, request, answer);
-      *answer.mutable_error() = ToProto(deployed);
-      if (!deployed.ok()) {
-        for (const uint64_t stage : stages_.ListClosed(request)) answer.add_closed_stages(stage);
-      }
+      deployments_.Obey(command);
     }
-    link_.Send(std::move(message));
-  }
-
-  absl::Status Deploy(DeploymentId id, const proto::Prepare& request, proto::Prepared& answer) {
-    if (!stages_.ListClosed(request).empty()) return StageHasClosed();
-    NES_ASSIGN_OR_RETURN(
-        std::unique_ptr<Deployment> deployment,
-        Deployment::Prepare(id, request, resources_, FindFrom({id.query}),
-                            std::bind_front(&RunningWorker::SendTapped, this, id.query)));
-    deployment->DescribeStages(answer);
-    deployments_[id] = std::move(deployment);
-    return absl::OkStatus();
   }
 
   // On a thread of its own, since it may wait for a live source.
@@ -215,60 +167,9 @@ class RunningWorker final : public Worker {
                 });
   }
 
-  void StartQuery(DeploymentId id, const std::shared_ptr<Deployment>& deployment,
-                  const proto::Command::Start& command) {
-    if (deployment->is_running()) return;
-    ++running_;
-    deployment->Start(command, [this, id, deployment](const absl::Status& status) {
-      Post([this, id, deployment, status] {
-        deployment->NotePartEnd(status);
-        if (!deployment->is_running()) --running_;
-        EndIfIdle(id, deployment);
-        LeaveIfIdle();
-      });
-    });
-  }
-
-  // An abandoned deployment ends unreported: a new coordinator may have reused its query's id.
-  void EndIfIdle(DeploymentId id, const std::shared_ptr<Deployment>& deployment) {
-    const auto found = deployments_.find(id);
-    const bool is_abandoned = found == deployments_.end() || found->second != deployment;
-    if (deployment->is_running()) {
-      if (!is_abandoned && deployment->BeginsToLinger()) Report(*deployment, /*ended=*/false);
-      return;
-    }
-    Estate estate = deployment->TakeEstate();
-    if (is_abandoned) return;
-    deployments_.erase(found);
-    Deployment* successor = FindFrom(id);
-    if (successor != nullptr && successor->follows() == id.generation) successor->Inherit(estate);
-    SendStates(id.query, std::move(estate));
-    Report(*deployment, /*ended=*/true);
-  }
-
-  void SendStates(QueryId query, Estate estate) {
-    for (auto& [label, state] : estate.states) {
-      for (size_t offset = 0; offset < state.size(); offset += kStatePieceSize) {
-        proto::WorkerMessage message;
-        message.mutable_saved_state()->set_query(static_cast<uint64_t>(query));
-        message.mutable_saved_state()->set_label(label);
-        message.mutable_saved_state()->set_piece(
-            std::string(state.Subcord(offset, kStatePieceSize)));
-        link_.Send(std::move(message));
-      }
-      state.Clear();
-    }
-  }
-
-  void AbandonAll() {
-    if (!deployments_.empty()) spdlog::warn("Ending {} queries.", deployments_.size());
-    for (const auto& [id, deployment] : std::exchange(deployments_, {})) deployment->Abort();
-    link_.AcknowledgeLoss();
-  }
-
   void LeaveIfIdle() {
-    if (running_ == 0 && stages_.running() == 0 && std::exchange(is_leaving_, false))
-      has_left_.set_value();
+    const bool is_idle = !deployments_.is_any_running() && stages_.running() == 0;
+    if (is_idle && std::exchange(is_leaving_, false)) has_left_.set_value();
   }
 
   void ReportVitals() {
@@ -277,51 +178,19 @@ class RunningWorker final : public Worker {
     if (!link_.is_congested()) link_.Send(std::move(message));
   }
 
-  void ReportInTurn() {
-    for (size_t left = std::min(deployments_.size(), kMostReportsPerTick); left > 0; --left) {
-      auto next = deployments_.upper_bound(last_reported_);
-      if (next == deployments_.end()) next = deployments_.begin();
-      last_reported_ = next->first;
-      Report(*next->second, /*ended=*/false);
-    }
-  }
-
-  void Report(const Deployment& deployment, bool ended) {
-    if (!ended && link_.is_congested()) return;
-    proto::WorkerMessage message;
-    *message.mutable_report() = deployment.Report();
-    message.mutable_report()->set_ended(ended);
-    link_.Send(std::move(message));
-  }
-
-  // Called on the tasks' threads too.
-  bool SendTapped(QueryId query, proto::TappedRows rows) {
-    if (rows.rows() > 0 && link_.is_congested()) return false;
-    rows.set_query(static_cast<uint64_t>(query));
-    proto::WorkerMessage message;
-    *message.mutable_tapped_rows() = std::move(rows);
-    link_.Send(std::move(message));
-    return true;
-  }
-
   const WorkerSettings settings_;
+  const std::unique_ptr<WorkerStore> store_;  // Null without a data directory.
   ChannelService channels_{endpoint_};
   Endpoint endpoint_;
   CoordinatorLink link_;
   IoPool io_;
   SourceShelf shelf_;
-  SharedSources shared_sources_{settings_.spool_quota};
-  Stages stages_{[this](std::function<void()> action) {
-    Post([this, action = std::move(action)] {
-      action();
-      LeaveIfIdle();
-    });
-  }};
-  Deployments deployments_;
+  SharedSources shared_sources_{settings_.spool_quota, journal()};
+  Stages stages_{std::bind_front(&RunningWorker::Post, this)};
+  Deployments deployments_{resources_, link_, store_.get(),
+                           std::bind_front(&RunningWorker::Post, this)};
   VitalsGauge vitals_;
   uint64_t ticks_ = 0;
-  DeploymentId last_reported_;
-  size_t running_ = 0;  // Deployments, also abandoned ones.
   bool is_leaving_ = false;
   std::promise<void> has_left_;
   TaskQueue control_{1};
@@ -340,7 +209,12 @@ absl::StatusOr<std::unique_ptr<Worker>> Worker::Start(WorkerSettings settings, N
   for (const std::string& name : settings.downstream) {
     NES_RETURN_IF_ERROR(CheckPlainName(name, "worker"));
   }
-  auto worker = std::make_unique<RunningWorker>(std::move(settings), network, code);
+  std::unique_ptr<WorkerStore> store;
+  if (!settings.data_dir.empty()) {
+    NES_ASSIGN_OR_RETURN(store, WorkerStore::Open(settings.data_dir, settings.name));
+  }
+  auto worker =
+      std::make_unique<RunningWorker>(std::move(settings), std::move(store), network, code);
   NES_RETURN_IF_ERROR(worker->Open());
   return worker;
 }

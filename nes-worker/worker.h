@@ -30,21 +30,23 @@ struct WorkerSettings {
   std::vector<std::string> downstream;
   size_t threads = 0;  // 0 for one for each core.
   FileRoot files;
+  std::string data_dir;  // Empty for none.
   size_t block_size = kDefaultBlockSize;
-  // How far a query may lag behind another that shares its input.
+  // How far a query may lag behind another that shares its input, or run ahead of its receiver.
   uint64_t spool_quota = 1'000'000'000;
 };
 
 // Runs the fragments that a coordinator sends it. It keeps trying to register, also after losing
-// the coordinator. Its queries end with that loss, because nobody could stop them or learn of their
-// end.
+// the coordinator. Only durable queries outlast that loss, since nobody could stop the others or
+// learn of their end.
 class Worker {
  public:
   // `network` and `code` must outlive the worker. Workers in one process may share them.
   static absl::StatusOr<std::unique_ptr<Worker>> Start(WorkerSettings settings, Network& network,
                                                        CodeCache& code);
 
-  // Aborts the queries, and waits for their running tasks. What they have written stays.
+  // Aborts the queries, and waits for their running tasks. What they have written stays, and the
+  // durable ones go on at the next start.
   virtual ~Worker() = default;
 };
 

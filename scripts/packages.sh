@@ -6,8 +6,8 @@ build_packages=(
   llvm-19-dev libmlir-19-dev mlir-19-tools libzstd-dev zlib1g-dev
   libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
   libabsl-dev libcli11-dev libfast-float-dev libhwy-dev libspdlog-dev libyaml-cpp-dev
-  libdragonbox-dev libedit-dev libre2-dev libsimdjson-dev tzdata
-  libbenchmark-dev libgmock-dev libgtest-dev libsqlite3-dev
+  libdragonbox-dev libedit-dev libre2-dev libsimdjson-dev libsqlite3-dev tzdata
+  libbenchmark-dev libgmock-dev libgtest-dev
 )
 
 # Debian 12's default Boost is 1.74; later releases have one that is new enough.

@@ -79,6 +79,7 @@ std::string Json(const proto::QueryStatus& query) {
   return Object({{"name", Json(query.name())},
                  {"state", Json(query.state())},
                  {"placement", Json(query.placement())},
+                 {"durable", query.is_durable() ? "true" : "false"},
                  {"moves", Json(uint64_t{query.moves()})},
                  {"rows_in", Json(query.rows_in())},
                  {"rows_out", Json(query.rows_out())},

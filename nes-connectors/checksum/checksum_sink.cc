@@ -38,6 +38,23 @@ class ChecksumSink final : public Sink {
     return file_->Finish(stop);
   }
 
+  absl::StatusOr<Place> Settle(const std::stop_token& stop) override {
+    NES_ASSIGN_OR_RETURN(Place place, file_->Settle(stop));
+    place.numbers.push_back(static_cast<int64_t>(lines_));
+    place.numbers.push_back(static_cast<int64_t>(sum_));
+    return place;
+  }
+
+  absl::Status Resume(absl::string_view /*header*/, const Place& place,
+                      const std::stop_token& stop) override {
+    Place of_file = place;
+    sum_ = of_file.Pop();
+    lines_ = of_file.Pop();
+    return file_->Resume("", of_file, stop);
+  }
+
+  bool has_transactions() const override { return true; }
+
  private:
   std::unique_ptr<Sink> file_;
   uint64_t lines_ = 0;

@@ -17,7 +17,9 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
       : io_(context.io),
         block_size_(context.block_size),
         input_(std::move(input)),
-        connection_(input_->connection()) {}
+        connection_(input_->connection()),
+        gathered_place_(input_->place()),
+        claimed_place_(gathered_place_) {}
 
   void Start(Wake wake) {
     const std::scoped_lock lock(input_mutex_);
@@ -34,6 +36,7 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
                      return error;
                    }};
     }
+    claimed_place_ = gathered_place_;
     // An error has a block of its own, so that the records before it count.
     Block block{.size = gathered_.size(), .ending = error_.ok() ? ending_ : Ending::kMore};
     if (std::exchange(is_restarting_, false)) block.ending = Ending::kRestart;
@@ -49,6 +52,17 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
     const std::scoped_lock locks(input_mutex_, mutex_);
     input_.reset();
     if (ending_ == Ending::kMore) End(Ending::kDrained);
+  }
+
+  Place place() const {
+    const std::scoped_lock lock(mutex_);
+    return claimed_place_;
+  }
+
+  absl::Status Resume(Place place) {
+    const std::scoped_lock locks(input_mutex_, mutex_);
+    claimed_place_ = place;
+    return input_->Resume(std::move(place));
   }
 
   void SetPollInterval(absl::Duration interval) {
@@ -78,6 +92,7 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
 
     const std::scoped_lock lock(mutex_);
     gathered_ = gathered_.empty() ? std::move(bytes) : std::move(gathered_) + bytes;
+    gathered_place_ = input_->place();
     is_restarting_ = ending.ok() && *ending == Ending::kRestart;
     if (ending.value_or(Ending::kEnd) != Ending::kMore && !is_restarting_) {
       input_.reset();
@@ -112,6 +127,8 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
 
   mutable std::mutex mutex_;
   Connection connection_;
+  Place gathered_place_;
+  Place claimed_place_;
   std::string gathered_;
   Ending ending_ = Ending::kMore;
   absl::Status error_;
@@ -131,6 +148,8 @@ class LiveSource final : public Source {
   void Start(Wake wake) override { reader_->Start(std::move(wake)); }
   std::optional<Block> Claim() override { return reader_->Claim(); }
   void Drain() override { reader_->Close(); }
+  Place place() const override { return reader_->place(); }
+  absl::Status Resume(Place place) override { return reader_->Resume(std::move(place)); }
   void SetPollInterval(absl::Duration interval) override { reader_->SetPollInterval(interval); }
 
  private:

@@ -30,7 +30,9 @@ class LiveInput {
   // Asked at the start, and after each Read.
   virtual Connection connection() const { return {}; }
 
-  // See Source.
+  // See Source. The place is asked for like the connection.
+  virtual Place place() const { return {}; }
+  virtual absl::Status Resume(Place /*place*/) { return absl::OkStatus(); }
   virtual void SetPollInterval(absl::Duration /*interval*/) {}
 };
 

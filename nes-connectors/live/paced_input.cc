@@ -25,7 +25,7 @@ class PacedInput final : public LiveInput {
       : rows_(std::move(rows)), pace_(std::move(pace)), timer_(io.context()) {}
 
   void Await(std::function<void()> on_ready) override {
-    if (!start_) start_ = Clock::now();
+    if (!start_) start_ = Clock::now() - absl::ToChronoNanoseconds(elapsed_);
     const absl::Duration wait =
         is_behind_ ? absl::ZeroDuration() : std::min(pace_.tick, pace_.runtime - Elapsed());
     timer_.expires_after(absl::ToChronoNanoseconds(wait));
@@ -33,7 +33,7 @@ class PacedInput final : public LiveInput {
   }
 
   absl::StatusOr<Ending> Read(size_t room, std::string& bytes) override {
-    const absl::Duration elapsed = std::min(Elapsed(), pace_.runtime);
+    const absl::Duration elapsed = elapsed_ = std::min(Elapsed(), pace_.runtime);
     const double due = pace_.rows_by(absl::ToDoubleSeconds(elapsed)) - kRoundingSlack;
     for (; static_cast<double>(sent_) < due && bytes.size() < room; ++sent_) {
       NES_ASSIGN_OR_RETURN(const Ending ending, rows_->AppendRow(bytes));
@@ -43,6 +43,21 @@ class PacedInput final : public LiveInput {
     return elapsed == pace_.runtime ? Ending::kEnd : Ending::kMore;
   }
 
+  Place place() const override {
+    return {.numbers = {static_cast<int64_t>(sent_), absl::ToInt64Nanoseconds(elapsed_)}};
+  }
+
+  // The clock has stood still meanwhile.
+  absl::Status Resume(Place place) override {
+    elapsed_ = absl::Nanoseconds(place.Pop());
+    std::string skipped;
+    for (const uint64_t sent = place.Pop(); sent_ < sent; ++sent_) {
+      skipped.clear();
+      NES_RETURN_IF_ERROR(rows_->AppendRow(skipped).status());
+    }
+    return absl::OkStatus();
+  }
+
  private:
   absl::Duration Elapsed() const { return absl::FromChrono(Clock::now() - *start_); }
 
@@ -50,6 +65,7 @@ class PacedInput final : public LiveInput {
   Pace pace_;
   boost::asio::steady_timer timer_;
   std::optional<Clock::time_point> start_;
+  absl::Duration elapsed_;  // At the last Read.
   uint64_t sent_ = 0;
   bool is_behind_ = true;
 };

@@ -72,9 +72,9 @@ absl::Status Drains::CheckDispensable(const std::string& worker, const Query& qu
   }
   if (!ReceivesOn(worker, plan)) return absl::OkStatus();
   Revision revision;
-  plan.whole->ForEach([&](const Plan& step) {
-    if (step.inputs().empty() && step.worker() == worker) revision.spent.insert(step.label());
-  });
+  for (const Plan& source : plan.Sources()) {
+    if (source.worker() == worker) revision.spent.insert(source.label());
+  }
   return mover_.Plan(query, std::move(revision), without).status();
 }
 

@@ -13,6 +13,10 @@ namespace nes {
 absl::StatusOr<PlannedQuery> Mover::Plan(const Query& query, Revision revision,
                                          const ClusterView& cluster) const {
   NES_ASSIGN_OR_RETURN(Query::Standing standing, query.StandingForMove());
+  if (query.is_durable()) {
+    return absl::FailedPreconditionError(
+        "A durable query cannot be placed anew in this version. Stop it, and submit it again.");
+  }
   revision.spent.merge(standing.spent);
   return Revise(*standing.plan, revision, cluster, services_.ask);
 }

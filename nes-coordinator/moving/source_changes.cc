@@ -32,12 +32,22 @@ std::set<uint64_t> ListDropped(const Catalog& before, const Catalog& after) {
   return dropped;
 }
 
+// A query from before a restart has no recipe.
+bool Reads(const PlannedQuery& plan, uint64_t logical_id, const Catalog& catalog) {
+  if (plan.recipe != nullptr) return plan.recipe->Reads(logical_id);
+  const auto logical = std::ranges::find(catalog.sources, logical_id, &LogicalSource::id);
+  return logical != catalog.sources.end() &&
+         std::ranges::any_of(plan.Sources(), [&](const Plan& source) {
+           return std::ranges::count(logical->physical_sources,
+                                     source.As<plan::Source>()->physical_id,
+                                     &PhysicalSource::id) > 0;
+         });
+}
+
 // Their tags may not pass its filter.
 bool ReadsAny(const PlannedQuery& plan, const std::vector<Addition>& additions) {
   std::set<uint64_t> read;
-  plan.whole->ForEach([&](const Plan& step) {
-    if (const auto* source = step.As<plan::Source>()) read.insert(source->physical_id);
-  });
+  for (const Plan& source : plan.Sources()) read.insert(source.As<plan::Source>()->physical_id);
   return std::ranges::any_of(additions,
                              [&](const Addition& added) { return read.contains(added.source.id); });
 }
@@ -61,7 +71,7 @@ SourceChanges::Round SourceChanges::Prepare(const Catalog& before, const Cluster
     return round;
   for (const std::shared_ptr<Query>& query : queries) {
     for (const Addition& addition : added) {
-      if (query->plan()->recipe->Reads(addition.logical_id))
+      if (Reads(*query->plan(), addition.logical_id, before))
         waiting_[query->id()].push_back(addition);
     }
   }

@@ -4,7 +4,10 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+
+#include "nes-plan/proto/plan_proto.h"
 
 namespace nes {
 namespace {
@@ -28,6 +31,11 @@ absl::Status NoRoomAwayFrom(const std::set<std::string>& avoided, const std::str
       placement, absl::StrJoin(avoided, "` and `")));
 }
 
+std::string Define(const sql::BoundQuery& query, const std::string& placement) {
+  if (query.name.empty()) return "";
+  return absl::StrCat(placement, " ", query.parallelism, " ", ToBytes(ToProto(query.plan)));
+}
+
 // Then it needs the same plan as the running queries, to share their operators.
 bool ReadsGrownSource(const Plan& plan, const ClusterView& cluster) {
   if (const auto* source = plan.As<plan::Source>())
@@ -49,6 +57,16 @@ std::vector<std::string> PlannedQuery::Workers() const {
   return workers;
 }
 
+std::vector<Plan> PlannedQuery::Sources() const {
+  std::vector<Plan> sources;
+  for (const Plan& fragment : fragments) {
+    fragment.ForEach([&](const Plan& step) {
+      if (step.As<plan::Source>() != nullptr) sources.push_back(step);
+    });
+  }
+  return sources;
+}
+
 absl::StatusOr<PlannedQuery> Place(const sql::BoundQuery& query, const std::string& placement,
                                    const Topology& topology, const ClusterView& cluster,
                                    const Lineage* lineage) {
@@ -59,6 +77,7 @@ absl::StatusOr<PlannedQuery> Place(const sql::BoundQuery& query, const std::stri
                                              lineage, ReadsGrownSource(query.plan, cluster)}));
   return PlannedQuery{.name = query.name,
                       .placement = strategy->name,
+                      .definition = Define(query, strategy->name),
                       .fragments = std::move(placed.fragments),
                       .forecast = std::move(placed.forecast),
                       .initial = query.plan,
@@ -96,6 +115,7 @@ absl::StatusOr<PlannedQuery> Revise(const PlannedQuery& running, const Revision&
         "could not keep its state. Submit the query anew.");
   }
   next->name = running.name;
+  if (revision.additions.empty()) next->definition = running.definition;
   next->recipe = std::move(recipe);
   next->avoided = avoided;
   return next;

@@ -19,6 +19,7 @@ namespace nes {
 struct PlannedQuery {
   std::string name;  // Empty if the script gives none.
   std::string placement;
+  std::string definition;       // The same if it is submitted again. Only for one with a name.
   std::vector<Plan> fragments;  // The last one holds the sink.
   Forecast forecast;
   std::optional<Plan> initial;  // As the binder made it, to be explained.
@@ -32,6 +33,7 @@ struct PlannedQuery {
 
   // The workers that have a fragment, from the sources to the sink.
   std::vector<std::string> Workers() const;
+  std::vector<Plan> Sources() const;
 };
 
 // `placement` is the name of a strategy. `lineage` is null unless the query is running.

@@ -174,6 +174,11 @@ class Diagnosis {
     const bool loses_all = tree.rows_in > 0 && tree.rows_out == 0;
     if (IsSource(tree)) {
       NoteOnSource(DescribeSource(tree, is_running_, is_paused));
+    } else if (is_waiting && tree.plan.As<plan::Receive>() != nullptr &&
+               tree.report.outage_milliseconds() >= kNoticeableSilence) {
+      NoteOnSource(absl::StrFormat("%s has had no link from %s for %s. Windows wait for its rows.",
+                                   tree.plan.worker(), tree.plan.As<plan::Receive>()->sender,
+                                   Elapsed(tree.report.outage_milliseconds())));
     } else if (tree.plan.As<plan::Filter>() != nullptr && loses_all) {
       NoteOnSource(absl::StrFormat("%s on %s has dropped every row, %d so far.",
                                    DescribeOperator(tree.plan), tree.plan.worker(), tree.rows_in));

@@ -84,33 +84,46 @@ bool Generation::HaveAllEnded() const {
 bool Generation::Prepare(const std::string& worker, const Registrations& connected,
                          const std::set<std::string>& earlier, proto::Prepare prepare) {
   stages_.AddTo(worker, prepare);
-  std::set<std::string> dialled;
   for (const Plan& fragment : plan_->fragments) {
     if (fragment.worker() != worker) continue;
     *prepare.add_fragments() = ToProto(fragment);
     fragment.ForEach([&](const Plan& step) {
-      ListDialled(step, dialled);
       if (earlier.contains(step.label())) prepare.add_inherited(step.label());
     });
   }
-  for (const std::string& name : dialled) {
-    if (!connected.contains(name)) continue;
-    proto::Peer& peer = *prepare.add_peers();
-    peer.set_name(name);
-    peer.set_address(connected.at(name).address());
-  }
+  for (proto::Peer& peer : PeersOf(worker, connected)) *prepare.add_peers() = std::move(peer);
   proto::Command command;
   *command.mutable_prepare() = std::move(prepare);
   return Send(worker, std::move(command));
 }
 
+std::vector<proto::Peer> Generation::PeersOf(const std::string& worker,
+                                             const Registrations& known) const {
+  std::set<std::string> dialled;
+  for (const Plan& fragment : plan_->fragments) {
+    if (fragment.worker() == worker)
+      fragment.ForEach([&](const Plan& step) { ListDialled(step, dialled); });
+  }
+  std::vector<proto::Peer> peers;
+  for (const std::string& name : dialled) {
+    if (!known.contains(name)) continue;
+    peers.emplace_back().set_name(name);
+    peers.back().set_address(known.at(name).address());
+  }
+  return peers;
+}
+
 void Generation::Start() {
   for (const auto& [worker, part] : parts_) {
-    proto::Command command;
-    *command.mutable_start() = stages_.StartFor(worker);
-    if (!part.has_ended) Send(worker, std::move(command));
+    if (!part.has_ended) StartOn(worker);
   }
   stages_.Mark(&StageRecord::has_started);
+}
+
+void Generation::StartOn(const std::string& worker) {
+  proto::Command command;
+  *command.mutable_start() = stages_.StartFor(worker);
+  Send(worker, std::move(command));
 }
 
 bool Generation::Send(const std::string& worker, proto::Command command) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 
@@ -53,6 +54,10 @@ class Generation {
   bool Prepare(const std::string& worker, const Registrations& connected,
                const std::set<std::string>& earlier, proto::Prepare prepare);
   void Start();
+  void StartOn(const std::string& worker);
+
+  // The addresses of the workers that it dials.
+  std::vector<proto::Peer> PeersOf(const std::string& worker, const Registrations& known) const;
   bool Send(const std::string& worker, proto::Command command);
 
   // To the workers that have not ended.

@@ -16,6 +16,8 @@ namespace {
 constexpr absl::Duration kDrainTime = absl::Seconds(5);
 constexpr absl::Duration kAbortTime = absl::Seconds(2);
 
+constexpr absl::Duration kLongestWaitForCounts = absl::Seconds(10);
+
 constexpr double kLongestUnobserved = 60;  // Seconds.
 
 // How long a query without INTO waits for its submitter to come for the rows.
@@ -58,6 +60,7 @@ void Query::Prepare(StageUses stages, bool describe_only) {
   {
     const Lock lock(mutex_);
     is_description_ = describe_only;
+    prepare.set_is_durable(!durable_workers_.empty());
     if (!is_aborting_) current_->stages() = std::move(stages);
   }
   for (const std::string& worker : plan()->Workers()) {
@@ -102,6 +105,7 @@ void Query::Stop() {
   Lock lock(mutex_);
   if (has_ended_) return;
   is_stopping_ = true;
+  Store();
   if (has_started_ && upcoming_.empty()) Drain();
   const auto has_ended = [&] {
     return has_ended_;
@@ -131,6 +135,16 @@ bool Query::AwaitEnd(absl::Time deadline) {
   return Await(lock, deadline, [&] { return has_ended_; });
 }
 
+bool Query::has_started() const {
+  const Lock lock(mutex_);
+  return has_started_;
+}
+
+bool Query::is_stopping() const {
+  const Lock lock(mutex_);
+  return is_stopping_ || is_aborting_;
+}
+
 bool Query::has_ended() const {
   const Lock lock(mutex_);
   return has_ended_;
@@ -138,13 +152,20 @@ bool Query::has_ended() const {
 
 proto::QueryStatus Query::Status() const {
   const Lock lock(mutex_);
+  return Summarize();
+}
+
+proto::QueryStatus Query::Summarize() const {
+  if (outcome_) return *outcome_;
   proto::QueryStatus status = earlier_;
+  status.set_is_durable(!durable_workers_.empty());
   status.set_name(name_);
   status.set_state(StateName());
   status.set_placement(current_->plan()->placement);
   status.set_error(std::string(error_.message()));
   current_->AddTo(status);
   if (!remark_.empty()) status.add_warnings(remark_);
+  if (!has_ended_) DescribeOutages(status);
   if (was_cut_short_) {
     status.add_warnings(absl::StrCat("It did not drain within ", absl::FormatDuration(kDrainTime),
                                      " of being stopped, so rows on their way were dropped."));
@@ -187,8 +208,17 @@ void Query::OnPrepared(const std::string& worker, const proto::Prepared& answer)
 
 void Query::OnReport(const std::string& worker, const proto::Report& report) {
   const Lock lock(mutex_);
+  // Once the sink has all, a worker that is gone would only add its counts.
+  if (current_->FindUnended(current_->plan()->fragments.back().worker()) == nullptr)
+    EndAbsentParts(kLongestWaitForCounts);
   Generation::Part* part = current_->FindUnended(worker);
   if (part == nullptr || report.generation() != current_->number()) return;
+  if (!report.halted().empty()) {
+    halted_[worker] = report.halted();
+    return;
+  }
+  if (report.ended() && report.operators().empty() && is_aborting_)
+    return EndPart(worker, absl::OkStatus());
   part->report = report;
   if (report.seconds() >= next_observation_) {
     next_observation_ = report.seconds() + std::min(report.seconds(), kLongestUnobserved);
@@ -207,6 +237,12 @@ void Query::OnReport(const std::string& worker, const proto::Report& report) {
 
 void Query::OnWorkerLost(const std::string& worker) {
   const Lock lock(mutex_);
+  if (has_started_ && durable_workers_.contains(worker)) {
+    absent_since_[worker] = absl::Now();
+    halted_.erase(worker);
+    if (is_aborting_) EndAbsentParts(absl::ZeroDuration());
+    return;
+  }
   const std::string loss = absl::StrCat("The coordinator lost worker `", worker, "`.");
   const auto is_in = [&](const Upcoming& upcoming) {
     return upcoming.generation->parts().contains(worker);
@@ -231,9 +267,13 @@ void Query::Drain() {
 void Query::Abort() {
   if (std::exchange(is_aborting_, true)) return;
   AbandonMoves(error_.ok() ? absl::FailedPreconditionError("The query has ended.") : error_);
-  proto::Command command;
-  command.mutable_abort();
-  current_->Broadcast(command);
+  // A worker that has forgotten a query that counts as running would be told to start it anew.
+  if (Store() || durable_workers_.empty()) {
+    proto::Command command;
+    command.mutable_abort();
+    current_->Broadcast(command);
+  }
+  EndAbsentParts(absl::ZeroDuration());
 }
 
 void Query::NoteError(const absl::Status& error) {
@@ -244,6 +284,10 @@ void Query::NoteError(const absl::Status& error) {
 void Query::EndPart(const std::string& worker, const absl::Status& outcome) {
   if (Generation::Part* part = current_->FindUnended(worker)) part->has_ended = true;
   if (!outcome.ok()) NoteError(current_->parts().size() > 1 ? OnWorker(worker, outcome) : outcome);
+  EndIfAllPartsHave();
+}
+
+void Query::EndIfAllPartsHave() {
   changed_.notify_all();
   if (!current_->HaveAllEnded() || has_ended_) return;
   if (error_.ok()) Observe();
@@ -251,6 +295,11 @@ void Query::EndPart(const std::string& worker, const absl::Status& outcome) {
   has_ended_ = true;
   AbandonMoves(absl::FailedPreconditionError("The query has ended."));
   current_->stages() = {};
+  if (Store()) {
+    proto::Command forget;
+    forget.mutable_abort();
+    for (const auto& [worker, registration] : durable_workers_) current_->Send(worker, forget);
+  }
   results_->Close();
   if (!is_description_) {
     spdlog::info("Query `{}` has {}. {}", name_, StateName(), std::string(error_.message()));

@@ -3,8 +3,10 @@
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -19,6 +21,7 @@
 #include "nes-coordinator/monitor.h"
 #include "nes-coordinator/query/generation.h"
 #include "nes-coordinator/query/result_hub.h"
+#include "nes-coordinator/storage/database.h"
 #include "nes-coordinator/worker_registry.h"
 
 namespace nes {
@@ -34,6 +37,9 @@ namespace nes {
 // if that fails nothing has changed. Then the sources are suspended, all rows flow out, the states
 // are handed over, and the next generation starts. A slow sink may keep it from getting there
 // before it has to move again with others, so several generations may be waiting.
+//
+// A durable query waits for a worker that is gone. What it wants of its workers is stored before
+// they are told, and they are told again whenever they register.
 class Query {
  public:
   // `workers` and `monitor` must outlive the query.
@@ -46,6 +52,21 @@ class Query {
 
   // Whether its rows go to the submitter, and so to `results()`.
   bool returns_rows() const;
+
+  // Before Prepare. `workers` has all that it runs on, each with a data directory.
+  void MakeDurable(const Registrations& workers);
+  bool is_durable() const;
+
+  proto::StoredQuery Record() const;
+
+  // The database has its record, which it is to keep up to date. `database` must outlive it.
+  void KeepIn(Database& database);
+
+  // In place of Prepare and Start, after the coordinator's restart.
+  void Restore(const proto::StoredQuery& stored, Database& database);
+
+  // If a worker has halted it, ends it with that error, but only here: it goes on after a restart.
+  void GiveUpIfHalted();
 
   // With `describe_only`, the workers return their generated code, and the query ends with that.
   void Prepare(StageUses stages, bool describe_only);
@@ -62,6 +83,8 @@ class Query {
 
   // Whether it has ended by the deadline.
   bool AwaitEnd(absl::Time deadline);
+  bool has_started() const;
+  bool is_stopping() const;
   bool has_ended() const;
 
   // What a move starts from.
@@ -107,6 +130,7 @@ class Query {
   void OnPrepared(const std::string& worker, const proto::Prepared& answer);
   void OnReport(const std::string& worker, const proto::Report& report);
   void OnSavedState(const proto::SavedState& state);
+  void OnWorkerArrival(const proto::Registration& registration);
   void OnWorkerLost(const std::string& worker);
 
  private:
@@ -127,6 +151,13 @@ class Query {
   void SendRunOut();
   void NoteError(const absl::Status& error);
   void EndPart(const std::string& worker, const absl::Status& outcome);
+  void EndIfAllPartsHave();
+  proto::QueryStatus Summarize() const;
+  proto::StoredQuery MakeRecord() const;
+  bool Store();
+  void SendPeers(const std::string& worker);
+  void EndAbsentParts(absl::Duration patience);
+  void DescribeOutages(proto::QueryStatus& status) const;
   Generation& Latest() const;
   std::vector<Generation*> ListGenerations() const;
   std::set<std::string> AllLabels() const;
@@ -165,6 +196,12 @@ class Query {
   std::set<std::string> running_out_;  // The labels of the sources that are to end.
   proto::QueryStatus earlier_;         // The sums over the generations that have ended.
   std::string remark_;
+
+  Database* database_ = nullptr;
+  Registrations durable_workers_;  // Empty unless it is durable.
+  std::map<std::string, absl::Time> absent_since_;
+  std::map<std::string, std::string> halted_;  // The reasons, by worker.
+  std::optional<proto::QueryStatus> outcome_;  // If it had ended before a restart.
 };
 
 }  // namespace nes

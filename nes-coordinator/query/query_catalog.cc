@@ -6,11 +6,18 @@
 #include "absl/strings/str_cat.h"
 
 #include "nes-common/suggestion.h"
+#include "nes-coordinator/storage/stored_plan.h"
 
 namespace nes {
 namespace {
 
 constexpr ptrdiff_t kMostEnded = 1000;
+
+// Rows that go to a submitter cannot go to a second one.
+bool IsRunningAs(const PlannedQuery& plan, const Query& query) {
+  return !query.has_ended() && !query.returns_rows() && !query.is_stopping() &&
+         query.plan()->definition == plan.definition;
+}
 
 }  // namespace
 
@@ -18,10 +25,11 @@ absl::StatusOr<QueryCatalog::Queries> QueryCatalog::Add(std::vector<PlannedQuery
   const std::scoped_lock lock(mutex_);
   for (const PlannedQuery& plan : plans) {
     const auto namesake = FindListed(plan.name);
-    if (namesake != listed_.end() && !(*namesake)->has_ended()) {
-      return absl::AlreadyExistsError(absl::StrFormat(
-          "A query called `%s` is running. End it with `nebuli stop %s`, or choose another name.",
-          plan.name, plan.name));
+    if (namesake != listed_.end() && !(*namesake)->has_ended() && !IsRunningAs(plan, **namesake)) {
+      return absl::AlreadyExistsError(
+          absl::StrFormat("Another query called `%s` is running. End it with `nebuli stop %s`, or "
+                          "choose another name.",
+                          plan.name, plan.name));
     }
   }
   ForgetOldest();
@@ -34,9 +42,13 @@ absl::StatusOr<QueryCatalog::Queries> QueryCatalog::Add(std::vector<PlannedQuery
       if (!is_taken) plan.name = name;
     }
     if (const auto namesake = FindListed(plan.name); namesake != listed_.end()) {
+      if (IsRunningAs(plan, **namesake)) {
+        added.push_back(*namesake);
+        continue;
+      }
       listed_.erase(namesake);
     }
-    added.push_back(Create(std::move(plan)));
+    added.push_back(Create(QueryId{++last_id_}, std::move(plan)));
     listed_.push_back(added.back());
   }
   return added;
@@ -44,7 +56,15 @@ absl::StatusOr<QueryCatalog::Queries> QueryCatalog::Add(std::vector<PlannedQuery
 
 std::shared_ptr<Query> QueryCatalog::AddUnlisted(PlannedQuery plan) {
   const std::scoped_lock lock(mutex_);
-  return Create(std::move(plan));
+  return Create(QueryId{++last_id_}, std::move(plan));
+}
+
+absl::Status QueryCatalog::Restore(const Database::QueryRow& row, Database& database) {
+  absl::StatusOr<PlannedQuery> plan = ReadPlan(row.name, row.record);
+  NES_RETURN_IF_ERROR(WithContext(plan.status(), "The stored query `" + row.name + "`"));
+  const std::scoped_lock lock(mutex_);
+  listed_.emplace_back(Create(row.id, *std::move(plan)))->Restore(row.record, database);
+  return absl::OkStatus();
 }
 
 std::shared_ptr<Query> QueryCatalog::Find(QueryId id) const {
@@ -82,9 +102,9 @@ QueryCatalog::Queries::const_iterator QueryCatalog::FindListed(const std::string
   return std::ranges::find_if(listed_, [&](const auto& query) { return query->name() == name; });
 }
 
-std::shared_ptr<Query> QueryCatalog::Create(PlannedQuery plan) {
+std::shared_ptr<Query> QueryCatalog::Create(QueryId id, PlannedQuery plan) {
   std::erase_if(by_id_, [](const auto& entry) { return entry.second.expired(); });
-  auto query = std::make_shared<Query>(QueryId{++last_id_}, std::move(plan), workers_, monitor_);
+  auto query = std::make_shared<Query>(id, std::move(plan), workers_, monitor_);
   by_id_[query->id()] = query;
   return query;
 }

@@ -22,8 +22,12 @@ class QueryCatalog {
   QueryCatalog(WorkerRegistry& workers, Monitor& monitor) : workers_(workers), monitor_(monitor) {}
 
   // Adds all of the queries or, if one has the name of a query that has not ended, none. A query
-  // without a name gets one. An ended query gives way to a new one of its name.
+  // without a name gets one. An ended query gives way to a new one of its name. A running one
+  // stands for a plan with its name and definition.
   absl::StatusOr<Queries> Add(std::vector<PlannedQuery> plans);
+
+  // After a restart, oldest first. `database` must outlive the queries.
+  absl::Status Restore(const Database::QueryRow& row, Database& database);
 
   // Adds a query that only its id finds, for as long as the caller holds it.
   std::shared_ptr<Query> AddUnlisted(PlannedQuery plan);
@@ -40,7 +44,7 @@ class QueryCatalog {
 
  private:
   Queries::const_iterator FindListed(const std::string& name) const;
-  std::shared_ptr<Query> Create(PlannedQuery plan);
+  std::shared_ptr<Query> Create(QueryId id, PlannedQuery plan);
   void ForgetOldest();
 
   WorkerRegistry& workers_;
@@ -48,7 +52,8 @@ class QueryCatalog {
   mutable std::mutex mutex_;
   Queries listed_;
   std::map<QueryId, std::weak_ptr<Query>> by_id_;
-  uint64_t last_id_ = 0;
+  // A worker may still have queries of an earlier coordinator.
+  uint64_t last_id_ = MakeUniqueNumber() % (static_cast<uint64_t>(kFirstStageId) / 2);
   uint64_t last_unnamed_ = 0;
 };
 

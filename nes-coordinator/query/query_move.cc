@@ -153,11 +153,13 @@ void Query::RunOut(absl::FunctionRef<bool(const Plan& source)> is_meant) {
   const Lock lock(mutex_);
   const size_t count_before = running_out_.size();
   for (const Generation* generation : ListGenerations()) {
-    generation->plan()->whole->ForEach([&](const Plan& step) {
-      if (step.As<plan::Source>() != nullptr && is_meant(step)) running_out_.insert(step.label());
-    });
+    for (const Plan& source : generation->plan()->Sources()) {
+      if (is_meant(source)) running_out_.insert(source.label());
+    }
   }
-  if (has_started_ && running_out_.size() > count_before) SendRunOut();
+  if (running_out_.size() == count_before) return;
+  Store();
+  if (has_started_) SendRunOut();
 }
 
 void Query::SendRunOut() {

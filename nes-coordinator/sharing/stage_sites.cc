@@ -3,9 +3,6 @@
 #include <map>
 #include <utility>
 
-#include "google/protobuf/io/coded_stream.h"
-#include "google/protobuf/io/zero_copy_stream_impl_lite.h"
-
 #include "nes-optimizer/distribution/lineage.h"
 #include "nes-plan/proto/plan_proto.h"
 
@@ -143,14 +140,7 @@ void ClearWhatIsTheQuerys(proto::Plan::Node& node) {
 std::string StageSite::Fingerprint() const {
   proto::Plan message = ToProto(plan);
   for (proto::Plan::Node& node : *message.mutable_nodes()) ClearWhatIsTheQuerys(node);
-  std::string bytes = worker + " ";
-  {
-    google::protobuf::io::StringOutputStream stream(&bytes);
-    google::protobuf::io::CodedOutputStream coded(&stream);
-    coded.SetSerializationDeterministic(true);
-    message.SerializeToCodedStream(&coded);
-  }
-  return bytes;
+  return worker + " " + ToBytes(message);
 }
 
 std::vector<StageSite> FindStageSites(const std::vector<Plan>& fragments,

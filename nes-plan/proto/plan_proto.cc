@@ -3,6 +3,9 @@
 #include <utility>
 #include <vector>
 
+#include "google/protobuf/io/coded_stream.h"
+#include "google/protobuf/io/zero_copy_stream_impl_lite.h"
+
 #include "nes-plan/proto/expression_proto.h"
 #include "nes-plan/proto/source_proto.h"
 #include "nes-plan/proto/stateful_proto.h"
@@ -201,6 +204,17 @@ absl::StatusOr<Plan> FromProto(const proto::Plan& message) {
   }
   if (stack.size() != 1) return InvalidInput("A plan must have exactly one root.");
   return stack[0];
+}
+
+std::string ToBytes(const proto::Plan& message) {
+  std::string bytes;
+  {
+    google::protobuf::io::StringOutputStream stream(&bytes);
+    google::protobuf::io::CodedOutputStream coded(&stream);
+    coded.SetSerializationDeterministic(true);
+    message.SerializeToCodedStream(&coded);
+  }
+  return bytes;
 }
 
 }  // namespace nes

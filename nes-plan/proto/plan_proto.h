@@ -1,6 +1,8 @@
 // Fragments to and from Protobuf.
 #pragma once
 
+#include <string>
+
 #include "absl/status/statusor.h"
 
 #include "grpc/plan.pb.h"
@@ -13,5 +15,8 @@ proto::Plan ToProto(const Plan& plan);
 
 // Checks everything anew, so `message` need not be trustworthy.
 absl::StatusOr<Plan> FromProto(const proto::Plan& message);
+
+// The same for equal messages.
+std::string ToBytes(const proto::Plan& message);
 
 }  // namespace nes

@@ -6,50 +6,40 @@
 
 #include "absl/strings/str_cat.h"
 
-#include "grpc/channel.grpc.pb.h"
-#include "nes-rpc/stream.h"
+#include "nes-rpc/channel/outage.h"
 
 namespace nes {
 namespace {
 
-using ReceiverStream = Stream<proto::Frame, proto::Credit>;
-
-class Receiver final : public ChannelReceiver,
-                       public Callee<proto::Frame, proto::Credit>,
-                       public std::enable_shared_from_this<Receiver> {
+class Receiver final : public ChannelReceiver, public std::enable_shared_from_this<Receiver> {
  public:
-  Receiver(Endpoint& endpoint, ChannelEnd end) : endpoint_(endpoint), end_(std::move(end)) {}
+  Receiver(std::unique_ptr<ReceiverLine> line, ChannelEnd end, uint64_t committed)
+      : line_(std::move(line)),
+        end_(std::move(end)),
+        received_(committed),
+        consumed_(committed),
+        committed_(consumed_) {}
 
-  // After the last frame the sender knows that all is well from its credit. Hanging up could lose
-  // that, so a dialler leaves it to the sender.
+  // After the last frame the sender knows that all is well from its credit.
   ~Receiver() override {
-    const bool is_done = has_last_ && consumed_ == received_;
-    if (stream_ != nullptr && !(is_done && end_.address))
-      stream_->Close(absl::CancelledError("The receiver has ended."));
+    if (has_last_ && committed_ == received_) line_->Linger();
   }
 
-  void Answer(const std::shared_ptr<ReceiverStream>& stream, proto::Frame first) override {
-    stream->SetHandlers(MakeHandlers());
-    {
-      const std::scoped_lock lock(mutex_);
-      stream_ = stream;
-    }
-    OnFrame(std::move(first));
+  void Listen() {
+    const auto forward = [&](auto method) {
+      return [weak = weak_from_this(), method](auto&&... arguments) {
+        if (const auto self = weak.lock())
+          std::invoke(method, *self, std::forward<decltype(arguments)>(arguments)...);
+      };
+    };
+    line_->Listen(
+        {forward(&Receiver::OnOpen), forward(&Receiver::OnFrame), forward(&Receiver::OnClosed)});
   }
 
   void Start(std::function<void()> on_change) override {
     const std::scoped_lock lock(mutex_);
     on_change_ = std::move(on_change);
-    if (!end_.address) return;
-    stream_ = ReceiverStream::Dial(endpoint_, *end_.address,
-                                   &proto::Channels::Stub::PrepareAsyncFetch, MakeHandlers());
-    if (stream_ == nullptr) {
-      status_ = absl::CancelledError("Shutting down.");
-      return;
-    }
-    proto::Credit first;
-    end_.WriteName(first);
-    stream_->Send(std::move(first));
+    line_->Dial();
   }
 
   absl::StatusOr<std::optional<proto::Frame>> Take() override {
@@ -66,38 +56,51 @@ class Receiver final : public ChannelReceiver,
   void Consume(uint64_t sequence) override {
     const std::scoped_lock lock(mutex_);
     consumed_ = sequence;
+    if (!end_.is_durable) committed_ = sequence;
     SendCredit();
   }
 
-  // A sender that has yet to dial learns of it with the credit for its first frame.
+  uint64_t consumed() const override {
+    const std::scoped_lock lock(mutex_);
+    return consumed_;
+  }
+
+  void Commit(uint64_t sequence) override {
+    const std::scoped_lock lock(mutex_);
+    if (std::exchange(committed_, sequence) != sequence) SendCredit();
+  }
+
   void Dismiss() override {
     const std::scoped_lock lock(mutex_);
     is_satisfied_ = true;
-    if (stream_ != nullptr) SendCredit();
+    SendCredit();
+  }
+
+  absl::Duration outage() const override {
+    const std::scoped_lock lock(mutex_);
+    return outage_.length();
   }
 
  private:
-  ReceiverStream::Handlers MakeHandlers() {
-    return {.on_message =
-                [weak = weak_from_this()](proto::Frame frame) {
-                  if (const auto self = weak.lock()) self->OnFrame(std::move(frame));
-                },
-            .on_closed =
-                [weak = weak_from_this()](const absl::Status& reason) {
-                  if (const auto self = weak.lock()) self->OnClosed(reason);
-                }};
-  }
-
   void SendCredit() {
     proto::Credit credit;
+    credit.set_received(received_);
     credit.set_consumed(consumed_);
+    credit.set_committed(committed_);
     credit.set_is_satisfied(is_satisfied_);
-    stream_->Send(std::move(credit));
+    line_->Send(std::move(credit));
   }
 
+  void OnOpen() {
+    const std::scoped_lock lock(mutex_);
+    SendCredit();
+  }
+
+  // A frame without a number only answers the first credit.
   void OnFrame(proto::Frame frame) {
     std::unique_lock lock(mutex_);
-    if (has_last_ || !status_.ok()) return;
+    outage_.End();
+    if (frame.sequence() == 0 || has_last_ || !status_.ok()) return;
     if (frame.sequence() != received_ + 1 || frame.sequence() > consumed_ + kChannelCredit) {
       status_ = absl::DataLossError(absl::StrCat(end_.peer, " sent a frame out of turn."));
     } else {
@@ -110,7 +113,8 @@ class Receiver final : public ChannelReceiver,
 
   void OnClosed(const absl::Status& reason) {
     std::unique_lock lock(mutex_);
-    if (has_last_) return;
+    outage_.Begin();
+    if (has_last_ || end_.is_durable) return;
     status_.Update(end_.LinkIsDown("from", reason));
     Notify(lock);
   }
@@ -121,14 +125,15 @@ class Receiver final : public ChannelReceiver,
     if (on_change) on_change();
   }
 
-  Endpoint& endpoint_;
+  const std::unique_ptr<ReceiverLine> line_;
   const ChannelEnd end_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   std::function<void()> on_change_;
-  std::shared_ptr<ReceiverStream> stream_;
   std::deque<proto::Frame> frames_;
-  uint64_t received_ = 0;
-  uint64_t consumed_ = 0;
+  uint64_t received_;
+  uint64_t consumed_;
+  uint64_t committed_;
+  Outage outage_;
   bool has_last_ = false;
   bool is_satisfied_ = false;
   absl::Status status_;
@@ -136,11 +141,10 @@ class Receiver final : public ChannelReceiver,
 
 }  // namespace
 
-std::shared_ptr<ChannelReceiver> ChannelReceiver::Open(ChannelService& service,
-                                                       const ChannelEnd& end) {
-  auto receiver = std::make_shared<Receiver>(service.endpoint(), end);
-  if (!end.address)
-    service.Expect(end, std::weak_ptr<Callee<proto::Frame, proto::Credit>>(receiver));
+std::shared_ptr<ChannelReceiver> ChannelReceiver::Open(std::unique_ptr<ReceiverLine> line,
+                                                       ChannelEnd end, uint64_t committed) {
+  auto receiver = std::make_shared<Receiver>(std::move(line), std::move(end), committed);
+  receiver->Listen();
   return receiver;
 }
 

@@ -2,120 +2,125 @@
 
 #include <algorithm>
 #include <atomic>
-#include <deque>
 #include <mutex>
 #include <utility>
 
-#include "grpc/channel.grpc.pb.h"
-#include "nes-rpc/stream.h"
+#include "absl/strings/str_format.h"
 
 namespace nes {
+namespace {
 
-using SenderStream = Stream<proto::Credit, proto::Frame>;
+class Sender final : public ChannelSender, public std::enable_shared_from_this<Sender> {
+ public:
+  Sender(std::unique_ptr<SenderLine> line, ChannelEnd end, std::shared_ptr<FrameSupply> supply)
+      : line_(std::move(line)), end_(std::move(end)), supply_(std::move(supply)) {}
 
-// Shared with the stream's handlers, which outlive the sender.
-struct ChannelSender::State final : Callee<proto::Credit, proto::Frame>,
-                                    std::enable_shared_from_this<State> {
-  State(Endpoint& endpoint, ChannelEnd end) : endpoint(endpoint), end(std::move(end)) {}
-
-  Endpoint& endpoint;
-  const ChannelEnd end;
-
-  std::mutex mutex;
-  std::function<void()> on_change;
-  std::shared_ptr<SenderStream> stream;
-  std::deque<proto::Frame> waiting;
-  uint64_t numbered = 0;
-  uint64_t consumed = 0;
-  bool has_last = false;
-  std::atomic<bool> is_satisfied = false;
-  absl::Status status;
-  bool is_abandoned = false;
-
-  SenderStream::Handlers MakeHandlers() {
-    return {.on_message = std::bind_front(&State::OnCredit, shared_from_this()),
-            .on_closed = std::bind_front(&State::OnClosed, shared_from_this())};
+  void Listen() {
+    const std::weak_ptr<Sender> weak = weak_from_this();
+    line_->Listen({.on_open = [] {},
+                   .on_message =
+                       [weak](const proto::Credit& credit) {
+                         if (const auto self = weak.lock()) self->OnCredit(credit);
+                       },
+                   .on_closed =
+                       [weak](const absl::Status& reason) {
+                         if (const auto self = weak.lock()) self->OnClosed(reason);
+                       }});
   }
 
-  void Answer(const std::shared_ptr<SenderStream>& call, proto::Credit first) override {
-    call->SetHandlers(MakeHandlers());
-    {
-      const std::scoped_lock lock(mutex);
-      stream = call;
-      if (is_abandoned) stream->Close(absl::CancelledError());
-    }
-    OnCredit(first);
+  void Start(std::function<void()> on_change) override {
+    const std::scoped_lock lock(mutex_);
+    on_change_ = std::move(on_change);
+    line_->Dial();
   }
 
+  void Pump() override {
+    std::unique_lock lock(mutex_);
+    SendWithinCredit();
+    if (!status_.ok()) Notify(lock);
+  }
+
+  absl::Status status() const override {
+    const std::scoped_lock lock(mutex_);
+    return status_;
+  }
+
+  bool is_satisfied() const override { return is_satisfied_; }
+
+ private:
   void SendWithinCredit() {
-    while (stream != nullptr && status.ok() && !waiting.empty() &&
-           waiting[0].sequence() <= consumed + kChannelCredit) {
-      stream->Send(std::move(waiting[0]));
-      waiting.pop_front();
+    while (is_open_ && status_.ok() &&
+           sent_ < std::min(supply_->available(), consumed_ + kChannelCredit)) {
+      absl::StatusOr<proto::Frame> frame = supply_->Read(++sent_);
+      status_ = frame.status();
+      if (!status_.ok()) return;
+      frame->set_sequence(sent_);
+      has_sent_last_ = frame->last();
+      line_->Send(*std::move(frame));
     }
+  }
+
+  void Resume(const proto::Credit& first) {
+    sent_ = first.received();
+    consumed_ = first.consumed();
+    if (sent_ < supply_->released() || sent_ > supply_->available()) {
+      status_.Update(absl::DataLossError(absl::StrFormat(
+          "This worker and %s disagree on what has been delivered, so one of their data "
+          "directories has lost data or is an older copy. Submit the query anew.",
+          end_.peer)));
+    }
+    supply_->SetReachable(true);
+    line_->Send({});
   }
 
   void OnCredit(const proto::Credit& credit) {
-    std::unique_lock lock(mutex);
-    consumed = std::clamp<uint64_t>(credit.consumed(), consumed, numbered - waiting.size());
-    if (credit.is_satisfied()) is_satisfied = true;
+    std::unique_lock lock(mutex_);
+    if (!std::exchange(is_open_, true)) Resume(credit);
+    if (status_.ok()) {
+      consumed_ = std::min(std::max<uint64_t>(credit.consumed(), consumed_), sent_);
+      supply_->Release(std::min<uint64_t>(credit.committed(), consumed_));
+    }
+    if (credit.is_satisfied()) is_satisfied_ = true;
     SendWithinCredit();
     Notify(lock);
   }
 
   void OnClosed(const absl::Status& reason) {
-    std::unique_lock lock(mutex);
-    if (has_last && consumed == numbered) return;
-    status = end.LinkIsDown("to", reason);
+    std::unique_lock lock(mutex_);
+    is_open_ = false;
+    supply_->SetReachable(false);
+    if (end_.is_durable || (has_sent_last_ && consumed_ == sent_)) return;
+    status_.Update(end_.LinkIsDown("to", reason));
     Notify(lock);
   }
 
   void Notify(std::unique_lock<std::mutex>& lock) const {
-    const std::function<void()> notify = on_change;
+    const std::function<void()> on_change = on_change_;
     lock.unlock();
-    if (notify) notify();
+    if (on_change) on_change();
   }
+
+  const std::unique_ptr<SenderLine> line_;
+  const ChannelEnd end_;
+  const std::shared_ptr<FrameSupply> supply_;
+  std::atomic<bool> is_satisfied_ = false;
+
+  mutable std::mutex mutex_;
+  std::function<void()> on_change_;
+  uint64_t sent_ = 0;
+  uint64_t consumed_ = 0;
+  bool is_open_ = false;  // The receiver has said where to go on.
+  bool has_sent_last_ = false;
+  absl::Status status_;
 };
 
-ChannelSender::ChannelSender(ChannelService& service, const ChannelEnd& end)
-    : state_(std::make_shared<State>(service.endpoint(), end)) {
-  if (!end.address) service.Expect(end, std::weak_ptr<Callee<proto::Credit, proto::Frame>>(state_));
-}
+}  // namespace
 
-ChannelSender::~ChannelSender() {
-  const std::scoped_lock lock(state_->mutex);
-  state_->is_abandoned = true;
-  if (state_->stream != nullptr)
-    state_->stream->Close(absl::CancelledError("The sender has ended."));
+std::shared_ptr<ChannelSender> ChannelSender::Open(std::unique_ptr<SenderLine> line, ChannelEnd end,
+                                                   std::shared_ptr<FrameSupply> supply) {
+  auto sender = std::make_shared<Sender>(std::move(line), std::move(end), std::move(supply));
+  sender->Listen();
+  return sender;
 }
-
-void ChannelSender::Start(std::function<void()> on_change) {
-  const std::scoped_lock lock(state_->mutex);
-  state_->on_change = std::move(on_change);
-  if (!state_->end.address) return;
-  state_->stream =
-      SenderStream::Dial(state_->endpoint, *state_->end.address,
-                         &proto::Channels::Stub::PrepareAsyncTransfer, state_->MakeHandlers());
-  if (state_->stream == nullptr) state_->status = absl::CancelledError("Shutting down.");
-}
-
-size_t ChannelSender::Send(proto::Frame frame) {
-  const std::scoped_lock lock(state_->mutex);
-  frame.set_sequence(++state_->numbered);
-  if (frame.sequence() == 1) state_->end.WriteName(frame);
-  const size_t size = frame.ByteSizeLong();
-  state_->has_last = frame.last();
-  state_->waiting.push_back(std::move(frame));
-  state_->SendWithinCredit();
-  return size;
-}
-
-absl::StatusOr<uint64_t> ChannelSender::unconsumed() const {
-  const std::scoped_lock lock(state_->mutex);
-  if (!state_->status.ok()) return state_->status;
-  return state_->numbered - state_->consumed;
-}
-
-bool ChannelSender::is_satisfied() const { return state_->is_satisfied; }
 
 }  // namespace nes

@@ -11,32 +11,46 @@
 
 namespace nes {
 
-// The sending end of a channel. Frames beyond the credit wait here. Safe for concurrent use.
+// The frames of one channel that the receiver has yet to commit. They count from 1. Safe for
+// concurrent use.
+class FrameSupply {
+ public:
+  virtual ~FrameSupply() = default;
+
+  // It has those after the first number, up to the second.
+  virtual uint64_t released() const = 0;
+  virtual uint64_t available() const = 0;
+
+  // On a durable channel a frame may be asked for again, and must then be the same.
+  virtual absl::StatusOr<proto::Frame> Read(uint64_t sequence) = 0;
+  virtual void Release(uint64_t last) = 0;
+
+  virtual void SetReachable(bool /*is_reachable*/) {}
+};
+
+// The sending end of a channel. It sends what the supply has, within the receiver's credit, and on
+// a new connection goes on where the receiver says. Destroying it breaks the channel. Safe for
+// concurrent use.
 class ChannelSender {
  public:
-  // Make it before the receiver dials.
-  ChannelSender(ChannelService& service, const ChannelEnd& end);
+  virtual ~ChannelSender() = default;
 
-  // Breaks the channel, unless the last frame has been consumed.
-  ~ChannelSender();
+  // Call before the receiver dials.
+  static std::shared_ptr<ChannelSender> Open(std::unique_ptr<SenderLine> line, ChannelEnd end,
+                                             std::shared_ptr<FrameSupply> supply);
 
   // Dials, if that is for this end to do. `on_change` is called when credit arrives or the channel
-  // breaks, without a lock. Call this before Send.
-  void Start(std::function<void()> on_change);
+  // breaks, without a lock.
+  virtual void Start(std::function<void()> on_change) = 0;
 
-  // Names and numbers the frame. Returns its size on the wire.
-  size_t Send(proto::Frame frame);
+  // The supply has more.
+  virtual void Pump() = 0;
 
-  // How many frames the receiver has yet to consume. Unavailable if it never will.
-  absl::StatusOr<uint64_t> unconsumed() const;
+  // An error once the receiver will never have all frames.
+  virtual absl::Status status() const = 0;
 
   // Whether the receiver wants no further row.
-  bool is_satisfied() const;
-
- private:
-  struct State;
-
-  std::shared_ptr<State> state_;
+  virtual bool is_satisfied() const = 0;
 };
 
 }  // namespace nes

@@ -2,61 +2,42 @@
 
 #include <map>
 #include <mutex>
-#include <tuple>
 #include <utility>
 
 #include "grpc/channel.grpc.pb.h"
-#include "nes-rpc/stream.h"
+#include "nes-rpc/channel/grpc_line.h"
 
 namespace nes {
-namespace {
-
-void Ignore(const absl::Status& /*reason*/) {}
-
-// The channels of one direction that have yet to be dialled.
-template <typename Incoming, typename Outgoing>
-class Switchboard {
- public:
-  using Call = Stream<Incoming, Outgoing>;
-
-  void Expect(const ChannelEnd& end, std::weak_ptr<Callee<Incoming, Outgoing>> callee) {
-    const std::scoped_lock lock(mutex_);
-    std::erase_if(expected_, [](const auto& entry) { return entry.second.expired(); });
-    expected_[{end.query, end.generation, end.channel}] = std::move(callee);
-  }
-
-  template <typename Method>
-  void Serve(Endpoint& endpoint, proto::Channels::AsyncService& service, Method method) {
-    Call::Accept(endpoint, service, method, [this](const std::shared_ptr<Call>& call) {
-      call->SetHandlers(
-          {.on_message = std::bind_front(&Switchboard::Connect, this, call), .on_closed = Ignore});
-    });
-  }
-
- private:
-  void Connect(const std::shared_ptr<Call>& call, Incoming first) {
-    std::unique_lock lock(mutex_);
-    const auto entry =
-        expected_.extract({QueryId{first.query()}, first.generation(), ChannelId{first.channel()}});
-    lock.unlock();
-    if (const auto callee = entry ? entry.mapped().lock() : nullptr) {
-      callee->Answer(call, std::move(first));
-    } else {
-      call->Close(absl::NotFoundError("No such channel is expected."));
-    }
-  }
-
-  std::mutex mutex_;
-  std::map<std::tuple<QueryId, uint32_t, ChannelId>, std::weak_ptr<Callee<Incoming, Outgoing>>>
-      expected_;
-};
-
-}  // namespace
 
 struct ChannelService::State {
   proto::Channels::AsyncService service;
   Switchboard<proto::Frame, proto::Credit> receivers;
   Switchboard<proto::Credit, proto::Frame> senders;
+
+  std::mutex mutex;
+  std::map<std::string, Address> relocated;
+
+  Address Locate(const ChannelEnd& end) {
+    const std::scoped_lock lock(mutex);
+    const auto found = relocated.find(end.worker);
+    return end.is_durable && found != relocated.end() ? found->second : *end.address;
+  }
+
+  template <typename Incoming, typename Outgoing, typename Method>
+  auto MakeLine(Endpoint& endpoint, const ChannelEnd& end,
+                Switchboard<Incoming, Outgoing>& switchboard, Method method) {
+    const auto dial = [this, &endpoint, end, method](auto handlers) {
+      return Stream<Incoming, Outgoing>::Dial(endpoint, Locate(end), method, std::move(handlers));
+    };
+    return std::make_unique<GrpcLine<Incoming, Outgoing>>(
+        std::make_shared<Connections<Incoming, Outgoing>>(endpoint, end, dial), switchboard);
+  }
+
+  template <typename Incoming, typename Outgoing, typename Method>
+  void Serve(Endpoint& endpoint, Switchboard<Incoming, Outgoing>& switchboard, Method method) {
+    Stream<Incoming, Outgoing>::Accept(
+        endpoint, service, method, [&switchboard](const auto& call) { switchboard.Take(call); });
+  }
 };
 
 ChannelService::ChannelService(Endpoint& endpoint)
@@ -69,23 +50,30 @@ grpc::Service* ChannelService::service() { return &state_->service; }
 void ChannelService::Serve() {
   using Service = proto::Channels::AsyncService;
   using Echo = Stream<proto::Ping, proto::Ping>;
-  state_->receivers.Serve(endpoint_, state_->service, &Service::RequestTransfer);
-  state_->senders.Serve(endpoint_, state_->service, &Service::RequestFetch);
+  state_->Serve(endpoint_, state_->receivers, &Service::RequestTransfer);
+  state_->Serve(endpoint_, state_->senders, &Service::RequestFetch);
   Echo::Accept(
       endpoint_, state_->service, &Service::RequestEcho, [](const std::shared_ptr<Echo>& call) {
         call->SetHandlers({.on_message = [call](const proto::Ping& /*ping*/) { call->Send({}); },
-                           .on_closed = Ignore});
+                           .on_closed =
+                               [](const absl::Status& /*reason*/) {
+                               }});
       });
 }
 
-void ChannelService::Expect(const ChannelEnd& end,
-                            std::weak_ptr<Callee<proto::Frame, proto::Credit>> receiver) {
-  state_->receivers.Expect(end, std::move(receiver));
+std::unique_ptr<ReceiverLine> ChannelService::MakeReceiverLine(const ChannelEnd& end) {
+  return state_->MakeLine(endpoint_, end, state_->receivers,
+                          &proto::Channels::Stub::PrepareAsyncFetch);
 }
 
-void ChannelService::Expect(const ChannelEnd& end,
-                            std::weak_ptr<Callee<proto::Credit, proto::Frame>> sender) {
-  state_->senders.Expect(end, std::move(sender));
+std::unique_ptr<SenderLine> ChannelService::MakeSenderLine(const ChannelEnd& end) {
+  return state_->MakeLine(endpoint_, end, state_->senders,
+                          &proto::Channels::Stub::PrepareAsyncTransfer);
+}
+
+void ChannelService::Relocate(const std::string& worker, const Address& address) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->relocated[worker] = address;
 }
 
 }  // namespace nes

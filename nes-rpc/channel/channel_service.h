@@ -1,33 +1,24 @@
 #pragma once
 
-#include <functional>
 #include <memory>
+#include <string>
 
 #include "grpc/channel.pb.h"
 #include "nes-rpc/channel/channel_end.h"
+#include "nes-rpc/channel/line.h"
 #include "nes-rpc/endpoint.h"
 
 namespace nes {
 
-template <typename Incoming, typename Outgoing>
-class Stream;
+using ReceiverLine = Line<proto::Frame, proto::Credit>;
+using SenderLine = Line<proto::Credit, proto::Frame>;
 
-// One end of a channel, on which it receives `Incoming`.
-template <typename Incoming, typename Outgoing>
-class Callee {
- public:
-  virtual ~Callee() = default;
-
-  // On the endpoint's thread. It must set the stream's handlers.
-  virtual void Answer(const std::shared_ptr<Stream<Incoming, Outgoing>>& stream,
-                      Incoming first) = 0;
-};
-
-// Takes the calls that other workers dial to one endpoint, and passes each to the end of a channel
-// that expects it. Safe for concurrent use.
+// The lines of one endpoint. It takes the calls that other workers dial, and passes each to the end
+// of a channel that expects it. A durable end that dials does so again and again, with jittered
+// back-off. Safe for concurrent use.
 class ChannelService {
  public:
-  // `endpoint` must outlive the channels.
+  // `endpoint` must outlive the lines.
   explicit ChannelService(Endpoint& endpoint);
   ~ChannelService();
 
@@ -37,9 +28,11 @@ class ChannelService {
 
   Endpoint& endpoint() const { return endpoint_; }
 
-  // Call before the peer dials.
-  void Expect(const ChannelEnd& end, std::weak_ptr<Callee<proto::Frame, proto::Credit>> receiver);
-  void Expect(const ChannelEnd& end, std::weak_ptr<Callee<proto::Credit, proto::Frame>> sender);
+  std::unique_ptr<ReceiverLine> MakeReceiverLine(const ChannelEnd& end);
+  std::unique_ptr<SenderLine> MakeSenderLine(const ChannelEnd& end);
+
+  // For the durable lines to that worker, in place of the address that they were made with.
+  void Relocate(const std::string& worker, const Address& address);
 
  private:
   struct State;

@@ -68,10 +68,12 @@ std::vector<uint64_t> CountPassed(const Pipeline& pipeline) {
 }  // namespace
 
 Dataflow::Dataflow(TaskQueue& queue, std::vector<Pipeline> pipelines,
-                   std::vector<std::unique_ptr<Outlet>> outlets)
+                   std::vector<std::unique_ptr<Outlet>> outlets,
+                   std::unique_ptr<Committer> committer)
     : queue_(queue),
       pipelines_(std::move(pipelines)),
       outlets_(std::move(outlets)),
+      committer_(std::move(committer)),
       scheduler_(pipelines_),
       lanes_(pipelines_.size()),
       survey_(pipelines_.size()) {}
@@ -80,6 +82,7 @@ void Dataflow::Start(std::function<void(absl::Status)> on_end, AtRest on_suspend
   for (size_t index = 0; index < pipelines_.size(); ++index) {
     pipelines_[index].feed->Start(WakeFor(index));
   }
+  if (committer_ != nullptr) committer_->Start(WakeFor(std::nullopt));
   const Lock lock(mutex_);
   on_end_ = std::move(on_end);
   on_suspended_ = std::move(on_suspended);
@@ -172,6 +175,7 @@ void Dataflow::Step(Thread& thread) {
   Lock lock(mutex_);
   step_is_queued_ = false;
   if (!running_ || is_paused_) return;
+  CutIfDue();
   if (Admitted* admitted = Admit()) {
     Schedule();  // For another thread to take the next task.
     lock.unlock();
@@ -184,6 +188,17 @@ void Dataflow::Step(Thread& thread) {
   } else if (unretired_ == 0) {
     ActWhileIdle(lock, thread);
   }
+}
+
+void Dataflow::CutIfDue() {
+  if (committer_ == nullptr || !uncommitted_rows_ || !cuts_.empty()) return;
+  if (!committer_->IsDue({.rows = *uncommitted_rows_, .is_last = scheduler_.HaveAllEnded()}))
+    return;
+  // No task retires while this runs, so it needs no lock.
+  cuts_.emplace_back([this](Thread& thread, const std::vector<PipelineState>& states) {
+    uncommitted_rows_.reset();
+    committer_->Commit(thread, states);
+  });
 }
 
 Backlog Dataflow::LongestBacklog() {
@@ -271,6 +286,7 @@ void Dataflow::RetireOldest(Lock& lock, Lane& lane) {
     status_.Update(delivered);
     DismissUnwanted();
   }
+  if (committer_ != nullptr) uncommitted_rows_ = uncommitted_rows_.value_or(0) + oldest.rows_fed;
   --unretired_;
   Schedule();
 }
@@ -313,7 +329,9 @@ void Dataflow::ActWhileIdle(Lock& lock, Thread& thread) {
     Schedule();
     return;
   }
-  const bool delivered = LongestBacklog() == Backlog::kNone;
+  const bool is_committed =
+      committer_ == nullptr || (!uncommitted_rows_ && committer_->is_settled());
+  const bool delivered = LongestBacklog() == Backlog::kNone && is_committed;
   // A limit ends before its inputs do, and a channel among them must not be cut off.
   if (!status_.ok() || (delivered && scheduler_.HaveAllEnded())) End(lock, thread);
 }
@@ -334,6 +352,7 @@ void Dataflow::End(Lock& lock, Thread& thread) {
     on_suspended(thread, survey_);
   for (Pipeline& pipeline : pipelines_) pipeline = {};
   outlets_.clear();
+  committer_.reset();
   on_end(status);
 }
 

@@ -13,6 +13,7 @@
 
 #include "absl/status/status.h"
 
+#include "nes-runtime/dataflow/committer.h"
 #include "nes-runtime/dataflow/outlet.h"
 #include "nes-runtime/dataflow/pipeline.h"
 #include "nes-runtime/dataflow/scheduler.h"
@@ -43,9 +44,11 @@ struct PipelineState {
 // use. Must be owned by a shared_ptr.
 class Dataflow : public std::enable_shared_from_this<Dataflow> {
  public:
-  // Every outlet is offered every row. `queue` must outlive the dataflow's run.
+  // Every outlet is offered every row. `queue` must outlive the dataflow's run. With a `committer`,
+  // it ends only once its last cut is on disk.
   Dataflow(TaskQueue& queue, std::vector<Pipeline> pipelines,
-           std::vector<std::unique_ptr<Outlet>> outlets);
+           std::vector<std::unique_ptr<Outlet>> outlets,
+           std::unique_ptr<Committer> committer = nullptr);
 
   // Gets the progress of each pipeline, and may use their feeds.
   using AtRest = std::function<void(Thread& thread, const std::vector<PipelineState>& states)>;
@@ -98,6 +101,7 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
 
   // These need the lock. Those that take it as an argument release it meanwhile.
   void Schedule();
+  void CutIfDue();
   bool HasRoom();
   Admitted* Admit();
   void Retire(Lock& lock);
@@ -118,6 +122,7 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   TaskQueue& queue_;
   std::vector<Pipeline> pipelines_;
   std::vector<std::unique_ptr<Outlet>> outlets_;
+  std::unique_ptr<Committer> committer_;
 
   std::mutex mutex_;
   std::function<void(absl::Status)> on_end_;
@@ -127,6 +132,7 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   std::deque<Lane*> finished_;  // Once for each task that has run, until it is looked at.
   std::vector<PipelineState> survey_;
   std::vector<AtRest> cuts_;
+  std::optional<uint64_t> uncommitted_rows_;  // Nothing unless a task has retired since.
   absl::Status status_;
   size_t unretired_ = 0;
   bool running_ = false;  // Between Start and End.

@@ -21,6 +21,7 @@ struct FeedState {
   Ticks time = kStartOfTime;
   // The watermark that closes an operator's next window, where that depends on its rows.
   Ticks due = kStartOfTime;
+  absl::Duration outage;  // For how long a channel has been without a connection.
 
   // Only for sources.
   std::string name;

@@ -7,6 +7,7 @@
 #include "nes-runtime/dataflow/wake_relay.h"
 #include "nes-runtime/input/format/record_cutter.h"
 #include "nes-runtime/input/opened_input.h"
+#include "nes-runtime/journal/stored_values.h"
 #include "nes-runtime/metronome.h"
 
 namespace nes {
@@ -17,8 +18,11 @@ constexpr auto kOverdueCheck = std::chrono::milliseconds(RecordCutter::kPatience
 
 class OwnIntake final : public Intake {
  public:
-  OwnIntake(OpenedInput input, IoPool& io)
-      : io_(io), source_(std::move(input.source)), cutter_(std::move(input.records)) {}
+  OwnIntake(OpenedInput input, IoPool& io, uint64_t blocks)
+      : io_(io),
+        source_(std::move(input.source)),
+        cutter_(std::move(input.records), blocks),
+        blocks_(blocks) {}
 
   std::string name() const override { return source_->name(); }
   bool is_live() const override { return source_->is_live(); }
@@ -29,6 +33,7 @@ class OwnIntake final : public Intake {
     if (Wake first = relay_.PassTo(std::move(wake))) {
       wake_ = first;
       source_->Start(std::move(first));
+      if (!cutter_.IsAtRest(blocks_)) KeepTime();
     }
   }
 
@@ -46,6 +51,12 @@ class OwnIntake final : public Intake {
 
   void Drain() override { source_->Drain(); }
   void SetPollInterval(absl::Duration interval) override { source_->SetPollInterval(interval); }
+
+  void Save(proto::StoredSource& stored, Transaction& /*transaction*/) const override {
+    stored.set_next_block(blocks_);
+    *stored.mutable_place() = ToProto(source_->place());
+    cutter_.stream().Save(*stored.mutable_stream());
+  }
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -71,15 +82,21 @@ class OwnIntake final : public Intake {
   Wake wake_;
   std::optional<Metronome> metronome_;
   Clock::time_point heard_;
-  uint64_t blocks_ = 0;
+  uint64_t blocks_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Intake>> OpenOwnIntake(const plan::Source& source,
-                                                      const ConnectorContext& context) {
+                                                      const ConnectorContext& context,
+                                                      const proto::StoredSource& stored) {
   NES_ASSIGN_OR_RETURN(OpenedInput input, OpenInput(source, context));
-  return std::make_unique<OwnIntake>(std::move(input), context.io);
+  if (stored.has_place()) {
+    NES_RETURN_IF_ERROR(
+        WithContext(input.source->Resume(FromProto(stored.place())), input.source->name()));
+  }
+  if (stored.has_stream()) NES_RETURN_IF_ERROR(input.records.Restore(stored.stream()));
+  return std::make_unique<OwnIntake>(std::move(input), context.io, stored.next_block());
 }
 
 }  // namespace nes

@@ -13,8 +13,13 @@
 #include "nes-plan/operators/source.h"
 #include "nes-runtime/input/format/record_stream.h"
 #include "nes-runtime/input/source.h"
+#include "nes-runtime/journal/transaction.h"
 
 namespace nes {
+
+namespace proto {
+class StoredSource;
+}  // namespace proto
 
 // The records that end in one block.
 struct Portion {
@@ -43,11 +48,16 @@ class Intake {
   virtual void Drain() = 0;
   virtual void SetPollInterval(absl::Duration /*interval*/) {}
 
+  // At a cut of a durable query: says where it stands. `transaction` is the one that stores that.
+  virtual void Save(proto::StoredSource& /*stored*/, Transaction& /*transaction*/) const {}
+
   // Another intake at the same place. Null unless the source is shared.
   virtual std::unique_ptr<Intake> Fork() const { return nullptr; }
 };
 
+// Goes on from what `stored` has of its place, its stream and its next block.
 absl::StatusOr<std::unique_ptr<Intake>> OpenOwnIntake(const plan::Source& source,
-                                                      const ConnectorContext& context);
+                                                      const ConnectorContext& context,
+                                                      const proto::StoredSource& stored);
 
 }  // namespace nes

@@ -17,9 +17,11 @@
 #include "nes-plan/connector.h"
 #include "nes-runtime/connector_context.h"
 #include "nes-runtime/dataflow/feed.h"
+#include "nes-runtime/place.h"
 
 namespace nes {
 
+// The numbers of these are stored.
 enum class Ending : uint8_t {
   kMore,
   kEnd,      // The input has run out.
@@ -67,6 +69,13 @@ class Source {
   virtual void Start(Wake wake) = 0;
   virtual std::optional<Block> Claim() = 0;
   virtual void Drain() = 0;
+
+  // For a durable query, unless the source is shared: then its records are logged instead. The
+  // place is that after the blocks so far, which have all been read. Resume comes before Start.
+  virtual Place place() const { return {}; }
+  virtual absl::Status Resume(Place /*place*/) {
+    return absl::FailedPreconditionError("The source cannot go on after a restart.");
+  }
 
   // For a polled source, which ends each sample with kRestart: how often its queries want one now.
   virtual void SetPollInterval(absl::Duration /*interval*/) {}

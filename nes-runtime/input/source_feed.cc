@@ -1,11 +1,14 @@
 #include "nes-runtime/input/source_feed.h"
 
+#include <map>
 #include <optional>
 #include <utility>
 
 #include "absl/memory/memory.h"
 
+#include "grpc/stored.pb.h"
 #include "nes-common/status.h"
+#include "nes-runtime/dataflow/ended_feed.h"
 #include "nes-runtime/sharing/shared_sources.h"
 
 namespace nes {
@@ -37,6 +40,14 @@ absl::StatusOr<std::shared_ptr<RejectFile>> OpenRejects(const Options& options,
   return RejectFile::Open(files, options.GetText("rejects"), options.GetCount("rejects_size"));
 }
 
+absl::StatusOr<Bookmark> MarkStart(absl::StatusOr<std::unique_ptr<Intake>> intake,
+                                   const plan::Source& source, const FileRoot& files) {
+  NES_RETURN_IF_ERROR(intake.status());
+  NES_ASSIGN_OR_RETURN(auto rejects, OpenRejects(source.connector.options, files));
+  std::unique_ptr<SourceClock> clock = MakeClock(source, (*intake)->is_live());
+  return Bookmark{*std::move(intake), std::move(rejects), std::move(clock), Pulse(source)};
+}
+
 class SpentIntake final : public Intake {
  public:
   std::string name() const override { return "a source that has ended"; }
@@ -47,36 +58,49 @@ class SpentIntake final : public Intake {
   std::unique_ptr<Intake> Fork() const override { return std::make_unique<SpentIntake>(); }
 };
 
-// Has no rows, and repeats the progress of the tasks before it.
-class ProgressTask final : public Task {
+// Has no rows, and ends for now with the progress of the tasks before it.
+class SuspensionTask final : public Task {
  public:
-  ProgressTask(const Reading& reading, bool suspends) : reading_(reading), suspends_(suspends) {}
+  explicit SuspensionTask(const Reading& reading) : reading_(reading) {}
 
   absl::Status Run(Thread& /*thread*/, Pipeline /*pipeline*/) override { return absl::OkStatus(); }
 
   absl::StatusOr<Progress> Retire(absl::Status /*outcome*/) override {
     Progress progress = reading_.progress;
-    progress.ended = suspends_;
-    progress.is_suspended = suspends_;
+    progress.ended = progress.is_suspended = true;
     return progress;
   }
 
  private:
   const Reading& reading_;
-  const bool suspends_;
 };
 
 }  // namespace
 
-absl::StatusOr<Bookmark> Bookmark::Open(const plan::Source& source,
-                                        const ConnectorContext& context) {
-  const bool is_shared = SharedSources::Admits(source.connector, context);
-  NES_ASSIGN_OR_RETURN(std::unique_ptr<Intake> intake, is_shared
-                                                           ? context.shared->Join(source, context)
-                                                           : OpenOwnIntake(source, context));
-  NES_ASSIGN_OR_RETURN(auto rejects, OpenRejects(source.connector.options, context.files));
-  std::unique_ptr<SourceClock> clock = MakeClock(source, intake->is_live());
-  return Bookmark{std::move(intake), std::move(rejects), std::move(clock), Pulse(source)};
+absl::StatusOr<Bookmark> Bookmark::Open(const plan::Source& source, const ConnectorContext& context,
+                                        bool is_durable) {
+  return MarkStart(SharedSources::Admits(source.connector, context)
+                       ? context.shared->Join(source, context, is_durable)
+                       : OpenOwnIntake(source, context, {}),
+                   source, context.files);
+}
+
+absl::StatusOr<Bookmark> Bookmark::Restore(const plan::Source& source,
+                                           const ConnectorContext& context,
+                                           const proto::StoredSource& stored, Progress progress) {
+  NES_ASSIGN_OR_RETURN(Bookmark bookmark,
+                       MarkStart(stored.log() != 0 ? context.shared->Rejoin(source, context, stored)
+                                                   : OpenOwnIntake(source, context, stored),
+                                 source, context.files));
+  if (bookmark.rejects != nullptr) bookmark.rejects->Keep();
+  if (bookmark.clock != nullptr && !stored.greatest_before().empty())
+    bookmark.clock->Restore({stored.greatest_before().begin(), stored.greatest_before().end()});
+  bookmark.offset = stored.offset();
+  bookmark.lines = stored.lines();
+  bookmark.greatest = stored.greatest();
+  progress.silence.reset();  // It has yet to show that it still is idle.
+  bookmark.progress = progress;
+  return bookmark;
 }
 
 Bookmark Bookmark::AtEnd(const plan::Source& source) {
@@ -127,6 +151,16 @@ Bookmark SourceFeed::TakeBookmark() {
           .progress = reading_->progress};
 }
 
+void SourceFeed::Save(proto::StoredSource& stored, Transaction& transaction) const {
+  intake_->Save(stored, transaction);
+  stored.set_offset(offset_);
+  stored.set_lines(reading_->log.lines_so_far());
+  stored.set_greatest(reading_->greatest);
+  if (reading_->clock == nullptr) return;
+  const std::map<uint64_t, Ticks>& known = reading_->clock->greatest_before();
+  stored.mutable_greatest_before()->insert(known.begin(), known.end());
+}
+
 void SourceFeed::Start(Wake wake) {
   reading_->log.Start();
   if (!is_resumed_) pulse_->OnBlock();  // Silence counts from here.
@@ -139,10 +173,9 @@ std::unique_ptr<Task> SourceFeed::Take() {
   if (phase_ == Phase::kEnded) return nullptr;
   if (phase_ == Phase::kSuspending) {
     phase_ = Phase::kEnded;
-    return std::make_unique<ProgressTask>(*reading_, /*suspends=*/true);
+    return std::make_unique<SuspensionTask>(*reading_);
   }
-  if (std::exchange(owes_progress_, false))
-    return std::make_unique<ProgressTask>(*reading_, /*suspends=*/false);
+  if (std::exchange(owes_progress_, false)) return MakeProgressTask(reading_->progress);
   if (std::optional<Portion> portion = intake_->Claim())
     return MakeTask(*std::move(portion), pulse_->OnBlock());
   if (!metronome_) return nullptr;

@@ -26,7 +26,13 @@ struct Bookmark {
   std::optional<Progress> progress;  // Nothing before the source has started.
 
   // At the start of a source of its own, or at the present of a shared one.
-  static absl::StatusOr<Bookmark> Open(const plan::Source& source, const ConnectorContext& context);
+  static absl::StatusOr<Bookmark> Open(const plan::Source& source, const ConnectorContext& context,
+                                       bool is_durable);
+
+  // Where a feed was saved, with the progress that it had.
+  static absl::StatusOr<Bookmark> Restore(const plan::Source& source,
+                                          const ConnectorContext& context,
+                                          const proto::StoredSource& stored, Progress progress);
 
   // Of a source that has run out, and is not opened again.
   static Bookmark AtEnd(const plan::Source& source);
@@ -48,6 +54,9 @@ class SourceFeed final : public Feed {
 
   // REQUIRES: the dataflow has been suspended.
   Bookmark TakeBookmark();
+
+  // At a cut, or before the start.
+  void Save(proto::StoredSource& stored, Transaction& transaction) const;
 
   void Start(Wake wake) override;
   std::unique_ptr<Task> Take() override;

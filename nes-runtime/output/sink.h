@@ -12,6 +12,7 @@
 #include "nes-common/registry.h"
 #include "nes-plan/connector.h"
 #include "nes-runtime/connector_context.h"
+#include "nes-runtime/place.h"
 
 namespace nes {
 
@@ -29,6 +30,20 @@ class Sink {
 
   // No more rows follow: the input has run out, or the query was stopped. Not called if it failed.
   virtual absl::Status Finish(const std::stop_token& /*stop*/) { return absl::OkStatus(); }
+
+  // The next three are only for durable queries.
+
+  // Makes what it has been given last through a power cut, and says where that ends.
+  virtual absl::StatusOr<Place> Settle(const std::stop_token& /*stop*/) { return Place(); }
+
+  // In place of Start, after a restart. It then gets again what it was given after `place`.
+  virtual absl::Status Resume(absl::string_view /*header*/, const Place& /*place*/,
+                              const std::stop_token& stop) {
+    return Start("", stop);
+  }
+
+  // Whether Resume takes those rows back, so that none is doubled.
+  virtual bool has_transactions() const { return false; }
 
   // If so, rows are only counted, and what Write gets has no meaning.
   virtual bool discards_rows() const { return false; }

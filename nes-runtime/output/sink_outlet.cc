@@ -2,31 +2,24 @@
 
 #include <utility>
 
-#include "nes-runtime/output/output_format.h"
-#include "nes-runtime/output/sink.h"
+#include "nes-common/status.h"
 
 namespace nes {
 namespace {
 
 class SinkOutlet final : public Outlet {
  public:
-  SinkOutlet(std::unique_ptr<OutputFormat> format, std::unique_ptr<Sink> sink,
-             Statistics& statistics)
-      : format_(std::move(format)),
-        sink_(std::move(sink)),
-        discards_rows_(sink_->discards_rows()),
+  SinkOutlet(OpenedSink opened, Statistics& statistics)
+      : encoder_(std::move(opened.encoder)),
+        sink_(std::move(opened.sink)),
         statistics_(statistics) {}
 
   absl::Status Start(Wake /*wake*/) override {
-    return sink_->Start(format_->Header(), stop_.get_token());
+    return sink_->Start(encoder_.format->Header(), stop_.get_token());
   }
 
   void Encode(const Batch& batch, Arena& arena, std::string& bytes) const override {
-    if (discards_rows_) {
-      bytes += '\n';  // A batch that adds no bytes would not be counted.
-    } else {
-      format_->Encode(batch, arena, bytes);
-    }
+    encoder_.Encode(batch, arena, bytes);
   }
 
   absl::Status Write(std::vector<Chunk> chunks, Progress progress) override {
@@ -41,9 +34,8 @@ class SinkOutlet final : public Outlet {
   void Interrupt() override { stop_.request_stop(); }
 
  private:
-  std::unique_ptr<OutputFormat> format_;
+  const SinkEncoder encoder_;
   std::unique_ptr<Sink> sink_;
-  const bool discards_rows_;
   Statistics& statistics_;
   std::stop_source stop_;
   bool has_finished_ = false;
@@ -51,16 +43,8 @@ class SinkOutlet final : public Outlet {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Outlet>> OpenSinkOutlet(const Connector& connector,
-                                                       const Schema& schema,
-                                                       const ConnectorContext& context,
-                                                       Statistics& statistics) {
-  NES_ASSIGN_OR_RETURN(const auto* type, Registry<SinkConnector>::Get(connector.type, "sink"));
-  NES_ASSIGN_OR_RETURN(const auto* format,
-                       Registry<OutputFormatFactory>::Get(connector.format(), "output format"));
-  NES_ASSIGN_OR_RETURN(std::unique_ptr<Sink> sink, type->open(connector.options, context));
-  return std::make_unique<SinkOutlet>(format->create(connector.options, schema), std::move(sink),
-                                      statistics);
+std::unique_ptr<Outlet> MakeSinkOutlet(OpenedSink opened, Statistics& statistics) {
+  return std::make_unique<SinkOutlet>(std::move(opened), statistics);
 }
 
 }  // namespace nes

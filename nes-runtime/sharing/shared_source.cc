@@ -8,6 +8,7 @@
 #include "boost/asio/io_context.hpp"
 #include "boost/asio/post.hpp"
 
+#include "grpc/stored.pb.h"
 #include "nes-runtime/sharing/parsed_once.h"
 
 namespace nes {
@@ -34,6 +35,17 @@ class SharedSource::Member final : public Intake {
   Member(std::shared_ptr<SharedSource> source, std::unique_ptr<Runs::Reader> reader,
          SampleGate gate)
       : source_(std::move(source)), reader_(std::move(reader)), gate_(gate) {}
+
+  void BeginWith(uint64_t block, std::shared_ptr<SourceLog::Hold> hold) {
+    next_block_ = block;
+    hold_ = std::move(hold);
+  }
+
+  void Save(proto::StoredSource& stored, Transaction& transaction) const override {
+    stored.set_log(source_->log_->id());
+    stored.set_next_block(next_block_);
+    transaction.Then(std::bind_front(&SourceLog::Hold::Advance, hold_, next_block_));
+  }
 
   ~Member() override {
     if (!has_left_ && source_->RemoveMember(gate_.interval())) source_->Close();
@@ -82,6 +94,7 @@ class SharedSource::Member final : public Intake {
 
   std::unique_ptr<Intake> Fork() const override {
     auto fork = std::make_unique<Member>(source_, reader_->Fork(), gate_);
+    fork->next_block_ = next_block_;
     fork->has_left_ = has_left_;
     const std::scoped_lock lock(source_->mutex_);
     if (!has_left_) source_->members_.insert(gate_.interval());
@@ -91,19 +104,24 @@ class SharedSource::Member final : public Intake {
  private:
   bool Wants(const RunCodec::Parcel& parcel) {
     const bool is_last = parcel.ending == Ending::kEnd || parcel.ending == Ending::kDrained;
+    if (parcel.number < next_block_ && !is_last) return false;
+    next_block_ = parcel.number + 1;
     return gate_.interval() == absl::InfiniteDuration() || gate_.Admits(parcel.sample) || is_last;
   }
 
   const std::shared_ptr<SharedSource> source_;
   const std::unique_ptr<Runs::Reader> reader_;
   SampleGate gate_;
+  uint64_t next_block_ = 0;
+  std::shared_ptr<SourceLog::Hold> hold_;  // Null unless its query is durable.
   bool has_left_ = false;
 };
 
-SharedSource::SharedSource(plan::Source plan, std::unique_ptr<Intake> intake, IoPool& io,
-                           uint64_t quota)
+SharedSource::SharedSource(plan::Source plan, std::unique_ptr<Intake> intake,
+                           std::shared_ptr<SourceLog> log, IoPool& io, uint64_t quota)
     : plan_(std::move(plan)),
       schema_(std::make_shared<Schema>(plan_.schema)),
+      log_(std::move(log)),
       io_(io),
       runs_(std::make_shared<Runs>(quota)),
       intake_(std::move(intake)) {}
@@ -113,13 +131,20 @@ bool SharedSource::is_open() const {
   return is_open_;
 }
 
-std::unique_ptr<Intake> SharedSource::Join(const Options& options) {
+std::unique_ptr<Intake> SharedSource::Join(const Options& options, bool is_durable,
+                                           std::optional<uint64_t> first) {
   const SampleGate gate(options.Has(kPollInterval) ? options.GetDuration(kPollInterval)
                                                    : absl::InfiniteDuration());
   const std::scoped_lock lock(mutex_);
   if (!is_open_) return nullptr;
   members_.insert(gate.interval());
-  return std::make_unique<Member>(shared_from_this(), runs_->AddReader(), gate);
+  auto member = std::make_unique<Member>(shared_from_this(), runs_->AddReader(), gate);
+  if (log_ == nullptr) return member;
+  // In this order, so that its first block is both logged and published after it has come.
+  auto hold =
+      is_durable ? std::make_shared<SourceLog::Hold>(log_, first.value_or(log_->end())) : nullptr;
+  member->BeginWith(first.value_or(log_->end()), std::move(hold));
+  return member;
 }
 
 bool SharedSource::RemoveMember(absl::Duration poll_interval) {

@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "nes-plan/operators/source.h"
 #include "nes-runtime/input/intake.h"
+#include "nes-runtime/journal/source_log.h"
 #include "nes-runtime/sharing/broadcast.h"
 #include "nes-runtime/sharing/run_codec.h"
 
@@ -19,16 +21,22 @@ namespace nes {
 // the rest is done in the readers' tasks. Safe for concurrent use. Must be owned by a shared_ptr.
 class SharedSource : public std::enable_shared_from_this<SharedSource> {
  public:
-  // `intake` is read once a member starts.
-  SharedSource(plan::Source plan, std::unique_ptr<Intake> intake, IoPool& io, uint64_t quota);
+  // `intake` is read once a member starts. `log` is the one that it writes to, or null.
+  SharedSource(plan::Source plan, std::unique_ptr<Intake> intake, std::shared_ptr<SourceLog> log,
+               IoPool& io, uint64_t quota);
+
+  const std::shared_ptr<SourceLog>& log() const { return log_; }
 
   const plan::Source& plan() const { return plan_; }
 
   // Until it has ended, or its last member has left.
   bool is_open() const;
 
-  // Null unless it is open. `options` are the query's own for the source.
-  std::unique_ptr<Intake> Join(const Options& options);
+  // Null unless it is open. `options` are the query's own for the source. A durable member needs
+  // the log. It begins with the block `first` if it has been one before a restart, and joins before
+  // any has started.
+  std::unique_ptr<Intake> Join(const Options& options, bool is_durable,
+                               std::optional<uint64_t> first = std::nullopt);
 
  private:
   class Member;
@@ -48,6 +56,7 @@ class SharedSource : public std::enable_shared_from_this<SharedSource> {
 
   const plan::Source plan_;
   const std::shared_ptr<const Schema> schema_;
+  const std::shared_ptr<SourceLog> log_;
   IoPool& io_;
   const std::shared_ptr<Runs> runs_;
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "grpc/stored.pb.h"
+#include "nes-common/ids.h"
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
 #include "nes-runtime/sharing/shared_source.h"
@@ -27,22 +29,64 @@ bool SharedSources::Admits(const Connector& connector, const ConnectorContext& c
 }
 
 absl::StatusOr<std::unique_ptr<Intake>> SharedSources::Join(const plan::Source& source,
-                                                            const ConnectorContext& context) {
+                                                            const ConnectorContext& context,
+                                                            bool is_durable) {
   const Options::Values bytes = source.connector.Identity(/*and_format=*/false);
   const std::scoped_lock lock(mutex_);
   for (auto [entry, end] = sources_.equal_range(bytes); entry != end; ++entry) {
     const std::shared_ptr<SharedSource> open = entry->second.lock();
     if (open == nullptr || !ReadAlike(open->plan(), source)) continue;
-    std::unique_ptr<Intake> intake = open->Join(source.connector.options);
+    std::unique_ptr<Intake> intake = open->Join(source.connector.options, is_durable);
     if (intake == nullptr) continue;
     if (source.must_end) return plan::WouldWaitForEver(Excerpt(intake->name()));
     return intake;
   }
-  NES_ASSIGN_OR_RETURN(std::unique_ptr<Intake> own, OpenOwnIntake(source, context));
-  const auto opened = std::make_shared<SharedSource>(source, std::move(own), context.io, quota_);
+  NES_ASSIGN_OR_RETURN(
+      const auto opened,
+      Open(source, context, journal_ == nullptr ? nullptr : ProvideLog(MakeUniqueNumber())));
+  return opened->Join(source.connector.options, is_durable);
+}
+
+absl::StatusOr<std::unique_ptr<Intake>> SharedSources::Rejoin(const plan::Source& source,
+                                                              const ConnectorContext& context,
+                                                              const proto::StoredSource& stored) {
+  const std::scoped_lock lock(mutex_);
+  const std::shared_ptr<SourceLog> log = ProvideLog(stored.log());
+  const auto join = [&](SharedSource& shared) {
+    return shared.Join(source.connector.options, /*is_durable=*/true, stored.next_block());
+  };
+  for (auto [entry, end] = sources_.equal_range(source.connector.Identity(/*and_format=*/false));
+       entry != end; ++entry) {
+    const std::shared_ptr<SharedSource> open = entry->second.lock();
+    if (open != nullptr && open->log() == log && open->is_open()) return join(*open);
+  }
+  NES_ASSIGN_OR_RETURN(const auto opened, Open(source, context, log));
+  return join(*opened);
+}
+
+std::unique_ptr<SourceLog::Hold> SharedSources::HoldFor(const proto::StoredSource& stored) {
+  const std::scoped_lock lock(mutex_);
+  return std::make_unique<SourceLog::Hold>(ProvideLog(stored.log()), stored.next_block());
+}
+
+std::shared_ptr<SourceLog> SharedSources::ProvideLog(uint64_t id) {
+  std::erase_if(logs_, [](const auto& entry) { return entry.second.expired(); });
+  std::shared_ptr<SourceLog> log = logs_[id].lock();
+  if (log == nullptr) logs_[id] = log = std::make_shared<SourceLog>(*journal_, id);
+  return log;
+}
+
+absl::StatusOr<std::shared_ptr<SharedSource>> SharedSources::Open(const plan::Source& source,
+                                                                  const ConnectorContext& context,
+                                                                  std::shared_ptr<SourceLog> log) {
+  NES_ASSIGN_OR_RETURN(std::unique_ptr<Intake> own, log != nullptr
+                                                        ? log->OpenIntake(source, context)
+                                                        : OpenOwnIntake(source, context, {}));
+  auto opened =
+      std::make_shared<SharedSource>(source, std::move(own), std::move(log), context.io, quota_);
   std::erase_if(sources_, [](const auto& entry) { return entry.second.expired(); });
-  sources_.emplace(bytes, opened);
-  return opened->Join(source.connector.options);
+  sources_.emplace(source.connector.Identity(/*and_format=*/false), opened);
+  return opened;
 }
 
 std::optional<plan::Source> SharedSources::FindInferred(const Connector& connector) {

@@ -4,17 +4,18 @@
 #include <string>
 #include <utility>
 
+#include "nes-common/quantity.h"
 #include "nes-common/status.h"
-#include "nes-worker/fragment/fragment_report.h"
+#include "nes-runtime/journal/paced_committer.h"
 
 namespace nes {
 
-absl::StatusOr<std::unique_ptr<Fragment>> Fragment::Open(
-    size_t size, std::vector<PipelinePlan> plans, const PipelineBuilder& builder,
-    absl::FunctionRef<absl::StatusOr<Outlets>()> open_outlets, TaskQueue& tasks) {
-  std::unique_ptr<Fragment> fragment(new Fragment(size, std::move(plans)));
+absl::StatusOr<std::unique_ptr<Fragment>> Fragment::Open(std::vector<PipelinePlan> plans,
+                                                         const Parts& parts) {
+  const PipelineBuilder& builder = parts.builder;
+  std::unique_ptr<Fragment> fragment(new Fragment(std::move(plans), parts));
   NES_ASSIGN_OR_RETURN(std::vector<Pipeline> pipelines, builder.Build(fragment->plans_));
-  NES_ASSIGN_OR_RETURN(Outlets outlets, open_outlets());
+  NES_ASSIGN_OR_RETURN(Outlets outlets, parts.open_outlets());
   for (size_t index = 0; index < pipelines.size(); ++index) {
     Feed* feed = pipelines[index].feed.get();
     fragment->feeders_.push_back(
@@ -22,11 +23,59 @@ absl::StatusOr<std::unique_ptr<Fragment>> Fragment::Open(
          .stateful = dynamic_cast<Operator*>(feed),
          .is_inherited = builder.inherited.contains(fragment->plans_[index].origin.label())});
   }
-  fragment->dataflow_ = std::make_shared<Dataflow>(tasks, std::move(pipelines), std::move(outlets));
+  std::unique_ptr<Committer> committer;
+  if (parts.store != nullptr) {
+    RestoreAccounts(parts.store->counts(), parts.accounts);
+    committer = MakePacedCommitter(parts.store->journal(), parts.resources.connectors.io,
+                                   parts.store->outboxes(),
+                                   std::bind_front(&Fragment::Save, fragment.get()));
+  }
+  fragment->dataflow_ = std::make_shared<Dataflow>(parts.resources.tasks, std::move(pipelines),
+                                                   std::move(outlets), std::move(committer));
   return fragment;
 }
 
+void Fragment::SaveBeginning(Transaction& transaction) {
+  std::vector<FragmentStore::Input> inputs;
+  inputs.reserve(feeders_.size());
+  for (const Feeder& feeder : feeders_) inputs.push_back({.source = feeder.source});
+  store_->Save(std::move(inputs), {}, transaction);
+}
+
+void Fragment::Save(Thread& thread, const std::vector<PipelineState>& states,
+                    Transaction& transaction) {
+  std::vector<FragmentStore::Input> inputs;
+  for (size_t index = 0; index < feeders_.size(); ++index) {
+    FragmentStore::Input& input =
+        inputs.emplace_back(FragmentStore::Input{.progress = states[index].progress});
+    const Feeder& feeder = feeders_[index];
+    if (!input.progress.ended) input.source = feeder.source;
+    if (feeder.stateful != nullptr)
+      input.state = input.progress.ended ? "" : feeder.stateful->Save(thread.arena);
+  }
+  proto::Report counts;
+  ReportAccounts(accounts_, /*own_worker=*/"", counts);
+  store_->Save(std::move(inputs), std::move(counts), transaction);
+}
+
+void Fragment::Restore(Thread& thread) {
+  for (size_t index = 0; index < feeders_.size(); ++index) {
+    Operator* stateful = feeders_[index].stateful;
+    if (stateful == nullptr) continue;
+    if (store_->ProgressOf(index).value_or(Progress()).ended) {
+      stateful->RestoreEnded();
+      continue;
+    }
+    const absl::StatusOr<std::optional<std::string>> state = store_->ReadState(index);
+    absl::Status status = state.status();
+    if (status.ok() && *state) status = stateful->Restore(**state, thread);
+    if (!status.ok()) return dataflow_->Abort(status);
+  }
+}
+
 void Fragment::Start(Estate& estate, std::function<void(absl::Status)> on_end) {
+  if (store_ != nullptr)
+    dataflow_->Cut([this](Thread& thread, const auto& /*states*/) { Restore(thread); });
   for (size_t index = 0; index < feeders_.size(); ++index) {
     if (feeders_[index].is_inherited) Inherit(feeders_[index], plans_[index].origin, estate);
   }
@@ -68,7 +117,15 @@ void Fragment::Bequeath(Thread& thread, const std::vector<PipelineState>& states
 }
 
 void Fragment::Report(proto::Report& report) const {
+  const int root = report.operators_size();
   ReportOperators(size_, plans_, dataflow_->Survey(), report);
+  if (store_ == nullptr) return;
+  uint64_t bytes = 0;
+  for (const std::shared_ptr<Outbox>& outbox : store_->outboxes()) bytes += outbox->bytes();
+  if (bytes > 0) {
+    report.mutable_operators(root)->set_connection(DescribeBytes(static_cast<double>(bytes)) +
+                                                   " on disk");
+  }
 }
 
 }  // namespace nes

@@ -13,6 +13,7 @@ void Describe(const PipelineState& state, proto::Report::Operator& origin) {
   const FeedState& feed = state.feed;
   origin.set_time(feed.time);
   origin.set_due(feed.due);
+  origin.set_outage_milliseconds(absl::ToInt64Milliseconds(feed.outage));
   origin.set_name(feed.name);
   origin.set_connection(feed.connection);
   origin.set_is_live(feed.is_live);
@@ -32,10 +33,10 @@ void Charge(std::chrono::nanoseconds time, proto::Report::Operator& entry) {
 void ReportAccounts(const Accounts& accounts, const std::string& own_worker,
                     proto::Report& report) {
   const Statistics& statistics = accounts.statistics;
-  report.set_rows_in(statistics.rows_in);
-  report.set_bad_rows(statistics.bad_rows);
-  report.set_late_rows(statistics.late_rows);
-  report.set_malformed_values(statistics.malformed_values);
+  report.set_rows_in(report.rows_in() + statistics.rows_in);
+  report.set_bad_rows(report.bad_rows() + statistics.bad_rows);
+  report.set_late_rows(report.late_rows() + statistics.late_rows);
+  report.set_malformed_values(report.malformed_values() + statistics.malformed_values);
   for (const std::string& warning : statistics.warnings()) report.add_warnings(warning);
   for (const auto& [receiver, traffic] : accounts.traffic) {
     if (receiver == own_worker) continue;
@@ -43,6 +44,19 @@ void ReportAccounts(const Accounts& accounts, const std::string& own_worker,
     link.set_receiver(receiver);
     link.set_rows(traffic.rows);
     link.set_bytes(traffic.bytes);
+  }
+}
+
+void RestoreAccounts(const proto::Report& counts, Accounts& accounts) {
+  Statistics& statistics = accounts.statistics;
+  statistics.rows_in = counts.rows_in();
+  statistics.bad_rows = counts.bad_rows();
+  statistics.late_rows = counts.late_rows();
+  statistics.malformed_values = counts.malformed_values();
+  for (const std::string& warning : counts.warnings()) statistics.Warn(warning, warning);
+  for (const proto::Report::Link& link : counts.links()) {
+    accounts.traffic[link.receiver()].rows = link.rows();
+    accounts.traffic[link.receiver()].bytes = link.bytes();
   }
 }
 

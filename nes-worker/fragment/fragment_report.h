@@ -18,13 +18,16 @@ namespace nes {
 void ReportOperators(size_t operators, const std::vector<PipelinePlan>& plans,
                      const std::vector<PipelineState>& states, proto::Report& report);
 
-// What the dataflows of one query or one stage have done on this worker.
+// What the dataflow of one fragment or one stage has done on this worker.
 struct Accounts {
   Statistics statistics;
   std::map<std::string, Traffic> traffic;  // By receiver.
 };
 
-// Sets the counts of rows that have been read, the warnings, and the links to other workers.
+// Adds the counts of rows that have been read, the warnings, and the links to other workers.
 void ReportAccounts(const Accounts& accounts, const std::string& own_worker, proto::Report& report);
+
+// The inverse, before the dataflow starts.
+void RestoreAccounts(const proto::Report& counts, Accounts& accounts);
 
 }  // namespace nes

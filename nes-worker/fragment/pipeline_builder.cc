@@ -10,12 +10,28 @@
 #include "nes-operators/ordered/lookback.h"
 #include "nes-operators/unnest.h"
 #include "nes-operators/windows/sort.h"
+#include "nes-runtime/dataflow/ended_feed.h"
 #include "nes-runtime/input/source_feed.h"
 
 namespace nes {
 namespace {
 
-absl::StatusOr<std::unique_ptr<Feed>> OpenSource(const Plan& plan, const PipelineBuilder& builder) {
+absl::StatusOr<Bookmark> OpenBookmark(const plan::Source& source, size_t pipeline,
+                                      const PipelineBuilder& builder) {
+  const FragmentStore* store = builder.store;
+  const std::optional<Progress> earlier =
+      store == nullptr ? std::nullopt : store->ProgressOf(pipeline);
+  if (!earlier) return Bookmark::Open(source, builder.connectors, /*is_durable=*/store != nullptr);
+  NES_ASSIGN_OR_RETURN(const proto::StoredSource stored, store->ReadSource(pipeline));
+  return Bookmark::Restore(source, builder.connectors, stored, *earlier);
+}
+
+absl::StatusOr<std::unique_ptr<Feed>> OpenSource(const Plan& plan, size_t pipeline,
+                                                 const PipelineBuilder& builder) {
+  if (builder.store != nullptr) {
+    const Progress earlier = builder.store->ProgressOf(pipeline).value_or(Progress());
+    if (earlier.ended) return MakeEndedFeed(earlier);
+  }
   const plan::Source& source = *plan.As<plan::Source>();
   std::unique_ptr<const Transform> event_time;
   if (source.event_time) {
@@ -25,7 +41,7 @@ absl::StatusOr<std::unique_ptr<Feed>> OpenSource(const Plan& plan, const Pipelin
   auto feed = std::make_unique<SourceFeed>(source, std::move(event_time), builder.connectors.io,
                                            builder.operators.statistics);
   if (!builder.inherited.contains(plan.label())) {
-    NES_ASSIGN_OR_RETURN(Bookmark bookmark, Bookmark::Open(source, builder.connectors));
+    NES_ASSIGN_OR_RETURN(Bookmark bookmark, OpenBookmark(source, pipeline, builder));
     feed->ReadFrom(std::move(bookmark));
   }
   return feed;
@@ -88,8 +104,10 @@ absl::StatusOr<std::vector<Pipeline>> PipelineBuilder::Build(
   for (const PipelinePlan& planned : plans) {
     if (planned.origin.inputs().empty() || planned.is_shared) {
       const bool is_source = planned.origin.As<plan::Source>() != nullptr;
-      NES_ASSIGN_OR_RETURN(feeds.emplace_back(),
-                           is_source ? OpenSource(planned.origin, *this) : open_import(planned));
+      const size_t index = feeds.size();
+      NES_ASSIGN_OR_RETURN(feeds.emplace_back(), is_source
+                                                     ? OpenSource(planned.origin, index, *this)
+                                                     : open_import(planned, index));
       targets.push_back(nullptr);
     } else {
       NES_ASSIGN_OR_RETURN(std::unique_ptr<Operator> stateful, OpenOperator(planned.origin, *this));

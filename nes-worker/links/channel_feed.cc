@@ -1,10 +1,11 @@
 #include "nes-worker/links/channel_feed.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "nes-common/data/batch_codec.h"
 #include "nes-common/status.h"
+#include "nes-runtime/dataflow/ended_feed.h"
+#include "nes-worker/links/frame_store.h"
 
 namespace nes {
 namespace {
@@ -14,19 +15,6 @@ struct Channel {
   Schema schema;
   Progress progress;  // After the frames that have retired.
 };
-
-Progress ReadProgress(const proto::Frame& frame) {
-  Progress progress{.watermark = frame.watermark(),
-                    .is_live = frame.is_live(),
-                    .is_suspended = frame.is_suspended()};
-  if (frame.has_whole_from()) progress.whole_from = frame.whole_from();
-  if (frame.has_last_watermark()) progress.last_watermark = frame.last_watermark();
-  if (frame.has_silent_microseconds()) {
-    const uint64_t silence = std::min<uint64_t>(frame.silent_microseconds(), kLargestTime);
-    progress.silence = absl::Microseconds(static_cast<int64_t>(silence));
-  }
-  return progress;
-}
 
 class FrameTask final : public Task {
  public:
@@ -46,7 +34,7 @@ class FrameTask final : public Task {
     NES_RETURN_IF_ERROR(frame_.status());
     NES_RETURN_IF_ERROR(outcome);
     Progress& progress = channel_.progress;
-    if (frame_->has_watermark()) progress = ReadProgress(*frame_);
+    progress = ProgressOf(*frame_).value_or(progress);
     progress.ended = frame_->last();
     channel_.receiver->Consume(frame_->sequence());
     return progress;
@@ -59,11 +47,13 @@ class FrameTask final : public Task {
 
 class ChannelFeed final : public Feed {
  public:
-  explicit ChannelFeed(Channel channel) : channel_(std::move(channel)) {}
+  ChannelFeed(Channel channel, bool is_resumed)
+      : channel_(std::move(channel)), owes_progress_(is_resumed) {}
 
   void Start(Wake wake) override { channel_.receiver->Start(std::move(wake)); }
 
   std::unique_ptr<Task> Take() override {
+    if (std::exchange(owes_progress_, false)) return MakeProgressTask(channel_.progress);
     absl::StatusOr<std::optional<proto::Frame>> next = channel_.receiver->Take();
     if (!next.ok()) return std::make_unique<FrameTask>(channel_, next.status());
     std::optional<proto::Frame>& frame = *next;
@@ -71,16 +61,20 @@ class ChannelFeed final : public Feed {
   }
 
   void Dismiss() override { channel_.receiver->Dismiss(); }
+  FeedState Survey() const override { return {.outage = channel_.receiver->outage()}; }
 
  private:
   Channel channel_;
+  bool owes_progress_;
 };
 
 }  // namespace
 
-std::unique_ptr<Feed> MakeChannelFeed(std::shared_ptr<ChannelReceiver> receiver, Schema schema) {
-  return std::make_unique<ChannelFeed>(
-      Channel{.receiver = std::move(receiver), .schema = std::move(schema)});
+std::unique_ptr<Feed> MakeChannelFeed(std::shared_ptr<ChannelReceiver> receiver, Schema schema,
+                                      std::optional<Progress> earlier) {
+  Channel channel{std::move(receiver), std::move(schema), earlier.value_or(Progress())};
+  channel.progress.silence.reset();  // A worker that is out of reach is not idle.
+  return std::make_unique<ChannelFeed>(std::move(channel), earlier.has_value());
 }
 
 }  // namespace nes

@@ -12,16 +12,6 @@ namespace {
 
 constexpr size_t kLargestPayload = kLargestMessage - (1 << 20);
 
-void WriteProgress(const Progress& progress, proto::Frame& frame) {
-  frame.set_watermark(progress.watermark);
-  frame.set_last(progress.ended);
-  frame.set_is_live(progress.is_live);
-  frame.set_is_suspended(progress.is_suspended);
-  if (progress.whole_from != kStartOfTime) frame.set_whole_from(progress.whole_from);
-  if (progress.last_watermark != kStartOfTime) frame.set_last_watermark(progress.last_watermark);
-  if (progress.silence) frame.set_silent_microseconds(absl::ToInt64Microseconds(*progress.silence));
-}
-
 Selection SelectShare(const plan::Share& share, const Schema& schema, const Batch& batch,
                       Arena& arena) {
   Schema keys;
@@ -44,17 +34,19 @@ Selection SelectShare(const plan::Share& share, const Schema& schema, const Batc
 
 class ChannelOutlet final : public Outlet {
  public:
-  ChannelOutlet(std::unique_ptr<ChannelSender> sender, Schema schema, plan::Share share,
-                Traffic& traffic)
+  ChannelOutlet(std::shared_ptr<ChannelSender> sender, std::shared_ptr<FrameStore> store,
+                Schema schema, plan::Share share, Traffic& traffic)
       : sender_(std::move(sender)),
+        store_(std::move(store)),
         schema_(std::move(schema)),
         share_(std::move(share)),
         traffic_(traffic) {}
 
-  // The first frame, though empty, names the channel, so that the receiver can tell when it breaks.
   absl::Status Start(Wake wake) override {
+    store_->SetReader([weak = std::weak_ptr(sender_)] {
+      if (const std::shared_ptr<ChannelSender> sender = weak.lock()) sender->Pump();
+    });
     sender_->Start(std::move(wake));
-    traffic_.bytes += sender_->Send({});
     return absl::OkStatus();
   }
 
@@ -73,45 +65,42 @@ class ChannelOutlet final : public Outlet {
   }
 
   absl::Status Write(std::vector<Chunk> chunks, Progress progress) override {
-    const bool has_progressed = std::exchange(sent_, progress) != progress;
-    if (has_progressed && chunks.empty()) chunks.emplace_back();
-    for (Chunk& chunk : chunks) {
+    for (const Chunk& chunk : chunks) {
       if (chunk.bytes.size() > kLargestPayload) {
         return InvalidInput(
             "A batch of %d rows takes %d MiB, and a link carries %d at a time. Select less text.",
             chunk.rows, chunk.bytes.size() >> 20, kLargestPayload >> 20);
       }
-      proto::Frame frame;
-      frame.set_batches(std::move(chunk.bytes));
-      if (has_progressed && &chunk == &chunks.back()) WriteProgress(progress, frame);
       traffic_.rows += chunk.rows;
-      traffic_.bytes += sender_->Send(std::move(frame));
+      traffic_.bytes += chunk.bytes.size();
     }
+    store_->Add(std::move(chunks), progress);
     return absl::OkStatus();
   }
 
   absl::StatusOr<Backlog> backlog() const override {
-    NES_ASSIGN_OR_RETURN(const uint64_t frames, sender_->unconsumed());
-    if (frames >= kChannelCredit) return Backlog::kFull;
-    return frames > 0 ? Backlog::kSome : Backlog::kNone;
+    NES_RETURN_IF_ERROR(sender_->status());
+    return store_->backlog();
   }
 
   bool is_satisfied() const override { return sender_->is_satisfied(); }
 
  private:
-  const std::unique_ptr<ChannelSender> sender_;
+  const std::shared_ptr<ChannelSender> sender_;
+  const std::shared_ptr<FrameStore> store_;
   const Schema schema_;
   const plan::Share share_;
   Traffic& traffic_;
-  Progress sent_;
 };
 
 }  // namespace
 
-std::unique_ptr<Outlet> MakeChannelOutlet(std::unique_ptr<ChannelSender> sender, Schema schema,
+std::unique_ptr<Outlet> MakeChannelOutlet(std::unique_ptr<SenderLine> line, const ChannelEnd& end,
+                                          std::shared_ptr<FrameStore> store, Schema schema,
                                           plan::Share share, Traffic& traffic) {
-  return std::make_unique<ChannelOutlet>(std::move(sender), std::move(schema), std::move(share),
-                                         traffic);
+  auto sender = ChannelSender::Open(std::move(line), end, store);
+  return std::make_unique<ChannelOutlet>(std::move(sender), std::move(store), std::move(schema),
+                                         std::move(share), traffic);
 }
 
 }  // namespace nes

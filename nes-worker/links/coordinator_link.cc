@@ -18,7 +18,7 @@ constexpr size_t kCongestedBytes = size_t{4} << 20;
 CoordinatorLink::CoordinatorLink(Endpoint& endpoint, Address coordinator, Handlers handlers)
     : endpoint_(endpoint), coordinator_(std::move(coordinator)), handlers_(std::move(handlers)) {}
 
-void CoordinatorLink::Maintain(const proto::Registration& registration) {
+void CoordinatorLink::Maintain(absl::FunctionRef<proto::Registration()> describe) {
   const std::scoped_lock lock(mutex_);
   if (stream_ != nullptr || has_unacknowledged_loss_) return;
   stream_ = Stream<proto::Command, proto::WorkerMessage>::Dial(
@@ -26,7 +26,7 @@ void CoordinatorLink::Maintain(const proto::Registration& registration) {
       {.on_message = std::bind_front(&CoordinatorLink::OnCommand, this),
        .on_closed = std::bind_front(&CoordinatorLink::OnClosed, this)});
   proto::WorkerMessage message;
-  *message.mutable_registration() = registration;
+  *message.mutable_registration() = describe();
   if (stream_ != nullptr) stream_->Send(std::move(message));
 }
 
@@ -46,14 +46,13 @@ bool CoordinatorLink::is_congested() const {
 }
 
 void CoordinatorLink::OnCommand(proto::Command command) {
-  if (!command.has_welcome()) {
-    handlers_.on_command(std::move(command));
-    return;
+  if (command.has_welcome()) {
+    const std::scoped_lock lock(mutex_);
+    is_registered_ = true;
+    last_complaint_.clear();
+    spdlog::info("Registered with the coordinator at {}.", coordinator_.ToString());
   }
-  const std::scoped_lock lock(mutex_);
-  is_registered_ = true;
-  last_complaint_.clear();
-  spdlog::info("Registered with the coordinator at {}.", coordinator_.ToString());
+  handlers_.on_command(std::move(command));
 }
 
 void CoordinatorLink::OnClosed(const absl::Status& reason) {

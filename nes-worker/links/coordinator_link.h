@@ -5,6 +5,8 @@
 #include <mutex>
 #include <string>
 
+#include "absl/functional/function_ref.h"
+
 #include "grpc/worker_control.pb.h"
 #include "nes-rpc/endpoint.h"
 
@@ -26,7 +28,7 @@ class CoordinatorLink {
   CoordinatorLink(Endpoint& endpoint, Address coordinator, Handlers handlers);
 
   // Dials and registers, unless the link is up or on its way up. Call it now and then.
-  void Maintain(const proto::Registration& registration);
+  void Maintain(absl::FunctionRef<proto::Registration()> describe);
 
   // After `on_lost`, the link stays down until this is called, so that no answer to the old
   // coordinator can reach a new one.

@@ -18,7 +18,13 @@ absl::StatusOr<ChannelEnd> EndOf(const Wiring& wiring, ChannelId channel, const 
     return ChannelEnd{
         .query = wiring.owner, .peer = "the coordinator", .address = resources.coordinator};
   }
-  ChannelEnd end{wiring.owner, wiring.generation, channel, absl::StrCat("worker `", peer, "`")};
+  ChannelEnd end{wiring.owner,
+                 wiring.generation,
+                 channel,
+                 absl::StrCat("worker `", peer, "`"),
+                 std::nullopt,
+                 peer,
+                 wiring.store != nullptr};
   if (!dials) return end;
   if (peer == resources.name) {
     end.address = resources.channels.endpoint().address();
@@ -34,10 +40,15 @@ absl::StatusOr<ChannelEnd> EndOf(const Wiring& wiring, ChannelId channel, const 
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Feed>> Wiring::OpenFeed(const plan::Receive& receive) const {
+absl::StatusOr<std::unique_ptr<Feed>> Wiring::OpenFeed(const plan::Receive& receive,
+                                                       size_t pipeline) const {
   NES_ASSIGN_OR_RETURN(const ChannelEnd end,
                        EndOf(*this, receive.channel, receive.sender, receive.fetches));
-  return MakeChannelFeed(ChannelReceiver::Open(resources.channels, end), receive.schema);
+  const auto receiver = ChannelReceiver::Open(resources.channels.MakeReceiverLine(end), end,
+                                              store == nullptr ? 0 : store->ConsumedBy(pipeline));
+  if (store == nullptr) return MakeChannelFeed(receiver, receive.schema, std::nullopt);
+  store->AddReceiver(pipeline, receiver);
+  return MakeChannelFeed(receiver, receive.schema, store->ProgressOf(pipeline));
 }
 
 absl::StatusOr<Outlets> Wiring::OpenOutlets(
@@ -47,8 +58,14 @@ absl::StatusOr<Outlets> Wiring::OpenOutlets(
   for (const auto& [channel, receiver, is_fetched] : send.targets) {
     NES_ASSIGN_OR_RETURN(const ChannelEnd end, EndOf(*this, channel, receiver, !is_fetched));
     plan::Share share{send.key_columns, outlets.size(), send.targets.size()};
-    outlets.push_back(MakeChannelOutlet(std::make_unique<ChannelSender>(resources.channels, end),
-                                        schema, std::move(share), traffic_to(receiver)));
+    std::shared_ptr<FrameStore> frames = StoreFramesInMemory();
+    if (store != nullptr) {
+      NES_ASSIGN_OR_RETURN(std::shared_ptr<Outbox> outbox, store->AddOutbox());
+      frames = StoreFramesIn(std::move(outbox), store->journal());
+    }
+    outlets.push_back(MakeChannelOutlet(resources.channels.MakeSenderLine(end), end,
+                                        std::move(frames), schema, std::move(share),
+                                        traffic_to(receiver)));
   }
   return outlets;
 }

@@ -20,8 +20,11 @@ struct Wiring {
   const proto::Prepare& request;  // For the peers' addresses.
   QueryId owner{};
   uint32_t generation = 0;
+  FragmentStore* store = nullptr;  // Null unless the query is durable.
 
-  absl::StatusOr<std::unique_ptr<Feed>> OpenFeed(const plan::Receive& receive) const;
+  // For the fragment's pipeline with that index.
+  absl::StatusOr<std::unique_ptr<Feed>> OpenFeed(const plan::Receive& receive,
+                                                 size_t pipeline) const;
 
   // The traffic must outlive the outlets.
   absl::StatusOr<Outlets> OpenOutlets(

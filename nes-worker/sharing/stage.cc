@@ -46,11 +46,11 @@ absl::StatusOr<std::shared_ptr<Stage>> Stage::Open(const Order& order,
   const auto is_shared = [&](size_t number) {
     return number != root && order.is_stage(entry_of(number));
   };
-  const auto open_import = [&](const PipelinePlan& pipeline) {
+  const auto open_import = [&](const PipelinePlan& pipeline, size_t index) {
     if (pipeline.is_shared) return order.open_stage(entry_of(pipeline.origin_number));
     plan::Receive receive = *pipeline.origin.As<plan::Receive>();
     receive.channel = ChannelId{order.terms.channel()};
-    return Wiring{resources, order.request, QueryId{order.terms.id()}}.OpenFeed(receive);
+    return Wiring{resources, order.request, QueryId{order.terms.id()}}.OpenFeed(receive, index);
   };
   const PipelineBuilder builder{
       .code = resources.code,
@@ -58,10 +58,12 @@ absl::StatusOr<std::shared_ptr<Stage>> Stage::Open(const Order& order,
       .operators = {resources.tasks.thread_count(), stage->accounts_.statistics},
       .inherited = order.inherited,
       .open_import = open_import};
-  NES_ASSIGN_OR_RETURN(stage->fragment_,
-                       Fragment::Open(
-                           fragment.size(), CutIntoPipelines(fragment, is_shared), builder,
-                           [&] { return stage->OpenOutlets(order); }, resources.tasks));
+  const auto open_outlets = [&] {
+    return stage->OpenOutlets(order);
+  };
+  NES_ASSIGN_OR_RETURN(stage->fragment_, Fragment::Open(CutIntoPipelines(fragment, is_shared),
+                                                        {fragment.size(), builder, open_outlets,
+                                                         resources, stage->accounts_}));
   return stage;
 }
 

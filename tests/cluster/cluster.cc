@@ -39,7 +39,7 @@ Cluster::Cluster(const Arguments& coordinator_flags) { StartCoordinator(coordina
 
 Cluster::~Cluster() {
   for (const auto& [name, worker] : workers_) ExpectCleanShutdown(*worker);
-  ExpectCleanShutdown(*coordinator_);
+  if (coordinator_ != nullptr) ExpectCleanShutdown(*coordinator_);
 }
 
 void Cluster::StartCoordinator(const Arguments& flags) {
@@ -71,11 +71,6 @@ void Cluster::AwaitWorker(const std::string& name) const {
       return worker["name"].text() == name && worker["connected"].boolean();
     });
   }));
-}
-
-void Cluster::ReplaceCoordinator() {
-  coordinator_.reset();
-  StartCoordinator({});
 }
 
 Arguments Cluster::NebuliCommand(const Arguments& arguments) const {

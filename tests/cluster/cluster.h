@@ -31,8 +31,9 @@ class Cluster {
   void KillWorker(const std::string& name);
   void AwaitWorker(const std::string& name) const;
 
-  // Kills the coordinator, and starts another at its address.
-  void ReplaceCoordinator();
+  // The next one has the same address.
+  void KillCoordinator() { coordinator_.reset(); }
+  void StartCoordinator(const Arguments& flags = {});
 
   // The command line for `nebuli -s ADDRESS arguments...`, and its result.
   Arguments NebuliCommand(const Arguments& arguments) const;
@@ -52,8 +53,6 @@ class Cluster {
   std::set<std::string> WorkersOf(const std::string& query, const std::string& beginning) const;
 
  private:
-  void StartCoordinator(const Arguments& flags);
-
   Folder folder_;
   std::string address_ = "127.0.0.1:0";
   std::unique_ptr<Process> coordinator_;

@@ -169,7 +169,8 @@ TEST_F(ClusterLifecycle, LosingAWorkerFailsItsQueriesUntilItIsBack) {
 
 TEST_F(ClusterLifecycle, WorkersRegisterWithANewCoordinator) {
   StartCopying();
-  cluster.ReplaceCoordinator();
+  cluster.KillCoordinator();
+  cluster.StartCoordinator();
   cluster.AwaitWorker("edge");
   cluster.AwaitWorker("cloud");
   cluster.folder().Write("input.csv", "5\n");

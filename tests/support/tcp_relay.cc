@@ -70,10 +70,17 @@ TcpRelay::~TcpRelay() = default;
 
 std::string TcpRelay::address() const { return absl::StrCat("127.0.0.1:", server_.port()); }
 
+void TcpRelay::Cut() {
+  const std::scoped_lock lock(mutex_);
+  is_cut_ = true;
+  connections_.clear();
+}
+
 void TcpRelay::Serve(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     FileDescriptor caller = server_.AcceptBriefly();
-    if (caller.number() < 0 || target_ == 0) continue;
+    const std::scoped_lock lock(mutex_);
+    if (caller.number() < 0 || target_ == 0 || is_cut_) continue;
     if (FileDescriptor callee = Connect(target_); callee.number() >= 0) {
       connections_.push_back(
           std::make_unique<Connection>(std::move(caller), std::move(callee), bytes_));

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <list>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <thread>
 
@@ -22,6 +23,10 @@ class TcpRelay {
   // Until this is called, it turns connections away.
   void LeadTo(int port) { target_ = port; }
 
+  // Breaks the connections, and turns new ones away until it is mended.
+  void Cut();
+  void Mend() { is_cut_ = false; }
+
   // From those who dial.
   uint64_t bytes() const { return bytes_; }
 
@@ -33,6 +38,8 @@ class TcpRelay {
   TcpServer server_;
   std::atomic<int> target_ = 0;
   std::atomic<uint64_t> bytes_ = 0;
+  std::atomic<bool> is_cut_ = false;
+  std::mutex mutex_;
   std::list<std::unique_ptr<Connection>> connections_;
   std::jthread acceptor_;
 };

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <chrono>
 #include <deque>
+#include <filesystem>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -31,6 +32,21 @@ constexpr milliseconds kGrace(1000);
 // Enough for a read to end with a record, however little room there is.
 constexpr size_t kSmallestRead = size_t{64} << 10;
 
+// The name of the file with that inode, in the folder of `neighbour`.
+std::optional<std::string> FindInode(const std::filesystem::path& neighbour, int64_t inode) {
+  std::error_code error;
+  const std::filesystem::path folder = std::filesystem::absolute(neighbour, error).parent_path();
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    struct stat status{};
+    if (stat(entry->path().c_str(), &status) == 0 && static_cast<int64_t>(status.st_ino) == inode &&
+        S_ISREG(status.st_mode)) {
+      return entry->path().filename();
+    }
+  }
+  return std::nullopt;
+}
+
 class FollowedPath final : public LiveInput {
  public:
   FollowedPath(std::string path, std::optional<char> terminator, const ConnectorContext& context)
@@ -49,7 +65,7 @@ class FollowedPath final : public LiveInput {
     NES_RETURN_IF_ERROR(CheckIsRegular(status));
     // Until the new file has bytes, the writer may not have turned to it.
     const bool is_premature = status.st_size == 0 && !files_.empty();
-    return is_premature || Holds(status) ? absl::OkStatus() : OpenNewFile();
+    return is_premature || Holds(status) ? absl::OkStatus() : OpenFile(path_);
   }
 
   void Await(std::function<void()> on_ready) override {
@@ -58,6 +74,7 @@ class FollowedPath final : public LiveInput {
   }
 
   absl::StatusOr<Ending> Read(size_t room, std::string& bytes) override {
+    if (std::exchange(has_lost_its_file_, false)) return Ending::kRestart;
     NES_RETURN_IF_ERROR(LookForNewFile());
     for (GrowingFile& file : files_) NES_RETURN_IF_ERROR(file.Measure());
     pause_ = std::clamp(2 * pause_, kShortestPause, kLongestPause);
@@ -80,9 +97,23 @@ class FollowedPath final : public LiveInput {
     return {.is_up = true, .description = "following"};
   }
 
+  Place place() const override { return files_.empty() ? Place() : files_.front().place(); }
+
+  // The file may have been rotated meanwhile, so it is looked for under any name in its folder.
+  absl::Status Resume(Place place) override {
+    if (place.numbers.empty()) return absl::OkStatus();
+    files_.clear();
+    NES_ASSIGN_OR_RETURN(const std::string resolved, root_.Resolve(path_));
+    if (const std::optional<std::string> found = FindInode(resolved, place.numbers.front()))
+      NES_RETURN_IF_ERROR(OpenFile(std::filesystem::path(path_).replace_filename(*found)));
+    has_lost_its_file_ = files_.empty();
+    if (!has_lost_its_file_) files_.front().Resume(std::move(place));
+    return LookForNewFile();
+  }
+
  private:
-  absl::Status OpenNewFile() {
-    absl::StatusOr<FileDescriptor> descriptor = root_.Open(path_, O_RDONLY);
+  absl::Status OpenFile(const std::string& path) {
+    absl::StatusOr<FileDescriptor> descriptor = root_.Open(path, O_RDONLY);
     // The name may have gone, or passed to yet another file, since the last look.
     if (absl::IsNotFound(descriptor.status())) return absl::OkStatus();
     NES_RETURN_IF_ERROR(descriptor.status());
@@ -122,6 +153,7 @@ class FollowedPath final : public LiveInput {
   milliseconds pause_ = milliseconds::zero();
   std::deque<GrowingFile> files_;  // That have had the name, oldest first.
   bool is_present_ = false;
+  bool has_lost_its_file_ = false;
 };
 
 }  // namespace

@@ -66,6 +66,18 @@ absl::StatusOr<Ending> GrowingFile::Read(size_t most, std::optional<char> termin
   return Ending::kMore;
 }
 
+Place GrowingFile::place() const {
+  return {.numbers = {static_cast<int64_t>(inode_), static_cast<int64_t>(offset_),
+                      has_content_ ? 1 : 0},
+          .bytes = last_read_};
+}
+
+void GrowingFile::Resume(Place place) {
+  has_content_ = place.Pop() != 0;
+  offset_ = place.Pop();
+  last_read_ = std::move(place.bytes);
+}
+
 Ending GrowingFile::Restart() {
   offset_ = 0;
   last_read_.clear();

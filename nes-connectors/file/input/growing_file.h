@@ -33,6 +33,10 @@ class GrowingFile {
   // kRestart and no bytes if what was read before has gone, and then goes on from the start.
   absl::StatusOr<Ending> Read(size_t most, std::optional<char> terminator, std::string& bytes);
 
+  // Its first number is the inode's, which unlike the device's outlasts a reboot.
+  Place place() const;
+  void Resume(Place place);
+
   bool has_unread() const { return offset_ < size_; }
   Clock::time_point opened() const { return opened_; }
   Clock::time_point resized() const { return resized_; }

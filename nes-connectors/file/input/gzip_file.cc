@@ -20,6 +20,19 @@ class GzipFile final : public Source {
   bool is_live() const override { return false; }
   void Start(Wake wake) override { wake_ = std::move(wake); }
   void Drain() override { is_draining_ = true; }
+  Place place() const override { return unread_.Mark(inflated_); }
+
+  // There is no way into the middle of gzip data but from its start.
+  absl::Status Resume(Place place) override {
+    NES_ASSIGN_OR_RETURN(const uint64_t position, unread_.Recognize(std::move(place)));
+    std::string skipped;
+    while (inflated_ < position && !has_run_out_) {
+      skipped.resize(std::min<uint64_t>(kDefaultBlockSize, position - inflated_));
+      NES_ASSIGN_OR_RETURN(const size_t size, Fill(absl::MakeSpan(skipped)));
+      has_run_out_ = size < skipped.size();
+    }
+    return absl::OkStatus();
+  }
 
   std::optional<Block> Claim() override {
     if (is_draining_) return Block{.ending = Ending::kDrained};
@@ -61,6 +74,7 @@ class GzipFile final : public Source {
       unread_.offset += size - packed.size();
       filled += inflated;
     } while (filled < block.size() && unread_.size() > 0 && !inflater_.has_given_up());
+    inflated_ += filled;
     return filled;
   }
 
@@ -73,6 +87,7 @@ class GzipFile final : public Source {
   std::atomic<bool> is_reading_ = false;
   FileExtent unread_;
   Inflater inflater_;
+  uint64_t inflated_ = 0;
   bool has_run_out_ = false;
 };
 

@@ -21,6 +21,14 @@ class PlainFile final : public Source {
   std::optional<uint64_t> size() const override { return size_; }
   void Start(Wake /*wake*/) override {}
   void Drain() override { is_draining_ = true; }
+  Place place() const override { return unclaimed_.Mark(unclaimed_.offset); }
+
+  absl::Status Resume(Place place) override {
+    NES_ASSIGN_OR_RETURN(const uint64_t offset, unclaimed_.Recognize(std::move(place)));
+    size_ = unclaimed_.size();
+    unclaimed_.offset = std::min(offset, *unclaimed_.file.size);
+    return absl::OkStatus();
+  }
 
   std::optional<Block> Claim() override {
     if (is_draining_) return Block{.ending = Ending::kDrained};

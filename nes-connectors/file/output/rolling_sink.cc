@@ -25,7 +25,7 @@ class RollingSink final : public Sink {
 
   ~RollingSink() override {
     timer_ = std::jthread();
-    if (status_.ok()) FinishFile().IgnoreError();
+    if (status_.ok() && !is_durable_) FinishFile().IgnoreError();
   }
 
   absl::Status Start(absl::string_view header, const std::stop_token& /*stop*/) override {
@@ -44,6 +44,34 @@ class RollingSink final : public Sink {
     const std::scoped_lock lock(mutex_);
     if (status_.ok()) status_ = FinishFile();
     return status_;
+  }
+
+  absl::StatusOr<Place> Settle(const std::stop_token& stop) override {
+    const std::scoped_lock lock(mutex_);
+    is_durable_ = true;
+    NES_RETURN_IF_ERROR(status_);
+    if (file_ == nullptr) return Place();
+    NES_ASSIGN_OR_RETURN(Place place, file_->Settle(stop));
+    place.bytes = path_;
+    return place;
+  }
+
+  // The file that was being written is cut back and finished. One that has been finished since may
+  // have been collected, so it stays as it is.
+  absl::Status Resume(absl::string_view header, const Place& place,
+                      const std::stop_token& stop) override {
+    is_durable_ = true;
+    if (!place.bytes.empty()) {
+      NES_ASSIGN_OR_RETURN(std::unique_ptr<Sink> file, rolling_.open(place.bytes));
+      const absl::Status resumed = file->Resume(header, place, stop);
+      if (!absl::IsDataLoss(resumed)) {
+        NES_RETURN_IF_ERROR(resumed);
+        path_ = place.bytes;
+        file_ = std::move(file);
+        NES_RETURN_IF_ERROR(FinishFile());
+      }
+    }
+    return Start(header, stop);
   }
 
  private:
@@ -77,6 +105,7 @@ class RollingSink final : public Sink {
   absl::Status FinishFile() {
     if (file_ == nullptr) return absl::OkStatus();
     deadline_.reset();
+    if (is_durable_) NES_RETURN_IF_ERROR(file_->Settle({}).status());
     // Closed first, so that whoever finds the final name does not find it locked.
     NES_RETURN_IF_ERROR(std::exchange(file_, nullptr)->Finish({}));
     return rolling_.names.MarkFinished(path_);
@@ -107,6 +136,7 @@ class RollingSink final : public Sink {
   absl::Status status_;         // The first error. The timer's is reported by the next call.
   std::unique_ptr<Sink> file_;  // Null between files.
   std::string path_;
+  bool is_durable_ = false;
   uint64_t room_ = 0;
   std::optional<Clock::time_point> deadline_;
   std::jthread timer_;

@@ -3,12 +3,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <filesystem>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 
+#include "nes-common/file/disk.h"
 #include "nes-common/file/locked_file.h"
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
@@ -18,12 +20,13 @@ namespace {
 
 class SingleFile final : public Sink {
  public:
-  // `created_path` is set if the file did not exist before.
-  SingleFile(FileSinkSettings settings, LockedFile file, std::string created_path)
+  SingleFile(FileSinkSettings settings, LockedFile file, const std::filesystem::path& resolved,
+             bool is_new)
       : name_(absl::StrCat("'", settings.path, "'")),
         settings_(std::move(settings)),
         file_(std::move(file)),
-        to_remove_(std::move(created_path)) {}
+        unsynced_folder_(std::filesystem::absolute(resolved).parent_path()),
+        to_remove_(is_new ? resolved : "") {}
 
   ~SingleFile() override {
     if (!to_remove_.empty()) unlink(to_remove_.c_str());
@@ -39,6 +42,31 @@ class SingleFile final : public Sink {
   absl::Status Write(absl::string_view bytes, const std::stop_token& stop) override {
     return WriteAll(file_.descriptor.number(), bytes, name_, stop);
   }
+
+  absl::StatusOr<Place> Settle(const std::stop_token& /*stop*/) override {
+    if (!file_.size) return Place();
+    NES_RETURN_IF_ERROR(SyncFile(file_.descriptor, name_));
+    if (!unsynced_folder_.empty())
+      NES_RETURN_IF_ERROR(SyncFolder(std::exchange(unsynced_folder_, "")));
+    const off_t size = lseek(file_.descriptor.number(), 0, SEEK_END);
+    if (size < 0) return SystemError(errno, "Cannot measure " + name_);
+    return Place{.numbers = {size}};
+  }
+
+  absl::Status Resume(absl::string_view /*header*/, const Place& place,
+                      const std::stop_token& /*stop*/) override {
+    const int64_t size = Place(place).Pop();
+    if (file_.size && std::cmp_less(*file_.size, size)) {
+      return absl::DataLossError(absl::StrFormat(
+          "%s has %d of the %d bytes that the query has written. Submit the query anew.", name_,
+          *file_.size, size));
+    }
+    to_remove_.clear();
+    if (!file_.size || ftruncate(file_.descriptor.number(), size) == 0) return absl::OkStatus();
+    return SystemError(errno, "Cannot shorten " + name_);
+  }
+
+  bool has_transactions() const override { return file_.size.has_value(); }
 
  private:
   bool Holds(uint64_t offset, absl::string_view expected) const {
@@ -72,6 +100,7 @@ class SingleFile final : public Sink {
   std::string name_;
   FileSinkSettings settings_;
   LockedFile file_;
+  std::string unsynced_folder_;
   std::string to_remove_;  // A query that never starts leaves no file behind.
 };
 
@@ -85,8 +114,8 @@ absl::StatusOr<std::unique_ptr<Sink>> OpenSingleFile(FileSinkSettings settings,
   const bool looks_back = settings.appends && std::filesystem::is_regular_file(found);
   const int flags = (looks_back ? O_RDWR : O_WRONLY) | O_CREAT | O_APPEND;
   NES_ASSIGN_OR_RETURN(LockedFile file, LockedFile::Open(files, settings.path, flags));
-  return std::make_unique<SingleFile>(std::move(settings), std::move(file),
-                                      std::filesystem::exists(found) ? "" : resolved);
+  return std::make_unique<SingleFile>(std::move(settings), std::move(file), resolved,
+                                      !std::filesystem::exists(found));
 }
 
 }  // namespace nes

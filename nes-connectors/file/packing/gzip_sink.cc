@@ -53,9 +53,23 @@ class GzipSink final : public Sink {
   }
 
   absl::Status Finish(const std::stop_token& stop) override {
-    NES_RETURN_IF_ERROR(Deflate("", Z_FINISH, stop));
+    if (is_open_) NES_RETURN_IF_ERROR(Deflate("", Z_FINISH, stop));
     return packed_->Finish(stop);
   }
+
+  // What follows is a further member, since only the end of one can be gone back to.
+  absl::StatusOr<Place> Settle(const std::stop_token& stop) override {
+    if (is_open_) NES_RETURN_IF_ERROR(Deflate("", Z_FINISH, stop));
+    NES_CHECK(deflateReset(&stream_) == Z_OK);
+    return packed_->Settle(stop);
+  }
+
+  absl::Status Resume(absl::string_view /*header*/, const Place& place,
+                      const std::stop_token& stop) override {
+    return packed_->Resume("", place, stop);
+  }
+
+  bool has_transactions() const override { return packed_->has_transactions(); }
 
  private:
   absl::Status Deflate(absl::string_view bytes, int flush, const std::stop_token& stop) {

@@ -44,9 +44,25 @@ class UnpackingInput final : public LiveInput {
 
   Connection connection() const override { return input_->connection(); }
 
+  Place place() const override {
+    Place place = received_.empty() ? input_->place() : before_received_;
+    place.numbers.push_back(is_gzip_ ? static_cast<int64_t>(*is_gzip_) : kUndecided);
+    return place;
+  }
+
+  absl::Status Resume(Place place) override {
+    if (const int64_t is_gzip = place.Pop(); is_gzip != kUndecided) is_gzip_ = is_gzip != 0;
+    if (!is_gzip_.value_or(false)) return input_->Resume(std::move(place));
+    return absl::FailedPreconditionError(
+        "Gzip data that is followed cannot be taken up again after a restart. Start anew.");
+  }
+
  private:
+  static constexpr int64_t kUndecided = -1;
+
   void Receive(size_t room) {
     std::string bytes;
+    if (received_.empty() && !is_gzip_) before_received_ = input_->place();
     ending_ = input_->Read(room, bytes);
     received_ = received_.empty() ? std::move(bytes) : std::move(received_) + bytes;
   }
@@ -76,6 +92,7 @@ class UnpackingInput final : public LiveInput {
   std::string received_;                           // From the input, and not yet passed on.
   absl::StatusOr<Ending> ending_ = Ending::kMore;  // What follows those bytes.
   std::optional<bool> is_gzip_;                    // Unknown until enough bytes have come.
+  Place before_received_;
   Inflater inflater_;
   bool has_backlog_ = false;  // More may be inflated without further input.
 };

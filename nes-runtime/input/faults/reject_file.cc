@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <utility>
@@ -36,6 +37,11 @@ absl::StatusOr<std::shared_ptr<RejectFile>> RejectFile::Open(const FileRoot& roo
 absl::Status RejectFile::Start() {
   const std::scoped_lock lock(mutex_);
   return std::exchange(has_started_, true) ? absl::OkStatus() : file_.Empty(name_);
+}
+
+void RejectFile::Keep() {
+  const std::scoped_lock lock(mutex_);
+  if (!std::exchange(has_started_, true)) room_ -= std::min(room_, file_.size.value_or(0));
 }
 
 absl::Status RejectFile::Write(absl::string_view lines) {

@@ -23,6 +23,9 @@ class RejectFile {
   // Empties the file, the first time.
   absl::Status Start();
 
+  // Before that, for a query that goes on after a restart: it is not to be emptied.
+  void Keep();
+
   // Writes the whole lines that fit. REQUIRES: Start was called.
   absl::Status Write(absl::string_view lines);
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdint>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -89,9 +90,12 @@ std::string GuessEncoding(absl::string_view start) {
   return std::string(malformed > well_formed ? kWindows : kUtf8);
 }
 
-Decoder::Decoder(absl::string_view encoding) { SwitchTo(encoding); }
+Decoder::Decoder(absl::string_view encoding, std::string waiting) : waiting_(std::move(waiting)) {
+  SwitchTo(encoding);
+}
 
 void Decoder::SwitchTo(absl::string_view encoding) {
+  encoding_ = std::string(encoding);
   is_undecided_ = encoding == kAsciiSoFar;
   if (is_undecided_ || absl::EqualsIgnoreCase(encoding, kUtf8) ||
       absl::EqualsIgnoreCase(encoding, "utf8"))

@@ -28,7 +28,11 @@ std::string GuessEncoding(absl::string_view start);
 class Decoder {
  public:
   // REQUIRES: `encoding` was guessed, or has passed the option's check.
-  explicit Decoder(absl::string_view encoding);
+  explicit Decoder(absl::string_view encoding, std::string waiting = "");
+
+  // Another that is made from these goes on like this one, unless the encoding has shift states.
+  const std::string& encoding() const { return encoding_; }
+  const std::string& waiting() const { return waiting_; }
 
   // Returns `bytes` themselves if there is nothing to change, or else a view that lasts until the
   // next call. A character that is cut off waits for that call.
@@ -43,6 +47,7 @@ class Decoder {
   void PassAscii(bool is_last);
   void Convert(bool is_last);
 
+  std::string encoding_;
   bool is_undecided_ = false;
   size_t unit_ = 1;  // The bytes to skip for a malformed character.
   std::unique_ptr<std::remove_pointer_t<iconv_t>, Close> converter_;

@@ -21,9 +21,15 @@ class RecordCutter {
   // by then a quote that is still open will stay so.
   static constexpr std::chrono::seconds kPatience{2};
 
-  explicit RecordCutter(RecordStream stream) : stream_(std::move(stream)) {}
+  // So many blocks have been cut before.
+  RecordCutter(RecordStream stream, uint64_t blocks) : turn_(blocks), stream_(std::move(stream)) {
+    if (stream_.holds_lines()) deadline_ = Clock::now() + kPatience;
+  }
 
-  // Must be called for each block, numbered from 0, or the later ones would wait for ever. After
+  // REQUIRES: no block is being cut.
+  const RecordStream& stream() const { return stream_; }
+
+  // Must be called for each block, by their numbers, or the later ones would wait for ever. After
   // an error, later blocks have no records.
   absl::StatusOr<RecordRun> ReadAndCut(uint64_t number, Block& block, Arena& arena);
 

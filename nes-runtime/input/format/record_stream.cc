@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "grpc/stored.pb.h"
 #include "nes-common/status.h"
 
 namespace nes {
@@ -39,7 +40,10 @@ RecordStream RecordStream::OfWholeRecords(Interpretation interpretation) {
 // A logger whose file was rotated goes on in the order of its last header, without repeating that.
 void RecordStream::Adopt(Interpretation interpretation) {
   Detection& detection = interpretation.detection;
-  if (detection.has_header) last_with_header_ = detection.format;
+  if (detection.has_header) {
+    last_with_header_ = detection.format;
+    sample_with_header_ = sample_;
+  }
   if (last_with_header_ != nullptr) detection.format = last_with_header_;
   decoder_.emplace(interpretation.encoding);
   interpretation_ = std::move(interpretation);
@@ -73,6 +77,10 @@ absl::Status RecordStream::LookAtStart(bool is_whole, bool gives_up) {
   const bool has_waited = holds_lines_ && (gives_up || has_given_up_);
   if (detection.certainty == Certainty::kFull || has_waited || is_whole ||
       start_.size() >= kSampleSize) {
+    auto sample = std::make_shared<proto::StoredSample>();
+    sample->set_bytes(start_.substr(0, kSampleSize));
+    sample->set_is_whole(is_whole);
+    sample_ = std::move(sample);
     Adopt(std::move(interpretation));
   }
   return absl::OkStatus();
@@ -123,6 +131,7 @@ absl::StatusOr<RecordRun> RecordStream::Cut(Text joined, bool is_last, bool give
   Detection& detection = interpretation_->detection;
   const InputFormat& format = *detection.format;
   RecordRun run{.format = detection.format,
+                .sample = sample_with_header_ != nullptr ? sample_with_header_ : sample_,
                 .position = position_,
                 .offset = offset_,
                 .skipped_lines = std::exchange(interpretation_->preamble_lines, 0),
@@ -147,6 +156,54 @@ absl::StatusOr<RecordRun> RecordStream::Cut(Text joined, bool is_last, bool give
   position_ += whole;
   offset_ += whole;
   return run;
+}
+
+void RecordStream::Save(proto::StoredStream& stored) const {
+  if (sample_with_header_ != nullptr)
+    *stored.mutable_samples()->mutable_last_with_header() = *sample_with_header_;
+  stored.set_start(start_);
+  stored.set_unfinished(unfinished_);
+  stored.set_position(position_);
+  stored.set_offset(offset_);
+  stored.set_has_given_up(has_given_up_);
+  stored.set_is_in_overlong(is_in_overlong_);
+  stored.set_holds_lines(holds_lines_);
+  stored.set_is_interpreted(interpretation_.has_value());
+  if (!interpretation_) return;
+  if (sample_ != nullptr && sample_ != sample_with_header_)
+    *stored.mutable_samples()->mutable_current() = *sample_;
+  stored.set_preamble(interpretation_->detection.preamble);
+  stored.set_preamble_lines(interpretation_->preamble_lines);
+  stored.set_encoding(decoder_->encoding());
+  stored.set_undecoded(decoder_->waiting());
+}
+
+absl::Status RecordStream::AdoptAgain(const proto::StoredSample& sample) {
+  NES_ASSIGN_OR_RETURN(Interpretation found,
+                       Interpret({sample.bytes(), sample.is_whole()}, *live_));
+  sample_ = std::make_shared<proto::StoredSample>(sample);
+  Adopt(std::move(found));
+  return absl::OkStatus();
+}
+
+absl::Status RecordStream::Restore(const proto::StoredStream& stored) {
+  const proto::StoredSamples& samples = stored.samples();
+  if (live_ && samples.has_last_with_header())
+    NES_RETURN_IF_ERROR(AdoptAgain(samples.last_with_header()));
+  if (live_ && samples.has_current()) NES_RETURN_IF_ERROR(AdoptAgain(samples.current()));
+  start_ = stored.start();
+  unfinished_ = stored.unfinished();
+  position_ = stored.position();
+  offset_ = stored.offset();
+  has_given_up_ = stored.has_given_up();
+  is_in_overlong_ = stored.is_in_overlong();
+  holds_lines_ = stored.holds_lines();
+  if (live_ && !stored.is_interpreted()) interpretation_.reset();
+  if (!interpretation_) return absl::OkStatus();
+  interpretation_->detection.preamble = stored.preamble();
+  interpretation_->preamble_lines = stored.preamble_lines();
+  decoder_.emplace(stored.encoding(), stored.undecoded());
+  return absl::OkStatus();
 }
 
 }  // namespace nes

@@ -16,9 +16,16 @@
 
 namespace nes {
 
+namespace proto {
+class StoredSample;
+class StoredStream;
+}  // namespace proto
+
 // Whole records, decoded, and ready to be split.
 struct RecordRun {
   std::shared_ptr<const InputFormat> format;  // Null as long as a live input is being looked at.
+  // From which the format can be detected again. Null unless the input is live.
+  std::shared_ptr<const proto::StoredSample> sample;
   Text records;
   uint64_t position = 0;              // The size of the records before these, since the preamble.
   uint64_t offset = 0;                // The same over all restarts.
@@ -53,8 +60,14 @@ class RecordStream {
   // Whether a live input has whole lines that wait, for detection or behind an unclosed quote.
   bool holds_lines() const { return holds_lines_; }
 
+  void Save(proto::StoredStream& stored) const;
+
+  // Before the first block, on a stream that was made like the saved one.
+  absl::Status Restore(const proto::StoredStream& stored);
+
  private:
   absl::Status LookAtStart(bool is_whole, bool gives_up);
+  absl::Status AdoptAgain(const proto::StoredSample& sample);
   void Adopt(Interpretation interpretation);
   void LookAgain(bool is_new_stream);
   Text JoinUnfinished(absl::Span<char> bytes, bool is_last, Arena& arena);
@@ -66,6 +79,8 @@ class RecordStream {
   std::string start_;  // What it has brought while it has no interpretation.
   bool has_given_up_ = false;
   std::shared_ptr<const InputFormat> last_with_header_;
+  std::shared_ptr<const proto::StoredSample> sample_;  // Of the interpretation.
+  std::shared_ptr<const proto::StoredSample> sample_with_header_;
   bool is_in_overlong_ = false;
   bool holds_lines_ = false;
 

@@ -34,6 +34,7 @@ class SampledSource final : public Source {
   void Start(Wake wake) override;
   std::optional<Block> Claim() override;
   void Drain() override { source_->Drain(); }
+  Place place() const override { return is_delivered_ ? source_->place() : beginning_; }
   void SetPollInterval(absl::Duration interval) override { source_->SetPollInterval(interval); }
 
  private:
@@ -43,6 +44,7 @@ class SampledSource final : public Source {
 
   const std::shared_ptr<Relay> relay_;
   const std::unique_ptr<Source> source_;
+  const Place beginning_ = source_->place();
   std::string bytes_;
   Ending ending_ = Ending::kMore;
   bool is_delivered_ = false;

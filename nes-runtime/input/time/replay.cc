@@ -43,13 +43,28 @@ class ReplayedSource final : public Source {
   }
 
   void Start(Wake wake) override {
-    start_ = Clock::now();
+    start_ = Clock::now() - absl::ToChronoNanoseconds(elapsed_);
     wake_ = wake;
     metronome_.emplace(io_, kTick, wake);
     source_->Start(std::move(wake));
   }
 
   void Drain() override { is_draining_ = true; }
+
+  Place place() const override {
+    Place place = beginning_;
+    place.numbers.push_back(static_cast<int64_t>(std::max(departed_, to_skip_)));
+    place.numbers.push_back(absl::ToInt64Nanoseconds(elapsed_));
+    return place;
+  }
+
+  // It reads from the start again, and leaves out what has departed. The clock has stood still.
+  absl::Status Resume(Place place) override {
+    elapsed_ = absl::Nanoseconds(place.Pop());
+    to_skip_ = place.Pop();
+    beginning_ = place;
+    return source_->Resume(std::move(place));
+  }
 
   std::optional<Block> Claim() override {
     if (is_draining_) return Block{.ending = Ending::kDrained};
@@ -75,6 +90,9 @@ class ReplayedSource final : public Source {
     const bool is_last = due == departures_.size();
     std::string bytes =
         records_.substr(begin, (is_last ? records_.size() : departures_[due].offset) - begin);
+    const uint64_t before = std::exchange(departed_, departed_ + bytes.size());
+    if (before < to_skip_) bytes.erase(0, to_skip_ - before);
+    elapsed_ = Elapsed();
     Block block{.size = bytes.size(), .ending = is_last ? ending_ : Ending::kMore};
     block.read = [bytes = std::move(bytes)](char* destination) {
       return bytes.copy(destination, bytes.size());
@@ -107,6 +125,10 @@ class ReplayedSource final : public Source {
   Wake wake_;
   std::optional<Metronome> metronome_;
   Clock::time_point start_;
+  Place beginning_ = source_->place();
+  absl::Duration elapsed_;  // At the last departure.
+  uint64_t departed_ = 0;   // In bytes.
+  uint64_t to_skip_ = 0;
   bool is_draining_ = false;
 
   // Only for Refill.

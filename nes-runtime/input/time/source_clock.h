@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <utility>
 
 #include "absl/time/time.h"
 #include "absl/types/span.h"
@@ -49,6 +50,10 @@ class SourceClock {
 
   // Frees what only this block and earlier ones needed. REQUIRES: they have been judged.
   void Forget(Range block);
+
+  // All that it knows, by offset. REQUIRES: no block is being judged.
+  const std::map<uint64_t, Ticks>& greatest_before() const { return greatest_before_; }
+  void Restore(std::map<uint64_t, Ticks> known) { greatest_before_ = std::move(known); }
 
   const Window& window() const { return window_; }
 

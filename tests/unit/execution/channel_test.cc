@@ -3,6 +3,7 @@
 
 #include "nes-rpc/channel/channel_receiver.h"
 #include "nes-rpc/channel/channel_sender.h"
+#include "nes-worker/links/frame_store.h"
 #include "tests/support/process.h"
 #include "tests/support/status_assertions.h"
 
@@ -22,20 +23,18 @@ class ChannelTest : public testing::TestWithParam<bool> {
   void TearDown() override { endpoint.Close(); }
 
   void Connect(ChannelId sent = ChannelId{2}) {
-    ChannelEnd receiving{QueryId{1}, 0, ChannelId{2}, "the sender", std::nullopt};
-    ChannelEnd sending{QueryId{1}, 0, sent, "the receiver", std::nullopt};
+    ChannelEnd receiving{.query = QueryId{1}, .channel = ChannelId{2}, .peer = "the sender"};
+    ChannelEnd sending{.query = QueryId{1}, .channel = sent, .peer = "the receiver"};
     (GetParam() ? receiving : sending).address = endpoint.address();
-    receiver = ChannelReceiver::Open(service, receiving);
-    sender = std::make_unique<ChannelSender>(service, sending);
+    receiver = ChannelReceiver::Open(service.MakeReceiverLine(receiving), receiving);
+    sender = ChannelSender::Open(service.MakeSenderLine(sending), sending, frames);
+    frames->SetReader([this] { sender->Pump(); });
     receiver->Start([] {});
     sender->Start([] {});
   }
 
   void Send(uint64_t number, bool is_last = false) const {
-    proto::Frame frame;
-    frame.set_batches(absl::StrCat(number));
-    frame.set_last(is_last);
-    sender->Send(frame);
+    frames->Add({{.bytes = absl::StrCat(number)}}, {.ended = is_last});
   }
 
   absl::StatusOr<proto::Frame> Next() const {
@@ -52,7 +51,8 @@ class ChannelTest : public testing::TestWithParam<bool> {
   Endpoint endpoint{*network};
   ChannelService service{endpoint};
   std::shared_ptr<ChannelReceiver> receiver;
-  std::unique_ptr<ChannelSender> sender;
+  const std::shared_ptr<FrameStore> frames = StoreFramesInMemory();
+  std::shared_ptr<ChannelSender> sender;
 };
 
 // The receiver treats a frame beyond the credit as an error, so getting them all shows that the
@@ -65,12 +65,13 @@ TEST_P(ChannelTest, DeliversInOrderAndWithinTheCredit) {
     ASSERT_OK_AND_ASSIGN(const proto::Frame frame, Next());
     ASSERT_EQ(frame.batches(), absl::StrCat(number));
     if (number % kChannelCredit != 0) continue;
-    EXPECT_EQ(sender->unconsumed().value(), kFrames - number + kChannelCredit);
+    EXPECT_EQ(frames->released(), number - kChannelCredit);
     EXPECT_FALSE(receiver->Take().value().has_value());
     receiver->Consume(number);
   }
   receiver.reset();
-  EXPECT_TRUE(Eventually([&] { return sender->unconsumed().value() == 0; }));
+  EXPECT_TRUE(Eventually([&] { return frames->backlog() == Backlog::kNone; }));
+  EXPECT_TRUE(sender->status().ok());
 }
 
 TEST_P(ChannelTest, TheReceiverNoticesASenderThatEndsEarly) {
@@ -87,14 +88,14 @@ TEST_P(ChannelTest, TheSenderNoticesAReceiverThatEndsEarly) {
   Send(1);
   ASSERT_OK(Next().status());
   receiver.reset();
-  EXPECT_TRUE(Eventually([&] { return absl::IsUnavailable(sender->unconsumed().status()); }));
+  EXPECT_TRUE(Eventually([&] { return absl::IsUnavailable(sender->status()); }));
 }
 
 TEST_P(ChannelTest, AChannelThatNobodyExpectsIsRefused) {
   Connect(ChannelId{3});
   Send(1);
   const auto status_of_dialler = [&] {
-    return GetParam() ? receiver->Take().status() : sender->unconsumed().status();
+    return GetParam() ? receiver->Take().status() : sender->status();
   };
   ASSERT_TRUE(Eventually([&] { return !status_of_dialler().ok(); }));
   EXPECT_THAT(std::string(status_of_dialler().message()), testing::HasSubstr("No such channel"));

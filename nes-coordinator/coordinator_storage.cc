@@ -1,0 +1,105 @@
+// The methods of Coordinator that use its data directory, and those of its workers.
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_join.h"
+
+#include "nes-coordinator/coordinator.h"
+#include "nes-coordinator/storage/stored_catalog.h"
+
+namespace nes {
+namespace {
+
+// Its files may have been renamed.
+bool IsSameScript(const proto::Script& one, const proto::Script& other) {
+  return one.placement() == other.placement() &&
+         std::ranges::equal(one.parts(), other.parts(), {}, &proto::Script::Part::sql,
+                            &proto::Script::Part::sql);
+}
+
+}  // namespace
+
+absl::Status Coordinator::Restore() {
+  if (settings_.database == nullptr) return absl::OkStatus();
+  NES_ASSIGN_OR_RETURN(Database::Contents contents, settings_.database->Load());
+  if (contents.run.has_value() != static_cast<bool>(settings_.launch_worker) &&
+      !contents.queries.empty()) {
+    return InvalidInput("The data directory belongs to %s. Choose another.",
+                        contents.run ? "a `nebuli run`" : "a coordinator");
+  }
+  absl::StatusOr<Catalog> catalog = FromProto(contents.catalog);
+  NES_RETURN_IF_ERROR(WithContext(catalog.status(), "The stored definitions"));
+  catalog_ = *std::move(catalog);
+  for (const Database::QueryRow& row : contents.queries)
+    NES_RETURN_IF_ERROR(queries_.Restore(row, *settings_.database));
+  interrupted_run_ = std::move(contents.run);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<proto::Submission> Coordinator::ResumeRun(const proto::Script& script) {
+  const Database::Run run = interrupted_run_.value_or(Database::Run());
+  if (!IsSameScript(script, run.script)) {
+    return InvalidInput(
+        "The data directory holds an interrupted run of another script, or with another "
+        "--placement. Run that again to finish it, or empty the folder to give it up.");
+  }
+  std::set<std::string> needed;
+  for (const std::shared_ptr<Query>& query : queries_.Listed()) {
+    if (query->has_ended()) continue;
+    for (const std::string& worker : query->plan()->Workers()) needed.insert(worker);
+  }
+  const std::scoped_lock lock(submission_mutex_);
+  NES_RETURN_IF_ERROR(Launch(needed));
+  proto::Submission submission = run.submission;
+  for (proto::Submission::Query& query : *submission.mutable_queries()) query.set_was_running(true);
+  return submission;
+}
+
+absl::Status Coordinator::Store(const proto::Script& script, const Catalog& catalog,
+                                const QueryCatalog::Queries& queries,
+                                const proto::Submission& submission) const {
+  if (settings_.database == nullptr) return absl::OkStatus();
+  Database::Contents contents{.catalog = ToProto(catalog)};
+  if (settings_.launch_worker) {
+    if (std::ranges::none_of(queries, &Query::is_durable)) return absl::OkStatus();
+    contents.run = {script, submission};
+  }
+  for (const std::shared_ptr<Query>& query : queries)
+    contents.queries.push_back({query->id(), query->name(), query->Record()});
+  NES_RETURN_IF_ERROR(settings_.database->Add(contents));
+  for (const std::shared_ptr<Query>& query : queries) query->KeepIn(*settings_.database);
+  return absl::OkStatus();
+}
+
+void Coordinator::Reconcile(const proto::Registration& registration) {
+  for (const uint64_t id : registration.durable_queries()) {
+    const std::shared_ptr<Query> query = queries_.Find(QueryId{id});
+    if (query != nullptr && !query->has_ended()) continue;
+    proto::Command command;
+    command.set_query(id);
+    command.mutable_abort();
+    workers_.Send(registration.name(), std::move(command));
+  }
+  for (const std::shared_ptr<Query>& query : queries_.Listed())
+    query->OnWorkerArrival(registration);
+}
+
+// Empty unless someone has taken steps to make it durable.
+std::string Coordinator::ExplainVolatility(const Query& query) const {
+  if (query.is_durable()) return "";
+  if (query.returns_rows()) {
+    if (!settings_.launch_worker || settings_.database == nullptr) return "";
+    return absl::StrFormat("Query `%s` has no INTO, so it cannot be resumed.", query.name());
+  }
+  const Registrations connected = workers_.connected();
+  const std::vector<std::string> workers = query.plan()->Workers();
+  std::vector<std::string> lacking = workers;
+  std::erase_if(lacking, [&](const std::string& worker) {
+    return connected.contains(worker) && connected.at(worker).identity() != 0;
+  });
+  if (lacking.size() == workers.size() && settings_.database == nullptr) return "";
+  return absl::StrFormat("Query `%s` is not durable: there is no --data-dir on `%s`.", query.name(),
+                         absl::StrJoin(lacking, "` and `"));
+}
+
+}  // namespace nes

@@ -1,0 +1,125 @@
+#include "nes-runtime/journal/outbox.h"
+
+#include "nes-common/status.h"
+#include "nes-runtime/journal/stored_values.h"
+
+namespace nes {
+namespace {
+
+// Small chunks are joined up to this size, so that a long backlog has few entries.
+constexpr size_t kParcelBytes = size_t{128} << 10;
+
+std::string NameOfNewest(const std::string& name) { return name + "/newest"; }
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<Outbox>> Outbox::Open(Journal& journal, std::string name,
+                                                     uint64_t quota) {
+  std::shared_ptr<Outbox> outbox(new Outbox(journal, std::move(name), quota));
+  if (!journal.Has(NameOfNewest(outbox->name_), 0)) return outbox;
+  NES_ASSIGN_OR_RETURN(const auto newest,
+                       journal.ReadMessage<proto::StoredParcel>(NameOfNewest(outbox->name_), 0));
+  for (const auto& [number, size] : journal.List(outbox->name_)) {
+    outbox->sizes_.push_back(size);
+    outbox->bytes_ += size;
+  }
+  outbox->progress_ = FromProto(newest.progress());
+  outbox->numbered_ = newest.number();
+  outbox->released_ = newest.number() - outbox->sizes_.size();
+  return outbox;
+}
+
+void Outbox::Add(std::vector<Chunk> chunks, const Progress& progress) {
+  const std::scoped_lock lock(mutex_);
+  if (progress_.ended || (chunks.empty() && progress == progress_)) return;
+  if (chunks.empty()) chunks.emplace_back();
+  for (Chunk& chunk : chunks) {
+    pending_bytes_ += chunk.bytes.size();
+    Chunk* last = pending_.empty() ? nullptr : &pending_.back().chunk;
+    if (last == nullptr || last->bytes.size() + chunk.bytes.size() > kParcelBytes) {
+      pending_.push_back({std::move(chunk), progress_});
+    } else {
+      last->bytes += chunk.bytes;
+      last->rows += chunk.rows;
+    }
+  }
+  pending_.back().progress = progress_ = progress;
+}
+
+Outbox::Pending Outbox::pending() const {
+  const std::scoped_lock lock(mutex_);
+  return {.is_empty = pending_.empty(),
+          .is_awaited = !pending_.empty() && progress_.is_live && is_reachable_,
+          .bytes = pending_bytes_};
+}
+
+void Outbox::Commit(Transaction& transaction) {
+  const std::scoped_lock lock(mutex_);
+  if (pending_.empty()) return;
+  std::vector<uint64_t> sizes;
+  proto::StoredParcel stored;
+  for (Parcel& parcel : std::exchange(pending_, {})) {
+    stored.set_number(++numbered_);
+    *stored.mutable_progress() = ToProto(parcel.progress);
+    stored.set_rows(parcel.chunk.rows);
+    stored.set_bytes(std::move(parcel.chunk.bytes));
+    transaction.Put(name_, numbered_, stored.SerializeAsString());
+    sizes.push_back(transaction.changes.back().value.size());
+  }
+  pending_bytes_ = 0;
+  stored.clear_rows();
+  stored.clear_bytes();
+  transaction.Put(NameOfNewest(name_), 0, stored.SerializeAsString());
+  transaction.Then(std::bind_front(&Outbox::NoteCommit, shared_from_this(), std::move(sizes)));
+}
+
+void Outbox::NoteCommit(const std::vector<uint64_t>& sizes) {
+  std::unique_lock lock(mutex_);
+  for (const uint64_t size : sizes) bytes_ += sizes_.emplace_back(size);
+  const Wake on_commit = on_commit_;
+  lock.unlock();
+  if (on_commit) on_commit();
+}
+
+Backlog Outbox::backlog() const {
+  const std::scoped_lock lock(mutex_);
+  if (bytes_ > quota_ || pending_bytes_ > kMostPendingBytes) return Backlog::kFull;
+  return pending_.empty() && released_ == numbered_ ? Backlog::kNone : Backlog::kSome;
+}
+
+void Outbox::SetReader(Wake on_commit) {
+  const std::scoped_lock lock(mutex_);
+  on_commit_ = std::move(on_commit);
+}
+
+uint64_t Outbox::released() const {
+  const std::scoped_lock lock(mutex_);
+  return released_;
+}
+
+uint64_t Outbox::committed() const {
+  const std::scoped_lock lock(mutex_);
+  return released_ + sizes_.size();
+}
+
+uint64_t Outbox::bytes() const {
+  const std::scoped_lock lock(mutex_);
+  return bytes_;
+}
+
+absl::StatusOr<Outbox::Parcel> Outbox::Read(uint64_t number) const {
+  NES_ASSIGN_OR_RETURN(auto stored, journal_.ReadMessage<proto::StoredParcel>(name_, number));
+  return Parcel{{std::move(*stored.mutable_bytes()), stored.rows()}, FromProto(stored.progress())};
+}
+
+void Outbox::Release(uint64_t last, Transaction& transaction) {
+  const std::scoped_lock lock(mutex_);
+  if (last <= released_) return;
+  for (; released_ < last && !sizes_.empty(); ++released_) {
+    bytes_ -= sizes_.front();
+    sizes_.pop_front();
+  }
+  transaction.EraseBelow(name_, released_ + 1);
+}
+
+}  // namespace nes

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "nes-runtime/dataflow/committer.h"
+#include "nes-runtime/io_pool.h"
+#include "nes-runtime/journal/outbox.h"
+
+namespace nes {
+
+// Adds the places of a dataflow's inputs, and its state.
+using SaveDataflow =
+    std::function<void(Thread& thread, const std::vector<PipelineState>& states, Transaction&)>;
+
+// Commits as soon as live output is waiting, and other output within about a second. Without
+// output it takes its time, the more so the larger the state, since every input can be read again.
+// Cuts take at most a fifth of the time, unless the output piles up. `journal` and `io` must
+// outlive it.
+std::unique_ptr<Committer> MakePacedCommitter(Journal& journal, IoPool& io,
+                                              std::vector<std::shared_ptr<Outbox>> outboxes,
+                                              SaveDataflow save);
+
+}  // namespace nes

@@ -1,0 +1,197 @@
+#include "nes-runtime/output/committed_sink.h"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "nes-common/program/long_wait.h"
+#include "nes-common/status.h"
+#include "nes-runtime/journal/stored_values.h"
+
+namespace nes {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// A sink with transactions loses nothing by settling seldom. The outbox only keeps more.
+constexpr Clock::duration kSettlingInterval = std::chrono::seconds(1);
+
+// Passes committed parcels to the sink, in jobs on the task queue.
+class Delivery : public std::enable_shared_from_this<Delivery> {
+ public:
+  Delivery(CommittedSink parts, std::optional<proto::StoredSinkCursor> cursor)
+      : parts_(std::move(parts)),
+        is_resumed_(cursor.has_value()),
+        cursor_(cursor.value_or(proto::StoredSinkCursor())),
+        has_finished_(cursor_.has_finished()) {
+    parts_.statistics.rows_out = cursor_.rows();
+  }
+
+  void Start(Wake wake) {
+    wake_ = std::move(wake);
+    parts_.outbox->SetReader([weak = weak_from_this()] {
+      if (const std::shared_ptr<Delivery> self = weak.lock()) self->Post();
+    });
+    Post();
+  }
+
+  void Interrupt() { stop_.request_stop(); }
+
+  // Waits for a job that is running.
+  void Close() {
+    Interrupt();
+    const std::scoped_lock lock(sink_mutex_);
+    parts_.opened.sink.reset();
+  }
+
+  // Whether the sink has finished, and that is on disk.
+  absl::StatusOr<bool> has_finished() const {
+    const std::scoped_lock lock(mutex_);
+    if (!status_.ok()) return status_;
+    return has_finished_;
+  }
+
+ private:
+  void Post() {
+    if (requests_++ > 0) return;
+    parts_.tasks.Post([self = shared_from_this()](Thread& /*thread*/) { self->Work(); });
+  }
+
+  void Work() {
+    for (uint64_t seen = requests_; seen > 0; seen = (requests_ -= seen)) {
+      std::unique_lock sink_lock(sink_mutex_);
+      if (parts_.opened.sink == nullptr) return;
+      const absl::Status status = has_finished().ok() ? Deliver() : absl::OkStatus();
+      sink_lock.unlock();
+      std::unique_lock lock(mutex_);
+      status_.Update(status);
+      lock.unlock();
+      wake_();
+    }
+  }
+
+  absl::Status Deliver() {
+    if (cursor_.has_finished()) return absl::OkStatus();
+    if (!std::exchange(has_begun_, true)) NES_RETURN_IF_ERROR(Begin());
+    if (!is_resumed_ && !is_beginning_stored_) return absl::OkStatus();
+    Sink& sink = *parts_.opened.sink;
+    while (cursor_.delivered() < parts_.outbox->committed() && !stop_.stop_requested()) {
+      NES_ASSIGN_OR_RETURN(const Outbox::Parcel parcel,
+                           parts_.outbox->Read(cursor_.delivered() + 1));
+      if (!parcel.chunk.bytes.empty())
+        NES_RETURN_IF_ERROR(sink.Write(parcel.chunk.bytes, stop_.get_token()));
+      if (parcel.progress.ended) NES_RETURN_IF_ERROR(sink.Finish(stop_.get_token()));
+      cursor_.set_delivered(cursor_.delivered() + 1);
+      cursor_.set_rows(parts_.statistics.rows_out += parcel.chunk.rows);
+      cursor_.set_has_finished(parcel.progress.ended);
+      const bool is_due = parcel.progress.ended || Clock::now() - settled_ >= kSettlingInterval ||
+                          parts_.outbox->is_beyond_quota();
+      if (is_due || (!sink.has_transactions() && parcel.chunk.rows > 0))
+        NES_RETURN_IF_ERROR(Settle());
+    }
+    return absl::OkStatus();
+  }
+
+  // No row may follow before it is on disk where a sink began, since it may be appending.
+  absl::Status Begin() {
+    Sink& sink = *parts_.opened.sink;
+    const std::string header = parts_.opened.encoder.format->Header();
+    if (is_resumed_) return sink.Resume(header, FromProto(cursor_.place()), stop_.get_token());
+    NES_RETURN_IF_ERROR(sink.Start(header, stop_.get_token()));
+    return Settle();
+  }
+
+  absl::Status Settle() {
+    Sink& sink = *parts_.opened.sink;
+    if (sink.has_transactions()) AnnounceLongWait();
+    NES_ASSIGN_OR_RETURN(const Place place, sink.Settle(stop_.get_token()));
+    settled_ = Clock::now();
+    *cursor_.mutable_place() = ToProto(place);
+    Transaction transaction;
+    transaction.Put(parts_.name, 0, cursor_.SerializeAsString());
+    parts_.outbox->Release(cursor_.delivered(), transaction);
+    transaction.Then([weak = weak_from_this(), has_finished = cursor_.has_finished()] {
+      if (const std::shared_ptr<Delivery> self = weak.lock()) self->NoteStored(has_finished);
+    });
+    parts_.journal.Commit(std::move(transaction));
+    return absl::OkStatus();
+  }
+
+  void NoteStored(bool has_finished) {
+    {
+      const std::scoped_lock lock(mutex_);
+      has_finished_ = has_finished;
+    }
+    if (!is_beginning_stored_.exchange(true)) Post();
+    wake_();
+  }
+
+  CommittedSink parts_;
+  const bool is_resumed_;
+  Wake wake_;
+  std::stop_source stop_;
+  std::atomic<uint64_t> requests_ = 0;  // For a job to look again. One runs while there are any.
+  std::atomic<bool> is_beginning_stored_ = false;
+
+  std::mutex sink_mutex_;
+  proto::StoredSinkCursor cursor_;
+  Clock::time_point settled_ = Clock::now();
+  bool has_begun_ = false;
+
+  mutable std::mutex mutex_;
+  absl::Status status_;
+  bool has_finished_;
+};
+
+class CommittedSinkOutlet final : public Outlet {
+ public:
+  CommittedSinkOutlet(CommittedSink parts, std::optional<proto::StoredSinkCursor> cursor)
+      : encoder_(parts.opened.encoder),
+        outbox_(parts.outbox),
+        delivery_(std::make_shared<Delivery>(std::move(parts), std::move(cursor))) {}
+  CommittedSinkOutlet(const CommittedSinkOutlet&) = delete;
+  CommittedSinkOutlet& operator=(const CommittedSinkOutlet&) = delete;
+  ~CommittedSinkOutlet() override { delivery_->Close(); }
+
+  absl::Status Start(Wake wake) override {
+    delivery_->Start(std::move(wake));
+    return absl::OkStatus();
+  }
+
+  void Encode(const Batch& batch, Arena& arena, std::string& bytes) const override {
+    encoder_.Encode(batch, arena, bytes);
+  }
+
+  // Time is of no use to a sink, so it is no reason for a commit.
+  absl::Status Write(std::vector<Chunk> chunks, Progress progress) override {
+    if (!chunks.empty() || progress.ended) outbox_->Add(std::move(chunks), progress);
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Backlog> backlog() const override {
+    NES_ASSIGN_OR_RETURN(const bool has_finished, delivery_->has_finished());
+    return has_finished ? Backlog::kNone : std::max(outbox_->backlog(), Backlog::kSome);
+  }
+
+  void Interrupt() override { delivery_->Interrupt(); }
+
+ private:
+  const SinkEncoder encoder_;
+  const std::shared_ptr<Outbox> outbox_;
+  const std::shared_ptr<Delivery> delivery_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Outlet>> MakeCommittedSinkOutlet(CommittedSink parts) {
+  std::optional<proto::StoredSinkCursor> cursor;
+  if (parts.journal.Has(parts.name, 0)) {
+    NES_ASSIGN_OR_RETURN(cursor, parts.journal.ReadMessage<proto::StoredSinkCursor>(parts.name, 0));
+  }
+  return std::make_unique<CommittedSinkOutlet>(std::move(parts), std::move(cursor));
+}
+
+}  // namespace nes

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+#include "nes-runtime/journal/outbox.h"
+#include "nes-runtime/output/opened_sink.h"
+#include "nes-runtime/statistics.h"
+
+namespace nes {
+
+// What the references lead to must outlive the outlet.
+struct CommittedSink {
+  OpenedSink opened;
+  std::shared_ptr<Outbox> outbox;
+  Journal& journal;
+  std::string name;  // Of its cursor in the journal.
+  TaskQueue& tasks;
+  Statistics& statistics;
+};
+
+// An outlet whose sink reads the outbox. After a restart it goes on from its last settled place.
+absl::StatusOr<std::unique_ptr<Outlet>> MakeCommittedSinkOutlet(CommittedSink parts);
+
+}  // namespace nes

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+#include "nes-runtime/output/output_format.h"
+#include "nes-runtime/output/sink.h"
+
+namespace nes {
+
+// Turns rows into what a sink takes. Safe for concurrent use.
+struct SinkEncoder {
+  std::shared_ptr<const OutputFormat> format;
+  bool discards_rows = false;
+
+  void Encode(const Batch& batch, Arena& arena, std::string& bytes) const;
+};
+
+// A sink that has yet to start.
+struct OpenedSink {
+  SinkEncoder encoder;
+  std::unique_ptr<Sink> sink;
+};
+
+absl::StatusOr<OpenedSink> OpenSink(const Connector& connector, const Schema& schema,
+                                    const ConnectorContext& context);
+
+}  // namespace nes
