@@ -68,7 +68,8 @@ void DeclareRun(CLI::App& program, Flags& flags) {
   run.add_option("--data-dir", flags.workers.data_dir,
                  "Keep its progress there, so that the same command resumes it")
       ->type_name("DIR");
-  // Hidden: tests use it to put block boundaries everywhere.
+  // Hidden: tests use these to put block boundaries and crashes everywhere.
+  run.add_option("--crash-after", flags.workers.crash_after)->group("");
   run.add_option("--block-size", flags.workers.block_size)
       ->check(CLI::Range(size_t{1}, kDefaultBlockSize))
       ->group("");

@@ -24,6 +24,7 @@ struct WorkerResources {
   std::string name;
   uint64_t spool_quota = 0;
   Journal* journal = nullptr;  // Null without a data directory.
+  uint64_t crash_after = 0;    // So many commits, unless it is 0. See crash_point.h.
 };
 
 }  // namespace nes

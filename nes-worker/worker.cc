@@ -58,7 +58,8 @@ class RunningWorker final : public Worker {
             .coordinator = settings_.coordinator,
             .name = settings_.name,
             .spool_quota = settings_.spool_quota,
-            .journal = journal()} {}
+            .journal = journal(),
+            .crash_after = settings_.crash_after} {}
 
   ~RunningWorker() override {
     ticker_ = {};

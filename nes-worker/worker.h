@@ -30,7 +30,8 @@ struct WorkerSettings {
   std::vector<std::string> downstream;
   size_t threads = 0;  // 0 for one for each core.
   FileRoot files;
-  std::string data_dir;  // Empty for none.
+  std::string data_dir;      // Empty for none.
+  uint64_t crash_after = 0;  // So many commits, unless it is 0. See crash_point.h.
   size_t block_size = kDefaultBlockSize;
   // How far a query may lag behind another that shares its input, or run ahead of its receiver.
   uint64_t spool_quota = 1'000'000'000;

@@ -7,7 +7,7 @@ build_packages=(
   libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
   libabsl-dev libcli11-dev libfast-float-dev libhwy-dev libspdlog-dev libyaml-cpp-dev
   libdragonbox-dev libedit-dev libre2-dev libsimdjson-dev libsqlite3-dev tzdata
-  libbenchmark-dev libgmock-dev libgtest-dev
+  libbenchmark-dev libgmock-dev libgtest-dev python3
 )
 
 # Debian 12's default Boost is 1.74; later releases have one that is new enough.

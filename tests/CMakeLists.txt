@@ -29,3 +29,6 @@ nes_test(unit nes::nebuli nes_fuzz_targets hwy::hwy)
 nes_test(sql)
 nes_test(cluster)
 nes_test(differential SQLite::SQLite3)
+
+add_test(NAME Chaos.ShortForm COMMAND ${PROJECT_SOURCE_DIR}/benchmarks/chaos --rows 1000000 --kills 25
+                                      --nebuli $<TARGET_FILE:nebuli>)

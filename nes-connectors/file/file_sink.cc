@@ -98,8 +98,8 @@ absl::Status CheckOptions(const Options& options) {
 const SinkRegistration kFileSink(
     {
         .name = "File",
-        .summary = "Writes a file. Rows reach the operating system as they arise; they are not "
-                   "synced to disk.",
+        .summary = "Writes a file. Rows reach the operating system as they arise; they are synced "
+                   "to disk only for a durable query.",
         .options =
             {{.name = "file_path",
               .required = true,

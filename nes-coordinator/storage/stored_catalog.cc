@@ -35,8 +35,9 @@ absl::StatusOr<PhysicalSource> Read(const Stored::PhysicalSource& stored) {
   NES_ASSIGN_OR_RETURN(source.connector, FromProto(Direction::kSource, stored.connector()));
   for (const auto& [column, literal] : stored.tags()) {
     NES_ASSIGN_OR_RETURN(const Expression value, FromProto(literal, Schema()));
-    if (value.literals().size() != 1) return absl::DataLossError("A tag has no value.");
-    source.tags[column] = *value.literals().front();
+    if (value.kind() != Expression::Kind::kLiteral)
+      return absl::DataLossError("A tag has no value.");
+    source.tags[column] = value.value();
   }
   return source;
 }

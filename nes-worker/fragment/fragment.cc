@@ -7,6 +7,7 @@
 #include "nes-common/quantity.h"
 #include "nes-common/status.h"
 #include "nes-runtime/journal/paced_committer.h"
+#include "nes-worker/durability/crash_point.h"
 
 namespace nes {
 
@@ -29,6 +30,8 @@ absl::StatusOr<std::unique_ptr<Fragment>> Fragment::Open(std::vector<PipelinePla
     committer = MakePacedCommitter(parts.store->journal(), parts.resources.connectors.io,
                                    parts.store->outboxes(),
                                    std::bind_front(&Fragment::Save, fragment.get()));
+    if (const uint64_t commits = parts.resources.crash_after; commits > 0)
+      committer = CrashAfter(commits, std::move(committer), parts.store->journal());
   }
   fragment->dataflow_ = std::make_shared<Dataflow>(parts.resources.tasks, std::move(pipelines),
                                                    std::move(outlets), std::move(committer));

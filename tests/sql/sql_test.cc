@@ -8,9 +8,13 @@
 //   --- error                 exit status 1, and each line somewhere in the message
 //   --- warning               each line somewhere on standard error, which is otherwise empty
 //
-// Lines that start with "# " are comments. Each case runs under every one of kModes.
+// Lines that start with "# " are comments. Each case runs under every one of kModes. One that
+// is a single query and gives rows also runs into a file, with a crash and a restore in the middle.
+#include <algorithm>
+#include <csignal>
 #include <filesystem>
 #include <map>
+#include <regex>
 #include <string>
 #include <vector>
 
@@ -126,6 +130,30 @@ void RunCase(const Case& test, const Mode& mode, const Folder& folder) {
   for (const auto& [section, expected] : test.expected) Check(section, expected, outcome);
 }
 
+// Returns whether it has crashed, which it does not if it ends within a few blocks.
+bool RunWithCrash(const Case& test, const Folder& folder) {
+  const std::regex single_query(R"(((?:SELECT|WITH)\s[^;]*);?\s*)", std::regex::icase);
+  const auto rows = std::ranges::find_if(
+      test.expected, [](const auto& section) { return section.first.ends_with("rows"); });
+  std::smatch query;
+  if (rows == test.expected.end() || !std::regex_match(test.query, query, single_query) ||
+      std::regex_search(test.query, std::regex(R"(\b(INTO|SET)\b)", std::regex::icase))) {
+    return false;
+  }
+  folder.Write("query.sql", query.str(1) + "\nINTO File(file_path = 'result')");
+  const auto run = [&](const std::string& threads, size_t crash_after) {
+    return RunToEnd(
+        folder, {"nebuli", "run", "setup.sql", "query.sql", "--data-dir", "data", "--block-size",
+                 "16", "--threads", threads, "--crash-after", absl::StrCat(crash_after)});
+  };
+  Outcome outcome = run("1", 1 + (test.line % 7));
+  const bool has_crashed = outcome.status == 128 + SIGKILL;
+  if (has_crashed) outcome = run("3", 0);
+  EXPECT_EQ(outcome.status, 0) << outcome.errors;
+  Check(rows->first, rows->second, {.output = folder.Read("result")});
+  return has_crashed;
+}
+
 std::vector<std::string> TestFileNames() {
   std::vector<std::string> names;
   for (const auto& entry : std::filesystem::directory_iterator("tests/sql")) {
@@ -149,6 +177,21 @@ TEST_P(SqlTest, GivesWhatItsFileExpects) {
       RunCase(test, mode, folder);
     }
   }
+}
+
+TEST_P(SqlTest, GivesTheSameRowsAfterACrash) {
+  const std::string path = absl::StrCat("tests/sql/", GetParam(), ".test");
+  const TestFile file = ReadTestFile(path);
+  const Folder folder;
+  WriteInputs(file, folder);
+  int crashes = 0;
+  for (const Case& test : file.cases) {
+    SCOPED_TRACE(absl::StrCat(path, ":", test.line));
+    folder.Write("setup.sql", test.line % 2 == 0 ? Distribute(file.setup) : file.setup);
+    if (RunWithCrash(test, folder)) ++crashes;
+  }
+  RecordProperty("crashes", crashes);
+  if (crashes == 0) GTEST_SKIP() << "None of its cases lasts long enough.";
 }
 
 INSTANTIATE_TEST_SUITE_P(Files, SqlTest, testing::ValuesIn(TestFileNames()),
