@@ -32,6 +32,7 @@ class LiveInput {
 
   // See Source. The place is asked for like the connection.
   virtual Place place() const { return {}; }
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): overrides take it apart.
   virtual absl::Status Resume(Place /*place*/) { return absl::OkStatus(); }
   virtual void SetPollInterval(absl::Duration /*interval*/) {}
 };

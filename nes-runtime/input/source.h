@@ -73,6 +73,7 @@ class Source {
   // For a durable query, unless the source is shared: then its records are logged instead. The
   // place is that after the blocks so far, which have all been read. Resume comes before Start.
   virtual Place place() const { return {}; }
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): overrides take it apart.
   virtual absl::Status Resume(Place /*place*/) {
     return absl::FailedPreconditionError("The source cannot go on after a restart.");
   }

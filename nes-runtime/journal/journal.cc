@@ -109,7 +109,11 @@ absl::Status Journal::Flush() {
     for (const std::function<void()>& sequel : transaction.sequels) sequel();
   }
   if (writes && failure_.ok()) failure_ = Tidy();
-  if (!failure_.ok()) Close();
+  if (failure_.ok()) return failure_;
+  Close();
+  lock.lock();
+  const std::vector<Transaction> dropped = std::exchange(queue_, {});
+  lock.unlock();  // What their sequels hold may commit as it goes.
   return failure_;
 }
 
