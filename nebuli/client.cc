@@ -92,6 +92,10 @@ absl::StatusOr<proto::Drained> Client::Drain(const proto::DrainRequest& request)
   return Call<proto::Drained>(&Stub::Drain, request);
 }
 
+absl::StatusOr<proto::Retirement> Client::Retire(const proto::RetireRequest& request) const {
+  return Call<proto::Retirement>(&Stub::Retire, request);
+}
+
 absl::Status Client::Tail(const std::string& name,
                           absl::FunctionRef<absl::Status(const proto::Results&)> consume) const {
   grpc::ClientContext context;

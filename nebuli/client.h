@@ -35,6 +35,7 @@ class Client {
   absl::StatusOr<proto::Topology> GetTopology() const;
   absl::StatusOr<proto::QueryStatus> Move(const proto::MoveRequest& request) const;
   absl::StatusOr<proto::Drained> Drain(const proto::DrainRequest& request) const;
+  absl::StatusOr<proto::Retirement> Retire(const proto::RetireRequest& request) const;
 
   // Returns when the query has ended, or with the first error of `consume`.
   absl::Status Tail(const std::string& name,

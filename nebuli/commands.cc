@@ -159,4 +159,22 @@ absl::Status DrainWorker(const Client& client, const std::string& worker, bool u
   return absl::OkStatus();
 }
 
+absl::Status RetireWorker(const Client& client, const std::string& worker, bool is_dry_run) {
+  NES_RETURN_IF_ERROR(CheckPlainName(worker, "worker"));
+  proto::RetireRequest request;
+  request.set_worker(worker);
+  request.set_dry_run(is_dry_run);
+  NES_ASSIGN_OR_RETURN(const proto::Retirement retirement, client.Retire(request));
+  for (const std::string& losses : retirement.losses())
+    NES_RETURN_IF_ERROR(WriteToStandardOutput(losses + "\n"));
+  if (retirement.losses().empty()) {
+    Tell(absl::StrCat("No query is waiting for ", worker, "."));
+  } else if (is_dry_run) {
+    Tell("That is what would happen. Nothing has changed.");
+  } else {
+    Tell(worker + " is retired. Its sources stay defined, for a worker that takes its name.");
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace nes

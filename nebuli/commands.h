@@ -32,5 +32,6 @@ absl::Status ShowTopology(const Client& client, bool as_json);
 absl::Status MoveQuery(const Client& client, const std::string& name, const std::string& placement,
                        const std::vector<std::string>& off);
 absl::Status DrainWorker(const Client& client, const std::string& worker, bool undoes);
+absl::Status RetireWorker(const Client& client, const std::string& worker, bool is_dry_run);
 
 }  // namespace nes

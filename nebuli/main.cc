@@ -31,6 +31,7 @@ struct Flags {
   std::vector<std::string> options;
   bool waits = false;
   bool undoes = false;
+  bool is_dry_run = false;
   bool as_json = false;
   bool with_mlir = false;
 };
@@ -68,6 +69,8 @@ void DeclareRun(CLI::App& program, Flags& flags) {
   run.add_option("--data-dir", flags.workers.data_dir,
                  "Keep its progress there, so that the same command resumes it")
       ->type_name("DIR");
+  AddSizeFlag(run, "--memory-limit", flags.workers.memory_limit,
+              "What each worker's state may take. Default: half of the machine's memory");
   // Hidden: tests use these to put block boundaries and crashes everywhere.
   run.add_option("--crash-after", flags.workers.crash_after)->group("");
   run.add_option("--block-size", flags.workers.block_size)
@@ -96,6 +99,10 @@ void DeclareMoves(CLI::App& program, Flags& flags) {
       *program.add_subcommand("drain", "End a worker's sources and move its other work away");
   drain.add_option("WORKER", flags.worker, "The worker")->type_name("")->required();
   drain.add_flag("--undo", flags.undoes, "Let it have work again");
+  CLI::App& retire =
+      *program.add_subcommand("retire", "Give up on a dead worker and what it has not delivered");
+  retire.add_option("WORKER", flags.worker, "The worker")->type_name("")->required();
+  retire.add_flag("--dry-run", flags.is_dry_run, "Only say what would be lost");
 }
 
 void DeclareFlags(CLI::App& program, Flags& flags) {
@@ -149,6 +156,7 @@ absl::Status ExecuteRemotely(const std::string& command, const Flags& flags) {
   if (command == "stop") return StopQuery(client, flags.query);
   if (command == "move") return MoveQuery(client, flags.query, flags.script.placement, flags.off);
   if (command == "drain") return DrainWorker(client, flags.worker, flags.undoes);
+  if (command == "retire") return RetireWorker(client, flags.worker, flags.is_dry_run);
   if (command == "describe") return DescribeFile(client, flags.path, flags.options);
   if (command == "topology") return ShowTopology(client, flags.as_json);
   NES_ASSIGN_OR_RETURN(const proto::Script script, ReadScript(flags.script));

@@ -94,6 +94,11 @@ class ClientService final : public proto::Coordinator::Service {
     return Reply(coordinator_.Drain(*request), reply);
   }
 
+  grpc::Status Retire(grpc::ServerContext* /*context*/, const proto::RetireRequest* request,
+                      proto::Retirement* reply) override {
+    return Reply(coordinator_.Retire(*request), reply);
+  }
+
  private:
   grpc::Status WithQuery(const std::string& name, absl::FunctionRef<void(Query&)> use) {
     const absl::StatusOr<std::shared_ptr<Query>> query = coordinator_.queries().Get(name);

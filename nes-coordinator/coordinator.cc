@@ -60,6 +60,16 @@ void GiveUp(const QueryCatalog::Queries& queries, const absl::Status& reason) {
   }
 }
 
+std::string DescribeReplacement(const PlannedQuery& old) {
+  bool has_state = false;
+  for (const Plan& fragment : old.fragments)
+    fragment.ForEach([&](const Plan& step) { has_state |= step.is_stateful(); });
+  return absl::StrFormat("Query `%s` has been replaced. %s The new one opens its sources afresh.",
+                         old.name,
+                         has_state ? "Its state is not kept, so its open windows are dropped."
+                                   : "It had no state to keep.");
+}
+
 // To a client, Unavailable means that the coordinator itself cannot be reached.
 absl::Status ForClient(const absl::Status& status) {
   return absl::IsUnavailable(status) ? absl::FailedPreconditionError(status.message()) : status;
@@ -136,7 +146,6 @@ absl::StatusOr<proto::Submission> Coordinator::Execute(const proto::Script& scri
   RequestRunner requests(planned.requests, submission);
   requests.BeforeDeployment(queries_);
   QueryCatalog::Queries running = queries_.Listed();
-  std::erase_if(running, std::mem_fn(&Query::has_ended));
   NES_ASSIGN_OR_RETURN(const auto queries, AddPrepared(std::move(planned.queries)));
   for (const std::string& note : planned.notes) submission.add_notes(note);
   for (const std::shared_ptr<Query>& query : queries) {
@@ -152,6 +161,8 @@ absl::StatusOr<proto::Submission> Coordinator::Execute(const proto::Script& scri
     GiveUp(added, stored);
     return stored;
   }
+  Replace(added, submission);
+  std::erase_if(running, std::mem_fn(&Query::has_ended));
   if (!running.empty()) {
     ClusterView after = View();
     const Catalog before = std::exchange(after.catalog, planned.catalog);
@@ -164,6 +175,16 @@ absl::StatusOr<proto::Submission> Coordinator::Execute(const proto::Script& scri
   if (!settings_.launch_worker && catalog_.workers != planned.catalog.workers) survey_.NoteChange();
   catalog_ = std::move(planned.catalog);
   return submission;
+}
+
+// The new ones are ready and stored by now, so nothing can fail any more.
+void Coordinator::Replace(const QueryCatalog::Queries& added, proto::Submission& submission) {
+  for (const std::shared_ptr<Query>& query : added) {
+    const std::shared_ptr<Query> old = queries_.Displace(query);
+    if (old == nullptr) continue;
+    *submission.add_dropped() = old->Status();
+    submission.add_notes(DescribeReplacement(*old->plan()));
+  }
 }
 
 absl::StatusOr<proto::Explanation> Coordinator::Explain(const proto::Script& script,

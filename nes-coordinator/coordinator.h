@@ -61,6 +61,7 @@ class Coordinator {
   proto::Topology GetTopology() const;
   absl::StatusOr<proto::QueryStatus> Move(const proto::MoveRequest& request);
   absl::StatusOr<proto::Drained> Drain(const proto::DrainRequest& request);
+  absl::StatusOr<proto::Retirement> Retire(const proto::RetireRequest& request);
 
   const QueryCatalog& queries() const { return queries_; }
 
@@ -74,6 +75,7 @@ class Coordinator {
   ClusterView View() const;
   absl::StatusOr<proto::Submission> Execute(const proto::Script& script, PlannedScript planned,
                                             SourceChanges::Round& round);
+  void Replace(const QueryCatalog::Queries& added, proto::Submission& submission);
   absl::StatusOr<std::string> Describe(const PlannedQuery& plan, bool with_mlir);
   absl::StatusOr<Inspection> Inspect(const std::string& worker, const InspectionRequest& request);
   absl::Status Provide(const std::set<std::string>& missing);

@@ -84,9 +84,30 @@ void Coordinator::Reconcile(const proto::Registration& registration) {
     query->OnWorkerArrival(registration);
 }
 
+absl::StatusOr<proto::Retirement> Coordinator::Retire(const proto::RetireRequest& request) {
+  const std::string& worker = request.worker();
+  if (workers_.connected().contains(worker)) {
+    return absl::FailedPreconditionError(absl::StrFormat(
+        "Worker `%1$s` is connected. `nebuli drain %1$s` takes it out with nothing lost.", worker));
+  }
+  proto::Retirement retirement;
+  for (const std::shared_ptr<Query>& query : queries_.Listed()) {
+    std::string losses = query->Retire(worker, request.dry_run());
+    if (!losses.empty()) retirement.add_losses(std::move(losses));
+  }
+  if (retirement.losses().empty()) NES_RETURN_IF_ERROR(CheckWorkerName(worker, View()));
+  return retirement;
+}
+
 // Empty unless someone has taken steps to make it durable.
 std::string Coordinator::ExplainVolatility(const Query& query) const {
   if (query.is_durable()) return "";
+  if (!query.plan()->outages.gives_up_nothing()) {
+    return absl::StrFormat(
+        "Query `%s` is not durable, so a broken link fails it, whatever `max_wait` and `on_full` "
+        "say. It needs an INTO, and --data-dir on each of its workers.",
+        query.name());
+  }
   if (query.returns_rows()) {
     if (!settings_.launch_worker || settings_.database == nullptr) return "";
     return absl::StrFormat("Query `%s` has no INTO, so it cannot be resumed.", query.name());

@@ -70,7 +70,11 @@ GroupTable::GroupTable(const GroupLayout& layout, const Combiner& combiner, Page
 absl::Status GroupTable::Add(const Groups& groups, size_t begin, size_t end) {
   ThinOut(end - begin);
   while (begin < end) {
-    Reserve(std::max(size_, std::min(end - begin, kShortestRun)));
+    const size_t groups_to_fit = std::max(size_, std::min(end - begin, kShortestRun));
+    // A table that doubles could take its worker far beyond the limit before its task ends.
+    if (2 * groups_to_fit > capacity())
+      NES_RETURN_IF_ERROR(MemoryAccount::MakeRoomFor(2 * memory_.size()));
+    Reserve(groups_to_fit);
     // Were every row a new group, the table would become three quarters full.
     const size_t run_end = std::min(end, begin + (capacity() / 4 * 3) - size_);
     NES_ASSIGN_OR_RETURN(

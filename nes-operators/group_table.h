@@ -22,6 +22,7 @@ struct PackedGroups {
   Arena memory;
   Arena texts;
   Batch batch;
+  MemoryCharge charge{sizeof(PackedGroups)};
 
   size_t size() const { return batch.size; }
 };

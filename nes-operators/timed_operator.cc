@@ -91,8 +91,9 @@ Progress TimedOperator::ProgressFor(const Outlook& outlook) const {
   if (outlook.runs_on)
     progress.last_watermark = std::min(progress.last_watermark, progress.watermark);
   if (outlook.owes_rows || outlook.holds_rows) {
-    progress.silence.reset();
-  } else if (progress.silence && outlook.runs_on && outlook.watermark != kStartOfTime) {
+    progress.EndSilence();
+  } else if (progress.silence && !progress.is_cut_off && outlook.runs_on &&
+             outlook.watermark != kStartOfTime) {
     progress.silence = absl::ZeroDuration();  // Or it would be added twice.
   }
   return progress;
@@ -145,15 +146,16 @@ void TimedOperator::RestoreEnded() {
   wake_();
 }
 
-void TimedOperator::CountLate(uint64_t rows) {
-  if (rows == 0) return;
-  statistics_.late_rows += rows;
+void TimedOperator::NoteLate(const Late& late) {
+  if (late.begin == late.end) return;
+  if (stragglers_ != nullptr) stragglers_->Write(late.schema, late.batch, late.begin, late.end);
+  statistics_.late_rows += late.weight;
   statistics_.Warn(
       "late at an operator",
-      absl::StrCat(CountOf(late_rows_ += rows, "row"),
+      absl::StrCat(CountOf(late_rows_ += late.weight, "row"),
                    " came too late for a window that had closed without them. Their source was "
-                   "added to the running query, or idle. If idle, raise its idle_timeout or its "
-                   "max_delay."));
+                   "added to the running query, cut off beyond max_wait, or idle. If idle, raise "
+                   "its idle_timeout or its max_delay."));
 }
 
 void TimedOperator::CountTimeless(uint64_t rows) {

@@ -12,6 +12,7 @@
 
 #include "nes-operators/saved_state.h"
 #include "nes-runtime/dataflow/operator.h"
+#include "nes-runtime/input/faults/straggler_log.h"
 #include "nes-runtime/statistics.h"
 
 namespace nes {
@@ -20,6 +21,7 @@ namespace nes {
 struct OperatorContext {
   size_t thread_count = 1;
   Statistics& statistics;
+  StragglerLog* stragglers = nullptr;
 };
 
 // An operator whose rows wait until their time has passed. This part turns the input's progress
@@ -60,8 +62,17 @@ class TimedOperator : public Operator {
     absl::AnyInvocable<absl::Status(Thread&, Task::Pipeline)> sequel = nullptr;
   };
 
+  // The rows [begin, end) of a batch.
+  struct Late {
+    const Schema& schema;
+    const Batch& batch;
+    size_t begin = 0;
+    size_t end = 0;
+    uint64_t weight = end - begin;  // A partial state stands for many.
+  };
+
   TimedOperator(const Window& window, const OperatorContext& context)
-      : window_(window), statistics_(context.statistics) {}
+      : window_(window), statistics_(context.statistics), stragglers_(context.stragglers) {}
 
   const Window& window() const { return window_; }
 
@@ -80,7 +91,7 @@ class TimedOperator : public Operator {
   virtual void RestoreContent(StateReader& reader, Thread& thread) = 0;
 
   // Sources sort out most rows that no window can take. These count the rest, from any thread.
-  void CountLate(uint64_t rows);
+  void NoteLate(const Late& late);
   void CountTimeless(uint64_t rows);
 
  private:
@@ -91,6 +102,7 @@ class TimedOperator : public Operator {
 
   const Window window_;
   Statistics& statistics_;
+  StragglerLog* const stragglers_;
   Wake wake_;
   std::atomic<uint64_t> late_rows_ = 0;
   std::atomic<uint64_t> timeless_rows_ = 0;

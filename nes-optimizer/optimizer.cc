@@ -91,13 +91,14 @@ absl::StatusOr<PlacedQuery> Optimize(const Plan& query, const PlacementRequest& 
   const WorkerIndex sink = router.IndexOf(last);
   const Plan rows = Refine(query.input(), lineage, last);
   NES_RETURN_IF_ERROR(CheckSources(rows, request.topology, router, sink));
-  NES_ASSIGN_OR_RETURN(const Pieces distributed,
-                       Distribute(rows, {.router = router,
-                                         .sink = sink,
-                                         .splits_by_tags = request.strategy.splits_by_tags,
-                                         .parallelism = request.parallelism,
-                                         .lineage = request.lineage,
-                                         .has_grown = lineage.has_grown}));
+  NES_ASSIGN_OR_RETURN(
+      const Pieces distributed,
+      Distribute(rows, {.router = router,
+                        .sink = sink,
+                        .splits_by_tags = request.strategy.splits_by_tags,
+                        .parallelism = request.parallelism,
+                        .lineage = request.lineage,
+                        .may_be_late = lineage.has_grown || request.has_stragglers}));
   if (request.lineage == nullptr) lineage.split_by_tags = distributed.split_by_tags;
   const PlanGraph pieces =
       ToGraph(Plan(query.operation(), {distributed.plan}, last), router, request);

@@ -22,6 +22,7 @@ struct PlacementRequest {
   size_t parallelism = 1;            // Over how many cloud workers keyed operators are spread.
   const Lineage* lineage = nullptr;  // If the query is running.
   bool has_grown = false;            // A new query is to be planned as if it had. See Lineage.
+  bool has_stragglers = false;       // Windows may close without a worker that is cut off.
 };
 
 // What the cost model expects of a placed query.

@@ -1,5 +1,7 @@
 #include "nes-runtime/statistics.h"
 
+#include <utility>
+
 namespace nes {
 
 void Statistics::Warn(const std::string& subject, const std::string& message) {
@@ -14,6 +16,16 @@ std::vector<std::string> Statistics::warnings() const {
   messages.reserve(warnings_.size());
   for (const auto& [subject, message] : warnings_) messages.push_back(message);
   return messages;
+}
+
+void Statistics::SetSinkError(std::string error) {
+  const std::scoped_lock lock(mutex_);
+  sink_error_ = std::move(error);
+}
+
+std::string Statistics::sink_error() const {
+  const std::scoped_lock lock(mutex_);
+  return sink_error_;
 }
 
 }  // namespace nes

@@ -24,9 +24,14 @@ class Statistics {
 
   std::vector<std::string> warnings() const;
 
+  // Why the sink takes no rows for now. Empty if it does.
+  void SetSinkError(std::string error);
+  std::string sink_error() const;
+
  private:
   mutable std::mutex mutex_;
   std::map<std::string, std::string> warnings_;
+  std::string sink_error_;
 };
 
 }  // namespace nes

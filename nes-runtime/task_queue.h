@@ -15,8 +15,8 @@ namespace nes {
 
 // What a job may use of the thread that it runs on.
 struct Thread {
-  size_t index = 0;  // Below the queue's thread count. Its own, up to a long wait.
-  Arena arena;       // Emptied after each job.
+  size_t index = 0;                   // Below the queue's thread count. Its own, up to a long wait.
+  Arena arena = Arena::ForScratch();  // Emptied after each job.
 };
 
 // The threads that do a worker's computing, for all of its queries. A thread that announces a

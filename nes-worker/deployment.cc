@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 
 #include "nes-compiler/compiler.h"
+#include "nes-plan/proto/outage_proto.h"
 #include "nes-plan/proto/plan_proto.h"
 #include "nes-rpc/control_protocol.h"
 #include "nes-runtime/output/committed_sink.h"
@@ -42,6 +43,18 @@ bool CanBeStage(const Plan& plan, const proto::Prepare::Stage& terms) {
   return plan.As<plan::Receive>() != nullptr || plan.window() != nullptr;
 }
 
+// A partial aggregate passes them on.
+bool MayMeetStragglers(const Plan& fragment) {
+  bool receives = false;
+  bool closes_windows = false;
+  fragment.ForEach([&](const Plan& step) {
+    const auto* aggregate = step.As<Aggregate>();
+    receives |= step.As<plan::Receive>() != nullptr;
+    closes_windows |= aggregate != nullptr ? !aggregate->writes_states : step.window() != nullptr;
+  });
+  return receives && closes_windows;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Deployment>> Deployment::Prepare(DeploymentId id,
@@ -55,6 +68,7 @@ absl::StatusOr<std::unique_ptr<Deployment>> Deployment::Prepare(DeploymentId id,
     if (resources.journal == nullptr || !request.stages().empty() || request.has_follows())
       return InvalidInput("The query cannot be durable here.");
     deployment->durable_request_ = request;
+    deployment->outages_ = FromProto(request.outages());
   }
   deployment->inherited_ = {request.inherited().begin(), request.inherited().end()};
   deployment->tap_reader_ = std::move(tap_reader);
@@ -102,6 +116,7 @@ absl::Status Deployment::AddFragment(const Plan& fragment, const proto::Prepare&
   if (subscriptions_.contains(first)) return absl::OkStatus();
   NES_ASSIGN_OR_RETURN(FragmentStore* const store, AddStore(first));
   Accounts& accounts = accounts_.emplace_back();
+  NES_RETURN_IF_ERROR(OpenStragglerLog(fragment, store, accounts));
   const Wiring wiring{resources_, request, id_.query, id_.generation, store};
   const auto is_shared = [&](size_t number) {
     return subscriptions_.contains(first + number);
@@ -118,7 +133,8 @@ absl::Status Deployment::AddFragment(const Plan& fragment, const proto::Prepare&
   };
   const PipelineBuilder builder{.code = resources_.code,
                                 .connectors = resources_.connectors,
-                                .operators = {resources_.tasks.thread_count(), accounts.statistics},
+                                .operators = {resources_.tasks.thread_count(), accounts.statistics,
+                                              accounts.stragglers.get()},
                                 .inherited = inherited_,
                                 .store = store,
                                 .open_import = open_import};
@@ -134,8 +150,19 @@ absl::StatusOr<FragmentStore*> Deployment::AddStore(size_t entry) {
       stores_.emplace_back(),
       FragmentStore::Open(*resources_.journal,
                           absl::StrCat(WorkerStore::PrefixOf(id_.query), entry, "/"),
-                          resources_.spool_quota));
+                          {resources_.spool_quota, outages_.drops_oldest}));
   return stores_.back().get();
+}
+
+absl::Status Deployment::OpenStragglerLog(const Plan& fragment, const FragmentStore* store,
+                                          Accounts& accounts) const {
+  if (outages_.rejects.empty() || !MayMeetStragglers(fragment)) return absl::OkStatus();
+  NES_ASSIGN_OR_RETURN(
+      std::shared_ptr<RejectFile> file,
+      RejectFile::Open(resources_.connectors.files, outages_.rejects, outages_.rejects_size));
+  if (store->ProgressOf(0)) file->Keep();
+  accounts.stragglers = std::make_unique<StragglerLog>(std::move(file), accounts.statistics);
+  return absl::OkStatus();
 }
 
 void Deployment::SaveBeginning(Transaction& transaction) {
@@ -143,20 +170,23 @@ void Deployment::SaveBeginning(Transaction& transaction) {
 }
 
 absl::StatusOr<std::unique_ptr<Outlet>> Deployment::OpenSinkOutlet(const Plan& fragment,
-                                                                   FragmentStore* store) {
-  NES_ASSIGN_OR_RETURN(OpenedSink opened, OpenSink(fragment.As<plan::Sink>()->connector,
-                                                   fragment.schema(), resources_.connectors));
+                                                                   const Wiring& wiring) {
+  FragmentStore* const store = wiring.store;
+  NES_ASSIGN_OR_RETURN(OpenedSink opened,
+                       OpenSink(fragment.As<plan::Sink>()->connector, fragment.schema(),
+                                resources_.connectors, wiring.request.takes_over_sink()));
   if (store == nullptr) return MakeSinkOutlet(std::move(opened), output_->statistics);
   NES_ASSIGN_OR_RETURN(std::shared_ptr<Outbox> outbox, store->AddOutbox());
   return MakeCommittedSinkOutlet({std::move(opened), std::move(outbox), store->journal(),
-                                  store->prefix() + "sink", resources_.tasks, output_->statistics});
+                                  store->prefix() + "sink", resources_.tasks,
+                                  resources_.connectors.io, output_->statistics});
 }
 
 absl::StatusOr<Outlets> Deployment::OpenOutput(const Plan& fragment, const Wiring& wiring) {
   if (follows_) return output_->Continue();
   Outlets outlets;
   if (fragment.As<plan::Sink>() != nullptr) {
-    NES_ASSIGN_OR_RETURN(outlets.emplace_back(), OpenSinkOutlet(fragment, wiring.store));
+    NES_ASSIGN_OR_RETURN(outlets.emplace_back(), OpenSinkOutlet(fragment, wiring));
   } else {
     NES_ASSIGN_OR_RETURN(outlets, wiring.OpenOutlets(*fragment.As<plan::Send>(), fragment.schema(),
                                                      [&](const std::string&) -> Traffic& {
@@ -218,6 +248,10 @@ void Deployment::RunOut(const Labels& labels) {
   for (const auto& [entry, fragment] : fragments_) fragment->RunOut(labels);
 }
 
+void Deployment::Retire(const std::set<std::string>& workers) {
+  for (const auto& [entry, fragment] : fragments_) fragment->Retire(workers);
+}
+
 void Deployment::Abort() {
   for (const auto& [entry, fragment] : fragments_)
     fragment->dataflow().Abort(absl::CancelledError("The query was aborted."));
@@ -243,6 +277,7 @@ proto::Report Deployment::Report() const {
   report.set_rows_out(output_->rows());
   report.set_is_suspended(output_->is_suspended());
   report.set_has_delivered(output_->has_ended());
+  report.set_sink_error(output_->statistics.sink_error());
   for (const Accounts& accounts : accounts_) ReportAccounts(accounts, resources_.name, report);
   const auto fill_up_to = [&](size_t entry) {
     while (std::cmp_less(report.operators_size(), entry)) report.add_operators();

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,7 @@
 
 #include "grpc/worker_control.pb.h"
 #include "nes-common/ids.h"
+#include "nes-plan/outage_policy.h"
 #include "nes-worker/fragment/fragment.h"
 #include "nes-worker/links/query_output.h"
 #include "nes-worker/links/tap_outlet.h"
@@ -69,6 +71,7 @@ class Deployment {
   void Drain();
   void Suspend();
   void RunOut(const Labels& labels);
+  void Retire(const std::set<std::string>& workers);
   void Abort();
   void SetTap(bool is_on) { output_->tap_is_on = is_on; }
 
@@ -90,8 +93,10 @@ class Deployment {
   absl::Status Subscribe(const std::vector<Plan>& fragments, const proto::Prepare& request);
   absl::Status AddFragment(const Plan& fragment, const proto::Prepare& request);
   absl::StatusOr<FragmentStore*> AddStore(size_t entry);
+  absl::Status OpenStragglerLog(const Plan& fragment, const FragmentStore* store,
+                                Accounts& accounts) const;
   absl::StatusOr<std::unique_ptr<Outlet>> OpenSinkOutlet(const Plan& fragment,
-                                                         FragmentStore* store);
+                                                         const Wiring& wiring);
   absl::StatusOr<Outlets> OpenOutput(const Plan& fragment, const Wiring& wiring);
 
   const DeploymentId id_;
@@ -101,6 +106,7 @@ class Deployment {
   TapReader tap_reader_;
   std::optional<uint32_t> follows_;
   std::optional<proto::Prepare> durable_request_;
+  OutagePolicy outages_;
   std::list<Accounts> accounts_;
   std::vector<std::unique_ptr<FragmentStore>> stores_;
   std::shared_ptr<QueryOutput> output_;  // Unused unless the last fragment is here.

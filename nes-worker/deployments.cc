@@ -42,6 +42,8 @@ void Deployments::Direct(DeploymentId id, const std::shared_ptr<Deployment>& dep
     deployment->Suspend();
   } else if (command.has_run_out()) {
     deployment->RunOut({command.run_out().labels().begin(), command.run_out().labels().end()});
+  } else if (command.has_retire()) {
+    deployment->Retire({command.retire().workers().begin(), command.retire().workers().end()});
   } else if (command.has_abort()) {
     if (IsStored(id.query)) aborted_.insert(id.query);
     deployment->Abort();

@@ -48,6 +48,7 @@ void Deployments::Restore() {
     halted_.erase(id.query);
     Start(id, deployment, {});
     deployment->RunOut({stored.running_out().begin(), stored.running_out().end()});
+    deployment->Retire({stored.retired().begin(), stored.retired().end()});
     if (stored.is_draining()) deployment->Drain();
   }
   if (!deployments_.empty()) spdlog::info("Going on with {} durable queries.", deployments_.size());

@@ -21,7 +21,6 @@ struct Flags {
   std::string advertise;
   std::map<std::string, std::optional<std::string>> traits;
   std::string files = ".";
-  std::string spool_quota = "1 GB";
 };
 
 void DeclareFlags(CLI::App& program, Flags& flags) {
@@ -51,22 +50,15 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
   program.add_option("--files", flags.files, "The folder that queries read and write in")
       ->type_name("DIR")
       ->capture_default_str();
-  program
-      .add_option("--spool-quota", flags.spool_quota,
-                  "How much may wait on disk for a link, a sink, or a query that lags")
-      ->type_name("SIZE")
-      ->capture_default_str();
+  AddSizeFlag(program, "--spool-quota", flags.settings.spool_quota,
+              "How much may wait on disk for a link, a sink, or a query that lags. Default: 1 GB");
+  AddSizeFlag(program, "--memory-limit", flags.settings.memory_limit,
+              "What its queries' state may take. Default: half of the machine's memory");
   program
       .add_option("--data-dir", flags.settings.data_dir,
                   "Where it keeps what its queries need after a crash")
       ->type_name("DIR");
   AddConfigFlag(program);
-}
-
-absl::StatusOr<uint64_t> ParseSize(const std::string& flag, const std::string& text) {
-  NES_ASSIGN_OR_RETURN(const Options options,
-                       Options::Make({{.name = flag, .kind = OptionKind::kBytes}}, {{flag, text}}));
-  return options.GetCount(flag);
 }
 
 absl::Status Serve(Flags flags) {
@@ -83,7 +75,6 @@ absl::Status Serve(Flags flags) {
     NES_RETURN_IF_ERROR(WithContext(value.status(), "--" + trait.name));
     flags.settings.traits[trait.name] = *std::move(value);
   }
-  NES_ASSIGN_OR_RETURN(flags.settings.spool_quota, ParseSize("--spool-quota", flags.spool_quota));
   NES_ASSIGN_OR_RETURN(flags.settings.files, FileRoot::ConfinedTo(flags.files));
   const std::unique_ptr<Network> network = MakeTcpNetwork();
   CodeCache code;

@@ -2,12 +2,37 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <fstream>
+#include <string>
 #include <utility>
 
 namespace nes {
+namespace {
 
-uint64_t MachineMemory() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+// Version 2 of control groups has one line, "0::PATH". Each group above it may have a limit too.
+std::filesystem::path OwnControlGroup() {
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    if (line.starts_with("0::/")) return line.substr(4);
+  }
+  return {};
+}
+
+}  // namespace
+
+uint64_t MachineMemory() {
+  uint64_t least = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  const auto heed = [&](const std::filesystem::path& file) {
+    if (uint64_t limit = 0; std::ifstream(file) >> limit) least = std::min(least, limit);
+  };
+  std::filesystem::path group = "/sys/fs/cgroup";
+  heed(group / "memory/memory.limit_in_bytes");  // Version 1, as seen from a container.
+  heed(group / "memory.max");
+  for (const std::filesystem::path& part : OwnControlGroup()) heed((group /= part) / "memory.max");
+  return least;
+}
 
 proto::Vitals VitalsGauge::Read() {
   const auto time = std::chrono::steady_clock::now();

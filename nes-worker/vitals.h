@@ -9,6 +9,7 @@
 
 namespace nes {
 
+// Or the limit of its container or service, if that is less.
 uint64_t MachineMemory();
 
 class VitalsGauge {

@@ -58,6 +58,8 @@ class RunningWorker final : public Worker {
             .coordinator = settings_.coordinator,
             .name = settings_.name,
             .spool_quota = settings_.spool_quota,
+            .memory = std::make_shared<MemoryBudget>(
+                settings_.memory_limit == 0 ? MachineMemory() / 2 : settings_.memory_limit),
             .journal = journal(),
             .crash_after = settings_.crash_after} {}
 

@@ -35,6 +35,7 @@ struct WorkerSettings {
   size_t block_size = kDefaultBlockSize;
   // How far a query may lag behind another that shares its input, or run ahead of its receiver.
   uint64_t spool_quota = 1'000'000'000;
+  uint64_t memory_limit = 0;  // For its queries' state. 0 for half of what it may use.
 };
 
 // Runs the fragments that a coordinator sends it. It keeps trying to register, also after losing

@@ -87,6 +87,7 @@ std::string Json(const proto::QueryStatus& query) {
                  {"late_rows", Json(query.late_rows())},
                  {"shed_rows", Json(query.shed_rows())},
                  {"malformed_values", Json(query.malformed_values())},
+                 {"memory_bytes", Json(query.memory_bytes())},
                  {"links", Json(query.links())},
                  {"warnings", Json(query.warnings())},
                  {"operators", Json(query.operators())},
@@ -189,9 +190,11 @@ std::string ListQueries(const proto::StatusReply& status) {
   if (status.queries().empty()) return "No query has been submitted.\n";
   std::vector<Table::Row> rows;
   for (const proto::QueryStatus& query : status.queries()) {
-    rows.push_back({query.name(), query.state(), query.placement(), absl::StrCat(query.rows_in()),
-                    absl::StrCat(query.rows_out()), absl::StrCat(query.bad_rows()),
-                    absl::StrCat(query.late_rows())});
+    rows.push_back(
+        {query.name(), query.state(), query.placement(), absl::StrCat(query.rows_in()),
+         absl::StrCat(query.rows_out()), absl::StrCat(query.bad_rows()),
+         absl::StrCat(query.late_rows()),
+         query.memory_bytes() > 0 ? DescribeBytes(static_cast<double>(query.memory_bytes())) : ""});
   }
   Table table({{"query"},
                {"state"},
@@ -199,7 +202,8 @@ std::string ListQueries(const proto::StatusReply& status) {
                {"rows in", true},
                {"rows out", true},
                {"bad", true},
-               {"late", true}});
+               {"late", true},
+               {"memory", true}});
   return table.Render(rows);
 }
 

@@ -36,6 +36,7 @@ Commands end with the line.
   topology        list the workers
   move NAME       place a query anew; takes --placement MODE and --off WORKER
   drain WORKER    take all work off a worker; takes --undo
+  retire WORKER   give up on a dead worker; takes --dry-run
   run FILE...     submit scripts in SQL or YAML
   quit, exit      leave, as does Ctrl-D
 
@@ -101,11 +102,19 @@ absl::Status Drain(Words arguments, Session& session) {
       [&](const Client& client) { return DrainWorker(client, arguments[0], undoes); });
 }
 
+absl::Status Retire(Words arguments, Session& session) {
+  const bool is_dry_run = std::erase(arguments, "--dry-run") > 0;
+  if (arguments.size() != 1) return InvalidInput("Name one worker: retire WORKER [--dry-run].");
+  return session.Run(
+      [&](const Client& client) { return RetireWorker(client, arguments[0], is_dry_run); });
+}
+
 absl::Status Dispatch(const std::string& name, Words arguments, Session& session) {
   if (name == "help") return WriteToStandardOutput(kHelp);
   if (name == "run") return RunFiles(arguments, session);
   if (name == "move") return Move(std::move(arguments), session);
   if (name == "drain") return Drain(std::move(arguments), session);
+  if (name == "retire") return Retire(std::move(arguments), session);
   if (name == "stop" || name == "tail") {
     if (arguments.size() != 1) {
       return InvalidInput("Name one query: %s NAME. `status` lists them.", name);

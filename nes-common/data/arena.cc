@@ -45,7 +45,8 @@ void Arena::MoveToChunkWith(size_t size) {
 }
 
 void Arena::AddChunk(size_t size) {
-  chunks_.push_back({std::make_unique_for_overwrite<char[]>(size + kTextPadding), size});
+  chunks_.push_back({std::make_unique_for_overwrite<char[]>(size + kTextPadding), size,
+                     MemoryCharge(is_charged_ ? size + kTextPadding + sizeof(Chunk) : 0)});
   chunk_ = chunks_.size() - 1;
 }
 

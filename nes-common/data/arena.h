@@ -7,6 +7,7 @@
 
 #include "absl/strings/string_view.h"
 
+#include "nes-common/data/memory_account.h"
 #include "nes-common/data/text.h"
 
 namespace nes {
@@ -35,6 +36,13 @@ class Arena {
     size_t chunk_;
     size_t used_;
   };
+
+  // One that serves many queries in turn, and so is charged to no MemoryAccount.
+  static Arena ForScratch() {
+    Arena arena;
+    arena.is_charged_ = false;
+    return arena;
+  }
 
   template <typename Element>
   Element* Allocate(size_t count) {
@@ -72,6 +80,7 @@ class Arena {
   struct Chunk {
     std::unique_ptr<char[]> bytes;
     size_t size;
+    MemoryCharge charge;
   };
 
   void MoveToChunkWith(size_t size);
@@ -80,6 +89,7 @@ class Arena {
   std::vector<Chunk> chunks_;
   size_t chunk_ = 0;  // The one being filled.
   size_t used_ = 0;   // Of that chunk.
+  bool is_charged_ = true;
 };
 
 }  // namespace nes

@@ -36,7 +36,8 @@ char* Allocate(size_t size) {
 
 }  // namespace
 
-Pages::Pages(size_t size) : bytes_(size == 0 ? nullptr : Allocate(size), Release{size}) {}
+Pages::Pages(size_t size)
+    : bytes_(size == 0 ? nullptr : Allocate(size), Release{size}), charge_(size) {}
 
 void Pages::Release::operator()(char* bytes) const {
   if (size < kHugePage) {

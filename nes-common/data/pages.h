@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <memory>
 
+#include "nes-common/data/memory_account.h"
+
 namespace nes {
 
 // Zeroed memory for state that may be large, aligned for any scalar.
@@ -26,6 +28,7 @@ class Pages {
   };
 
   std::unique_ptr<char, Release> bytes_;
+  MemoryCharge charge_;
 };
 
 }  // namespace nes

@@ -9,6 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "yaml-cpp/yaml.h"
 
+#include "nes-common/options.h"
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
 
@@ -97,6 +98,19 @@ std::optional<absl::Status> ExplainStrayArgument(const CLI::App& program) {
 void AddConfigFlag(CLI::App& program) {
   program.set_config("--config", "", "Read these settings from a YAML file")->type_name("FILE");
   program.config_formatter(std::make_shared<YamlConfig>(program));
+}
+
+void AddSizeFlag(CLI::App& program, const std::string& name, uint64_t& bytes,
+                 const std::string& summary) {
+  const auto spell_in_bytes = [](std::string& text) {
+    const absl::StatusOr<std::string> checked =
+        CheckOption({.name = "SIZE", .kind = OptionKind::kBytes}, text);
+    text = checked.value_or(text);
+    return std::string(checked.status().message());
+  };
+  program.add_option(name, bytes, summary)
+      ->transform(CLI::Validator(spell_in_bytes, ""))
+      ->type_name("SIZE");
 }
 
 std::optional<int> ParseCommandLine(CLI::App& program, int count, char** arguments) {

@@ -1,7 +1,9 @@
 // What the three programs' command lines have in common.
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <string>
 
 #include "absl/status/status.h"
 
@@ -14,6 +16,10 @@ namespace nes {
 // Adds --config, a YAML file that maps the names of the program's other flags to their values. A
 // flag on the command line wins over the file.
 void AddConfigFlag(CLI::App& program);
+
+// Adds a flag that takes a size, such as "10 MB".
+void AddSizeFlag(CLI::App& program, const std::string& name, uint64_t& bytes,
+                 const std::string& summary);
 
 // Returns the exit status if the program should end now, after --help or a mistake.
 std::optional<int> ParseCommandLine(CLI::App& program, int count, char** arguments);

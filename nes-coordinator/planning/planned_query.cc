@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 
+#include "nes-plan/proto/outage_proto.h"
 #include "nes-plan/proto/plan_proto.h"
 
 namespace nes {
@@ -33,7 +34,8 @@ absl::Status NoRoomAwayFrom(const std::set<std::string>& avoided, const std::str
 
 std::string Define(const sql::BoundQuery& query, const std::string& placement) {
   if (query.name.empty()) return "";
-  return absl::StrCat(placement, " ", query.parallelism, " ", ToBytes(ToProto(query.plan)));
+  return absl::StrCat(placement, " ", query.parallelism, " ", ToBytes(ToProto(query.plan)),
+                      ToProto(query.outages).SerializeAsString());
 }
 
 // Then it needs the same plan as the running queries, to share their operators.
@@ -74,10 +76,13 @@ absl::StatusOr<PlannedQuery> Place(const sql::BoundQuery& query, const std::stri
                        Registry<PlacementStrategy>::Get(placement, "placement"));
   NES_ASSIGN_OR_RETURN(PlacedQuery placed,
                        Optimize(query.plan, {topology, cluster.recall, *strategy, query.parallelism,
-                                             lineage, ReadsGrownSource(query.plan, cluster)}));
+                                             lineage, ReadsGrownSource(query.plan, cluster),
+                                             !query.outages.waits_for_ever()}));
   return PlannedQuery{.name = query.name,
                       .placement = strategy->name,
                       .definition = Define(query, strategy->name),
+                      .outages = query.outages,
+                      .replaces = query.replaces,
                       .fragments = std::move(placed.fragments),
                       .forecast = std::move(placed.forecast),
                       .initial = query.plan,

@@ -19,8 +19,11 @@ namespace nes {
 struct PlannedQuery {
   std::string name;  // Empty if the script gives none.
   std::string placement;
-  std::string definition;       // The same if it is submitted again. Only for one with a name.
-  std::vector<Plan> fragments;  // The last one holds the sink.
+  std::string definition;  // The same if it is submitted again. Only for one with a name.
+  OutagePolicy outages;
+  bool replaces = false;         // A running query of its name, if there is one.
+  bool takes_over_sink = false;  // It writes to that one's file.
+  std::vector<Plan> fragments;   // The last one holds the sink.
   Forecast forecast;
   std::optional<Plan> initial;  // As the binder made it, to be explained.
   std::string detection;        // What its sources look like, if it is explained.

@@ -96,9 +96,10 @@ class ScriptPlanner final : public Inspector {
     std::shared_ptr<const Recipe> recipe;
   };
 
-  // Their slots are free by the time that the script's queries start.
+  // Their slots are free by the time that the script's queries start, or go to their namesakes.
   ClusterView WithoutDroppedQueries() const {
     ClusterView cluster = cluster_;
+    for (const std::string& name : query_names_) cluster.slots.erase(name);
     for (const Request& request : planned_.requests) {
       if (const auto* stop = std::get_if<Request::Stop>(&request.content))
         cluster.slots.erase(stop->query);

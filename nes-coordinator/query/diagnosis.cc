@@ -51,6 +51,7 @@ struct Holder {
 Holder FindHolder(const OperatorTree& waiting) {
   Holder slowest;
   for (const OperatorTree& input : waiting.inputs) {
+    if (input.report.outage_milliseconds() > 0 && input.report.is_idle()) continue;  // Cut off.
     Holder own;
     if (!IsSource(input) && (input.plan.window() == nullptr || IsPartial(input))) {
       own = FindHolder(input);
@@ -161,6 +162,14 @@ std::string DescribeSource(const OperatorTree& source, bool is_running, bool is_
   return "";
 }
 
+std::string DescribeOutage(const OperatorTree& channel) {
+  return absl::StrFormat(
+      "%s has had no link from %s for %s. %s", channel.plan.worker(),
+      channel.plan.As<plan::Receive>()->sender, Elapsed(channel.report.outage_milliseconds()),
+      channel.report.is_idle() ? "That is beyond max_wait, so windows close without its rows."
+                               : "Windows wait for its rows.");
+}
+
 class Diagnosis {
  public:
   explicit Diagnosis(bool is_running) : is_running_(is_running) {}
@@ -176,9 +185,7 @@ class Diagnosis {
       NoteOnSource(DescribeSource(tree, is_running_, is_paused));
     } else if (is_waiting && tree.plan.As<plan::Receive>() != nullptr &&
                tree.report.outage_milliseconds() >= kNoticeableSilence) {
-      NoteOnSource(absl::StrFormat("%s has had no link from %s for %s. Windows wait for its rows.",
-                                   tree.plan.worker(), tree.plan.As<plan::Receive>()->sender,
-                                   Elapsed(tree.report.outage_milliseconds())));
+      NoteOnSource(DescribeOutage(tree));
     } else if (tree.plan.As<plan::Filter>() != nullptr && loses_all) {
       NoteOnSource(absl::StrFormat("%s on %s has dropped every row, %d so far.",
                                    DescribeOperator(tree.plan), tree.plan.worker(), tree.rows_in));

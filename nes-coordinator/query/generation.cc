@@ -5,6 +5,8 @@
 
 #include "absl/strings/str_cat.h"
 
+#include "nes-common/suggestion.h"
+#include "nes-plan/proto/outage_proto.h"
 #include "nes-plan/proto/plan_proto.h"
 
 namespace nes {
@@ -28,6 +30,7 @@ void AddCounts(const proto::Report& report, proto::QueryStatus& status) {
   status.set_rows_out(std::max(status.rows_out(), report.rows_out()));
   status.set_bad_rows(status.bad_rows() + report.bad_rows());
   status.set_late_rows(status.late_rows() + report.late_rows());
+  status.set_shed_rows(status.shed_rows() + report.shed_rows());
   status.set_malformed_values(status.malformed_values() + report.malformed_values());
   for (const proto::Report::Operator& reported : report.operators()) {
     if (reported.bytes_total() == 0) continue;
@@ -84,6 +87,8 @@ bool Generation::HaveAllEnded() const {
 bool Generation::Prepare(const std::string& worker, const Registrations& connected,
                          const std::set<std::string>& earlier, proto::Prepare prepare) {
   stages_.AddTo(worker, prepare);
+  *prepare.mutable_outages() = ToProto(plan_->outages);
+  prepare.set_takes_over_sink(plan_->takes_over_sink);
   for (const Plan& fragment : plan_->fragments) {
     if (fragment.worker() != worker) continue;
     *prepare.add_fragments() = ToProto(fragment);
@@ -138,18 +143,23 @@ void Generation::Broadcast(const proto::Command& command) {
   }
 }
 
-std::set<std::string> Generation::EndedSources() const {
-  std::set<std::string> ended;
+void Generation::ForEachReported(Visit visit) const {
   std::map<std::string, int> taken;  // By worker.
   for (const Plan& fragment : plan_->fragments) {
     const proto::Report& report = parts_.at(fragment.worker()).report;
     int& next = taken[fragment.worker()];
     fragment.ForEach([&](const Plan& step) {
-      const bool has_ended = next < report.operators_size() && report.operators(next).has_ended();
-      if (has_ended && step.As<plan::Source>() != nullptr) ended.insert(step.label());
+      if (next < report.operators_size()) visit(step, report.operators(next));
       ++next;
     });
   }
+}
+
+std::set<std::string> Generation::EndedSources() const {
+  std::set<std::string> ended;
+  ForEachReported([&](const Plan& step, const proto::Report::Operator& reported) {
+    if (reported.has_ended() && step.As<plan::Source>() != nullptr) ended.insert(step.label());
+  });
   return ended;
 }
 
@@ -189,8 +199,15 @@ void Generation::AddTo(proto::QueryStatus& status) const {
     links[{link.from(), link.to()}] = &link;
   status.clear_bytes_read();
   status.clear_bytes_total();
+  status.clear_memory_bytes();
   for (const auto& [worker, part] : parts_) {
     AddCounts(part.report, status);
+    if (!part.has_ended)
+      status.set_memory_bytes(status.memory_bytes() + part.report.memory_bytes());
+    if (part.report.shed_rows() > 0) {
+      status.add_warnings(absl::StrFormat("Worker `%s` has dropped %s at its --spool-quota.",
+                                          worker, CountOf(part.report.shed_rows(), "row")));
+    }
     AddLinks(worker, part.report, links, status);
     for (const std::string& warning : part.report.warnings()) {
       if (!earlier.contains(warning)) status.add_warnings(warning);

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 
 #include "grpc/client.pb.h"
@@ -64,6 +65,8 @@ class Generation {
   void Broadcast(const proto::Command& command);
 
   // These go by the latest reports.
+  using Visit = absl::FunctionRef<void(const Plan&, const proto::Report::Operator&)>;
+  void ForEachReported(Visit visit) const;
   std::set<std::string> EndedSources() const;
   bool is_suspended() const;
   bool has_delivered() const;

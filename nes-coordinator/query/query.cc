@@ -145,6 +145,13 @@ bool Query::is_stopping() const {
   return is_stopping_ || is_aborting_;
 }
 
+// Rows that go to a submitter cannot go to a second one.
+bool Query::RunsAs(const std::string& definition) const {
+  if (returns_rows() || is_stopping()) return false;
+  const Lock lock(mutex_);
+  return !has_ended_ && retired_.empty() && current_->plan()->definition == definition;
+}
+
 bool Query::has_ended() const {
   const Lock lock(mutex_);
   return has_ended_;
@@ -166,6 +173,8 @@ proto::QueryStatus Query::Summarize() const {
   current_->AddTo(status);
   if (!remark_.empty()) status.add_warnings(remark_);
   if (!has_ended_) DescribeOutages(status);
+  for (const std::string& worker : retired_)
+    status.add_warnings(absl::StrCat("It has gone on without worker `", worker, "`."));
   if (was_cut_short_) {
     status.add_warnings(absl::StrCat("It did not drain within ", absl::FormatDuration(kDrainTime),
                                      " of being stopped, so rows on their way were dropped."));

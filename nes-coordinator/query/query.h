@@ -65,7 +65,15 @@ class Query {
   // In place of Prepare and Start, after the coordinator's restart.
   void Restore(const proto::StoredQuery& stored, Database& database);
 
-  // If a worker has halted it, ends it with that error, but only here: it goes on after a restart.
+  // Goes on without the worker and those behind it, or fails if it cannot. Says what that loses.
+  // Empty if it is not waiting for that worker.
+  std::string Retire(const std::string& worker, bool is_dry_run);
+
+  // Whether a plan with this definition would run just as it does.
+  bool RunsAs(const std::string& definition) const;
+
+  // If a worker has halted it or its sink fails, ends it with that error, but only here: it goes on
+  // after a restart.
   void GiveUpIfHalted();
 
   // With `describe_only`, the workers return their generated code, and the query ends with that.
@@ -155,6 +163,7 @@ class Query {
   proto::QueryStatus Summarize() const;
   proto::StoredQuery MakeRecord() const;
   bool Store();
+  void SendRetired();
   void SendPeers(const std::string& worker);
   void EndAbsentParts(absl::Duration patience);
   void DescribeOutages(proto::QueryStatus& status) const;
@@ -165,6 +174,7 @@ class Query {
   void Promote();
   void AbandonNext(const absl::Status& reason);
   void AbandonMoves(const absl::Status& reason);
+  const std::string& SinkError() const;
   const char* StateName() const;
   void Observe();
 
@@ -201,6 +211,7 @@ class Query {
   Registrations durable_workers_;  // Empty unless it is durable.
   std::map<std::string, absl::Time> absent_since_;
   std::map<std::string, std::string> halted_;  // The reasons, by worker.
+  std::set<std::string> retired_;
   std::optional<proto::QueryStatus> outcome_;  // If it had ended before a restart.
 };
 

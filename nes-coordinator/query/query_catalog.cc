@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 
+#include "nes-common/status.h"
 #include "nes-common/suggestion.h"
 #include "nes-coordinator/storage/stored_plan.h"
 
@@ -13,25 +14,49 @@ namespace {
 
 constexpr ptrdiff_t kMostEnded = 1000;
 
-// Rows that go to a submitter cannot go to a second one.
-bool IsRunningAs(const PlannedQuery& plan, const Query& query) {
-  return !query.has_ended() && !query.returns_rows() && !query.is_stopping() &&
-         query.plan()->definition == plan.definition;
+// Null unless it writes a file.
+const Options* OptionsOfFile(const Plan& last) {
+  const auto* sink = last.As<plan::Sink>();
+  const bool is_file = sink != nullptr && sink->connector.options.Has("file_path");
+  return is_file ? &sink->connector.options : nullptr;
+}
+
+// The file cannot be checked while the old query has it, and that must not end for a plan that
+// then fails.
+absl::Status PlanTakeOver(const Plan& old, PlannedQuery& plan) {
+  const Plan& next = plan.fragments.back();
+  const Options* const before = OptionsOfFile(old);
+  const Options* const after = OptionsOfFile(next);
+  plan.takes_over_sink = before != nullptr && after != nullptr && old.worker() == next.worker() &&
+                         before->GetText("file_path") == after->GetText("file_path");
+  if (!plan.takes_over_sink || !after->Has("append") || !after->GetBoolean("append"))
+    return absl::OkStatus();
+  Options::Values as_before = before->values();
+  as_before["append"] = after->GetText("append");
+  if (as_before == after->values() && ListNames(old.schema()) == ListNames(next.schema()))
+    return absl::OkStatus();
+  return InvalidInput(
+      "The new `%s` would append to '%s' with other columns or options. Choose another file. The "
+      "old one runs on.",
+      plan.name, after->GetText("file_path"));
 }
 
 }  // namespace
 
+absl::Status QueryCatalog::Admit(PlannedQuery& plan) const {
+  const auto namesake = FindListed(plan.name);
+  if (namesake == listed_.end() || (*namesake)->has_ended() || (*namesake)->RunsAs(plan.definition))
+    return absl::OkStatus();
+  if (plan.replaces) return PlanTakeOver((*namesake)->plan()->fragments.back(), plan);
+  return absl::AlreadyExistsError(absl::StrFormat(
+      "Another query called `%s` is running. End it with `nebuli stop %s`, set replace = TRUE, or "
+      "choose another name.",
+      plan.name, plan.name));
+}
+
 absl::StatusOr<QueryCatalog::Queries> QueryCatalog::Add(std::vector<PlannedQuery> plans) {
   const std::scoped_lock lock(mutex_);
-  for (const PlannedQuery& plan : plans) {
-    const auto namesake = FindListed(plan.name);
-    if (namesake != listed_.end() && !(*namesake)->has_ended() && !IsRunningAs(plan, **namesake)) {
-      return absl::AlreadyExistsError(
-          absl::StrFormat("Another query called `%s` is running. End it with `nebuli stop %s`, or "
-                          "choose another name.",
-                          plan.name, plan.name));
-    }
-  }
+  for (PlannedQuery& plan : plans) NES_RETURN_IF_ERROR(Admit(plan));
   ForgetOldest();
   Queries added;
   for (PlannedQuery& plan : plans) {
@@ -41,17 +66,28 @@ absl::StatusOr<QueryCatalog::Queries> QueryCatalog::Add(std::vector<PlannedQuery
                             std::ranges::count(plans, name, &PlannedQuery::name) > 0;
       if (!is_taken) plan.name = name;
     }
-    if (const auto namesake = FindListed(plan.name); namesake != listed_.end()) {
-      if (IsRunningAs(plan, **namesake)) {
-        added.push_back(*namesake);
-        continue;
-      }
-      listed_.erase(namesake);
+    const auto namesake = FindListed(plan.name);
+    const bool has_namesake = namesake != listed_.end();
+    if (has_namesake && (*namesake)->RunsAs(plan.definition)) {
+      added.push_back(*namesake);
+      continue;
     }
     added.push_back(Create(QueryId{++last_id_}, std::move(plan)));
+    if (has_namesake && !(*namesake)->has_ended()) continue;
+    if (has_namesake) listed_.erase(namesake);
     listed_.push_back(added.back());
   }
   return added;
+}
+
+std::shared_ptr<Query> QueryCatalog::Displace(const std::shared_ptr<Query>& successor) {
+  std::shared_ptr<Query> old = Get(successor->name()).value_or(nullptr);
+  if (old == successor) return nullptr;
+  if (old != nullptr) old->Stop();
+  const std::scoped_lock lock(mutex_);
+  std::erase(listed_, old);
+  listed_.push_back(successor);
+  return old;
 }
 
 std::shared_ptr<Query> QueryCatalog::AddUnlisted(PlannedQuery plan) {

@@ -23,8 +23,11 @@ class QueryCatalog {
 
   // Adds all of the queries or, if one has the name of a query that has not ended, none. A query
   // without a name gets one. An ended query gives way to a new one of its name. A running one
-  // stands for a plan with its name and definition.
+  // stands for a plan with its name and definition. One that is to replace it stays unlisted.
   absl::StatusOr<Queries> Add(std::vector<PlannedQuery> plans);
+
+  // Stops the query that this one replaces, and lists this one instead. Null if there is none.
+  std::shared_ptr<Query> Displace(const std::shared_ptr<Query>& successor);
 
   // After a restart, oldest first. `database` must outlive the queries.
   absl::Status Restore(const Database::QueryRow& row, Database& database);
@@ -45,6 +48,7 @@ class QueryCatalog {
  private:
   Queries::const_iterator FindListed(const std::string& name) const;
   std::shared_ptr<Query> Create(QueryId id, PlannedQuery plan);
+  absl::Status Admit(PlannedQuery& plan) const;
   void ForgetOldest();
 
   WorkerRegistry& workers_;

@@ -3,10 +3,12 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "spdlog/spdlog.h"
 
 #include "nes-coordinator/query/query.h"
+#include "nes-coordinator/query/retirement.h"
 #include "nes-coordinator/storage/stored_plan.h"
 #include "nes-rpc/control_protocol.h"
 
@@ -39,6 +41,7 @@ proto::StoredQuery Query::MakeRecord() const {
   stored.set_is_stopping(is_stopping_);
   stored.set_is_aborting(is_aborting_);
   for (const std::string& label : running_out_) stored.add_running_out(label);
+  for (const std::string& worker : retired_) stored.add_retired(worker);
   *stored.mutable_error() = ToProto(error_);
   if (has_ended_) *stored.mutable_outcome() = Summarize();
   return stored;
@@ -76,6 +79,10 @@ void Query::Restore(const proto::StoredQuery& stored, Database& database) {
   for (const auto& [worker, part] : current_->parts()) absent_since_[worker] = absl::Now();
   is_stopping_ = is_draining_ = stored.is_stopping();
   running_out_ = {stored.running_out().begin(), stored.running_out().end()};
+  retired_ = {stored.retired().begin(), stored.retired().end()};
+  for (const std::string& worker : retired_) {
+    if (Generation::Part* part = current_->FindUnended(worker)) part->has_ended = true;
+  }
   error_ = FromProto(stored.error());
   if (durable_workers_.empty() && !is_stopping_) {
     error_.Update(absl::DataLossError(
@@ -89,6 +96,8 @@ void Query::OnWorkerArrival(const proto::Registration& registration) {
   const std::string& worker = registration.name();
   if (!has_started_ || has_ended_ || !durable_workers_.contains(worker)) return;
   absent_since_.erase(worker);
+  SendRetired();
+  if (retired_.contains(worker)) return;
   proto::Registration& known = durable_workers_[worker];
   if (known.identity() != registration.identity()) {
     if (current_->FindUnended(worker) == nullptr) return;
@@ -112,9 +121,44 @@ void Query::OnWorkerArrival(const proto::Registration& registration) {
     prepare.set_is_durable(true);
     current_->Prepare(worker, durable_workers_, {}, std::move(prepare));
     current_->StartOn(worker);
+    SendRetired();
   }
   SendRunOut();
   if (is_stopping_) Drain();
+}
+
+std::string Query::Retire(const std::string& worker, bool is_dry_run) {
+  const Lock lock(mutex_);
+  if (has_ended_ || !absent_since_.contains(worker) || current_->FindUnended(worker) == nullptr)
+    return "";
+  const std::set<std::string> branch = ListBranch(*current_->plan(), worker);
+  if (branch.contains(current_->plan()->fragments.back().worker())) {
+    if (!is_dry_run)
+      NoteError(absl::DataLossError(absl::StrCat("Worker `", worker, "` has been retired.")));
+    return absl::StrFormat(
+        "Query `%s` fails, since its output needs `%s`. Its state and undelivered rows are lost.",
+        name_, worker);
+  }
+  std::string losses =
+      absl::StrFormat("Query `%s` goes on without `%s`.%s", name_, absl::StrJoin(branch, "` and `"),
+                      DescribeLosses(*current_, branch));
+  if (is_dry_run) return losses;
+  retired_.insert(branch.begin(), branch.end());
+  // After a restart, a worker that has forgotten it would be told to start it anew.
+  if (!Store()) NoteError(absl::DataLossError(remark_));
+  SendRetired();
+  for (const std::string& lost : branch) EndPart(lost, absl::OkStatus());
+  return losses;
+}
+
+void Query::SendRetired() {
+  if (retired_.empty()) return;
+  proto::Command retire;
+  retire.mutable_retire()->mutable_workers()->Add(retired_.begin(), retired_.end());
+  proto::Command forget;
+  forget.mutable_abort();
+  for (const auto& [worker, part] : current_->parts())
+    current_->Send(worker, retired_.contains(worker) ? forget : retire);
 }
 
 void Query::SendPeers(const std::string& worker) {
@@ -141,16 +185,25 @@ void Query::DescribeOutages(proto::QueryStatus& status) const {
         "Worker `%s` has been out of reach for %s. Its counts are from before that.", worker,
         absl::FormatDuration(absl::Trunc(absl::Now() - since, absl::Seconds(1)))));
   }
+  if (!SinkError().empty()) {
+    status.add_warnings(absl::StrCat(
+        "The sink fails, and is tried again each second. Its rows wait on disk. ", SinkError()));
+  }
   if (halted_.empty()) return;
   const auto& [worker, reason] = *halted_.begin();
   status.set_error(absl::StrFormat(
       "It has halted on worker `%s`, and goes on when that is restarted. %s", worker, reason));
 }
 
+const std::string& Query::SinkError() const {
+  return current_->parts().at(current_->plan()->fragments.back().worker()).report.sink_error();
+}
+
 void Query::GiveUpIfHalted() {
   const Lock lock(mutex_);
-  if (halted_.empty() || std::exchange(has_ended_, true)) return;
-  error_ = absl::AbortedError(halted_.begin()->second);
+  const std::string& reason = halted_.empty() ? SinkError() : halted_.begin()->second;
+  if (reason.empty() || std::exchange(has_ended_, true)) return;
+  error_ = absl::AbortedError(reason);
   database_ = nullptr;
   results_->Close();
   changed_.notify_all();

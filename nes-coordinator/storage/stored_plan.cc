@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "nes-common/status.h"
+#include "nes-plan/proto/outage_proto.h"
 #include "nes-plan/proto/plan_proto.h"
 
 namespace nes {
@@ -20,6 +21,8 @@ Plan WhollyOn(const std::string& worker, const Plan& plan) {
 void WritePlan(const PlannedQuery& plan, proto::StoredQuery& stored) {
   stored.set_placement(plan.placement);
   stored.set_definition(plan.definition);
+  *stored.mutable_outages() = ToProto(plan.outages);
+  stored.set_takes_over_sink(plan.takes_over_sink);
   stored.mutable_slots()->insert(plan.forecast.slots.begin(), plan.forecast.slots.end());
   for (const Plan& fragment : plan.fragments) {
     proto::StoredQuery::Fragment& added = *stored.add_fragments();
@@ -30,8 +33,11 @@ void WritePlan(const PlannedQuery& plan, proto::StoredQuery& stored) {
 
 absl::StatusOr<PlannedQuery> ReadPlan(const std::string& name, const proto::StoredQuery& stored) {
   if (stored.fragments().empty()) return absl::DataLossError("It has no plan.");
-  PlannedQuery plan{
-      .name = name, .placement = stored.placement(), .definition = stored.definition()};
+  PlannedQuery plan{.name = name,
+                    .placement = stored.placement(),
+                    .definition = stored.definition(),
+                    .outages = FromProto(stored.outages()),
+                    .takes_over_sink = stored.takes_over_sink()};
   plan.forecast.slots = {stored.slots().begin(), stored.slots().end()};
   for (const proto::StoredQuery::Fragment& fragment : stored.fragments()) {
     NES_ASSIGN_OR_RETURN(const Plan read, FromProto(fragment.plan()));

@@ -7,12 +7,23 @@
 #include "nes-operators/rows/row_buffer.h"
 
 namespace nes {
+namespace {
+
+Schema ShowStates(const Aggregate& aggregate) {
+  Schema states = aggregate.StateSchema();
+  states.front() = {.name = {"time"}, .type = aggregate.window.time_type};
+  if (aggregate.counts_rows) states.back().name = {"rows"};
+  return states;
+}
+
+}  // namespace
 
 SlicedAggregate::SlicedAggregate(const Aggregate& aggregate,
                                  std::unique_ptr<const Combiner> combiner,
                                  const OperatorContext& context)
     : TimedOperator(aggregate.window, context),
       aggregate_(aggregate),
+      shown_states_(ShowStates(aggregate)),
       tables_(aggregate, std::move(combiner)),
       store_(aggregate.window, context.thread_count) {}
 
@@ -24,18 +35,17 @@ absl::Status SlicedAggregate::Consume(const Batch& batch, Origin /*origin*/, Thr
       run.slice = tables_.Make(run.previous == nullptr ? 0 : run.previous->size());
     return run.slice->Add(groups, run.begin, run.end);
   };
-  uint64_t late_rows = 0;
   const auto on_late = [&](size_t begin, size_t end) {
     // Another worker may still be holding that window open, which only the final half knows.
     if (aggregate_.writes_states) return true;
     const uint64_t* counts = batch.columns.back().As<uint64_t>();
-    late_rows += aggregate_.counts_rows ? std::reduce(counts + begin, counts + end) : end - begin;
+    NoteLate({shown_states_, batch, begin, end,
+              aggregate_.counts_rows ? std::reduce(counts + begin, counts + end) : end - begin});
     return false;
   };
   NES_ASSIGN_OR_RETURN(const size_t timeless,
                        store_.Add(batch.columns[0], batch.size, thread.index, {add, on_late}));
   CountTimeless(timeless);
-  CountLate(late_rows);
   return absl::OkStatus();
 }
 

@@ -53,6 +53,7 @@ class SlicedAggregate : public TimedOperator {
   absl::Status RestoreSlice(Ticks start, const Batch& groups, Thread& thread);
 
   const Aggregate aggregate_;
+  const Schema shown_states_;  // For late ones.
   const GroupTableFactory tables_;
   SliceStore<GroupTable> store_;
 };

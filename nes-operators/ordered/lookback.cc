@@ -23,11 +23,12 @@ class History {
     return values_.size() < distance ? kNone : values_[oldest_];
   }
 
-  // Keeps `distance` values.
-  void Push(std::optional<absl::string_view> value, size_t distance) {
+  // Keeps `distance` values. `charge` grows with the memory that they take.
+  void Push(std::optional<absl::string_view> value, size_t distance, MemoryCharge& charge) {
     const bool is_full = values_.size() == distance;
     std::optional<std::string>& slot = is_full ? values_[oldest_] : values_.emplace_back();
     if (is_full) oldest_ = (oldest_ + 1) % distance;
+    if (!is_full) charge.Add(sizeof(slot) + value.value_or("").size());
     if (!value) return slot.reset();
     if (!slot) slot.emplace();
     slot->assign(value->data(), value->size());
@@ -43,11 +44,11 @@ class History {
     writer.EndList();
   }
 
-  void Restore(StateReader& reader, Type type, size_t distance) {
+  void Restore(StateReader& reader, Type type, size_t distance, MemoryCharge& charge) {
     while (reader.HasEntry()) {
       const auto value = reader.ReadFlag() ? std::optional(reader.ReadBytes()) : std::nullopt;
       if (reader.Expect(!value || IsStoredAsText(type) || value->size() == WidthOf(type)))
-        Push(value, distance);
+        Push(value, distance, charge);
     }
   }
 
@@ -88,8 +89,7 @@ class LookbackLogic final : public OrderedLogic {
       extended.columns[column] = ZeroColumn(output_[column], rows.size, output.arena);
     }
     for (size_t row = 0; row < rows.size; ++row) {
-      auto& histories =
-          histories_.try_emplace(keys_.Encode(rows, row), calls_.size()).first->second;
+      std::vector<History>& histories = HistoriesOf(keys_.Encode(rows, row));
       for (size_t index = 0; index < calls_.size(); ++index) {
         Answer(calls_[index], histories[index], rows, row, extended.columns[width + index],
                output.arena);
@@ -109,29 +109,36 @@ class LookbackLogic final : public OrderedLogic {
 
   void Restore(StateReader& reader) override {
     while (reader.HasEntry()) {
-      auto& histories = histories_.try_emplace(reader.ReadBytes(), calls_.size()).first->second;
+      std::vector<History>& histories = HistoriesOf(reader.ReadBytes());
       for (size_t index = 0; index < calls_.size(); ++index) {
         const plan::Lookback::Call& call = calls_[index];
-        histories[index].Restore(reader, output_[call.column].type, call.distance);
+        histories[index].Restore(reader, output_[call.column].type, call.distance, charge_);
       }
     }
   }
 
  private:
+  std::vector<History>& HistoriesOf(absl::string_view key) {
+    const auto [entry, is_new] = histories_.try_emplace(key, calls_.size());
+    if (is_new) charge_.Add((2 * sizeof(*entry)) + key.size() + (calls_.size() * sizeof(History)));
+    return entry->second;
+  }
+
   void Answer(const plan::Lookback::Call& call, History& history, const Batch& rows, size_t row,
-              const ColumnData& answers, Arena& arena) const {
+              const ColumnData& answers, Arena& arena) {
     const Type type = output_[call.column].type;
     const std::optional<absl::string_view> own = ReadBytes(type, rows.columns[call.column], row);
     const bool counts = own || !call.skips_nulls;
-    if (counts && call.counts_own_row) history.Push(own, call.distance);
+    if (counts && call.counts_own_row) history.Push(own, call.distance, charge_);
     WriteBytes(history.Oldest(call.distance), type, answers, row, arena);
-    if (counts && !call.counts_own_row) history.Push(own, call.distance);
+    if (counts && !call.counts_own_row) history.Push(own, call.distance, charge_);
   }
 
   const std::vector<plan::Lookback::Call> calls_;
   const Schema output_;
   KeyEncoder keys_;
   absl::flat_hash_map<std::string, std::vector<History>> histories_;  // By key, then by call.
+  MemoryCharge charge_;
 };
 
 }  // namespace

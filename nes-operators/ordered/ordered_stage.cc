@@ -44,7 +44,7 @@ class OrderedStage final : public TimedOperator {
 
     const std::scoped_lock lock(arrivals_mutex_);
     while (run->next < timed.size && TimeOf(*run, run->next) < sealed_until_) ++run->next;
-    CountLate(run->next);
+    NoteLate({.schema = input_.schema, .batch = run->rows.batch(), .end = run->next});
     if (run->next < timed.size) arrivals_.push_back(std::move(run));
     return absl::OkStatus();
   }

@@ -61,13 +61,16 @@ void RowBuffer::AppendRows(const Batch& batch, Positions rows, size_t count) {
 void RowBuffer::Reserve(size_t rows) {
   if (rows <= capacity_) return;
   capacity_ = rows;
+  size_t bytes = sizeof(*this);
   for (size_t column = 0; column < schema_.size(); ++column) {
     const size_t width = WidthOf(schema_[column].type);
     auto values = std::make_unique_for_overwrite<char[]>(rows * width);
     std::copy_n(storage_[column].values.get(), size() * width, values.get());
     columns_[column].values = values.get();
     storage_[column].values = std::move(values);
+    bytes += sizeof(Storage) + sizeof(ColumnData) + (rows * width);
   }
+  charge_.Set(bytes);
 }
 
 void RowBuffer::Grow(size_t rows) {

@@ -53,6 +53,7 @@ class RowBuffer {
   Arena texts_;
   Batch batch_;
   size_t capacity_ = 0;
+  MemoryCharge charge_;
 };
 
 // Rows that were gathered separately.

@@ -23,6 +23,7 @@ struct OpenRun {
   Ticks last = 0;
   std::unique_ptr<GroupTable> state;
   Note note;  // For its owner. It is not saved.
+  MemoryCharge charge;
 };
 
 // The open run of each key, ordered by its last row. Times must not decrease from call to call, so
@@ -54,7 +55,8 @@ class OpenRuns {
     by_last_.push_back({.key = std::string(key),
                         .start = starts_.insert(starts_.end(), start),
                         .last = start,
-                        .state = std::move(state)});
+                        .state = std::move(state),
+                        .charge = MemoryCharge(kRunBytes + key.size())});
     return by_key_.emplace(by_last_.back().key, std::prev(by_last_.end())).first->second;
   }
 
@@ -92,6 +94,9 @@ class OpenRuns {
   }
 
  private:
+  // With its places in the containers.
+  static constexpr size_t kRunBytes = sizeof(Run) + sizeof(GroupTable) + 128;
+
   std::list<Run> by_last_;
   std::list<Ticks> starts_;
   absl::flat_hash_map<absl::string_view, Position> by_key_;

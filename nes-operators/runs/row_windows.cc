@@ -49,6 +49,7 @@ class RowWindowLogic final : public RunLogic {
     std::unique_ptr<GroupTable> open_pane;
     TableQueue full_panes;
     std::list<std::list<Ticks>::iterator> pane_starts;
+    MemoryCharge charge{sizeof(Key) + sizeof(GroupTable)};
   };
 
   void SaveKey(const Key& key, StateWriter& writer) const {

@@ -69,16 +69,14 @@ class BufferedWindows final : public TimedOperator {
       logic_->Trim(run.slice, thread.arena);
       return absl::OkStatus();
     };
-    uint64_t late_rows = 0;
     const auto on_late = [&](size_t begin, size_t end) {
-      late_rows += end - begin;
+      NoteLate({side.schema, batch, begin, end});
       return false;
     };
     NES_ASSIGN_OR_RETURN(const size_t timeless,
                          stores_[origin.side].Add(batch.columns[side.time_column], batch.size,
                                                   thread.index, {add, on_late}));
     CountTimeless(timeless);
-    CountLate(late_rows);
     return absl::OkStatus();
   }
 

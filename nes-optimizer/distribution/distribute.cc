@@ -40,11 +40,11 @@ bool MayBeIdle(const Plan& plan) {
                            : std::ranges::any_of(plan.inputs(), MayBeIdle);
 }
 
-// A state can be late only after idleness or from an added source. Then it has to say how many rows
-// are.
-Aggregate CountingRowsIfStatesMayBeLate(const Plan& plan, bool has_grown) {
+// A state can be late only after idleness or an outage, or from an added source. Then it has to say
+// how many rows are.
+Aggregate CountingRowsIfStatesMayBeLate(const Plan& plan, bool may_be_late) {
   Aggregate aggregate = *plan.As<Aggregate>();
-  aggregate.counts_rows = MayBeIdle(plan) || has_grown;
+  aggregate.counts_rows = MayBeIdle(plan) || may_be_late;
   if (aggregate.counts_rows)
     aggregate.calls.push_back(AggregateCall::Make("COUNT", {}, {"#rows"}).value());
   return aggregate;
@@ -143,7 +143,7 @@ class Distributor {
     const bool is_at_sink =
         sides[0].size() == 1 && sides[0][0].worker() == router_.NameOf(wanted_.sink);
     if (plan.As<Aggregate>() != nullptr && !plan.As<Aggregate>()->runs && !is_at_sink) {
-      const Aggregate whole = CountingRowsIfStatesMayBeLate(plan, wanted_.has_grown);
+      const Aggregate whole = CountingRowsIfStatesMayBeLate(plan, wanted_.may_be_late);
       const Aggregate partial = Half(whole, /*reads_states=*/false, /*writes_states=*/true);
       for (Plan& stream : sides[0]) stream = Plan(partial, {stream}, stream.worker());
       merge = Half(whole, /*reads_states=*/true, /*writes_states=*/true);

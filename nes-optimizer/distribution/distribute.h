@@ -18,7 +18,7 @@ struct Distribution {
   bool splits_by_tags = false;
   size_t parallelism = 1;            // Over how many cloud workers a keyed operator is spread.
   const Lineage* lineage = nullptr;  // If the query is running. It overrules `splits_by_tags`.
-  bool has_grown = false;            // See Lineage.
+  bool may_be_late = false;          // Rows of a source that is never idle, at an operator.
 };
 
 struct Pieces {

@@ -114,8 +114,8 @@ class Receiver final : public ChannelReceiver, public std::enable_shared_from_th
   void OnClosed(const absl::Status& reason) {
     std::unique_lock lock(mutex_);
     outage_.Begin();
-    if (has_last_ || end_.is_durable) return;
-    status_.Update(end_.LinkIsDown("from", reason));
+    if (has_last_) return;
+    if (!end_.is_durable) status_.Update(end_.LinkIsDown("from", reason));
     Notify(lock);
   }
 

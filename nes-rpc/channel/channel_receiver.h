@@ -23,8 +23,8 @@ class ChannelReceiver {
   static std::shared_ptr<ChannelReceiver> Open(std::unique_ptr<ReceiverLine> line, ChannelEnd end,
                                                uint64_t committed = 0);
 
-  // Dials, if that is for this end to do. `on_change` is called when a frame arrives or the channel
-  // breaks, without a lock.
+  // Dials, if that is for this end to do. `on_change` is called when a frame arrives or the
+  // connection breaks, without a lock.
   virtual void Start(std::function<void()> on_change) = 0;
 
   // The next frame, if one has arrived. Fails if none ever will, though the last is still missing.

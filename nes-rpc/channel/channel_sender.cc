@@ -49,8 +49,8 @@ class Sender final : public ChannelSender, public std::enable_shared_from_this<S
 
  private:
   void SendWithinCredit() {
-    while (is_open_ && status_.ok() &&
-           sent_ < std::min(supply_->available(), consumed_ + kChannelCredit)) {
+    while (is_open_ && status_.ok() && sent_ < consumed_ + kChannelCredit &&
+           supply_->Claim(sent_ + 1)) {
       absl::StatusOr<proto::Frame> frame = supply_->Read(++sent_);
       status_ = frame.status();
       if (!status_.ok()) return;

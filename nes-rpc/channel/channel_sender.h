@@ -21,6 +21,9 @@ class FrameSupply {
   virtual uint64_t released() const = 0;
   virtual uint64_t available() const = 0;
 
+  // Whether the frame can be read now.
+  virtual bool Claim(uint64_t sequence) { return sequence <= available(); }
+
   // On a durable channel a frame may be asked for again, and must then be the same.
   virtual absl::StatusOr<proto::Frame> Read(uint64_t sequence) = 0;
   virtual void Release(uint64_t last) = 0;

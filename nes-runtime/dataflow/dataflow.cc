@@ -69,11 +69,12 @@ std::vector<uint64_t> CountPassed(const Pipeline& pipeline) {
 
 Dataflow::Dataflow(TaskQueue& queue, std::vector<Pipeline> pipelines,
                    std::vector<std::unique_ptr<Outlet>> outlets,
-                   std::unique_ptr<Committer> committer)
+                   std::unique_ptr<Committer> committer, std::shared_ptr<MemoryBudget> budget)
     : queue_(queue),
       pipelines_(std::move(pipelines)),
       outlets_(std::move(outlets)),
       committer_(std::move(committer)),
+      budget_(std::move(budget)),
       scheduler_(pipelines_),
       lanes_(pipelines_.size()),
       survey_(pipelines_.size()) {}
@@ -84,6 +85,7 @@ void Dataflow::Start(std::function<void(absl::Status)> on_end, AtRest on_suspend
   }
   if (committer_ != nullptr) committer_->Start(WakeFor(std::nullopt));
   const Lock lock(mutex_);
+  memory_ = std::make_shared<MemoryAccount>(budget_, MakeEvict());
   on_end_ = std::move(on_end);
   on_suspended_ = std::move(on_suspended);
   running_ = true;
@@ -143,6 +145,17 @@ std::vector<PipelineState> Dataflow::Survey() {
   return survey_;
 }
 
+uint64_t Dataflow::MeasureMemory() {
+  const Lock lock(mutex_);
+  return running_ ? memory_->bytes() : 0;
+}
+
+MemoryAccount::Evict Dataflow::MakeEvict() {
+  return [weak = weak_from_this()](absl::Status reason) {
+    if (const std::shared_ptr<Dataflow> self = weak.lock()) self->Abort(std::move(reason));
+  };
+}
+
 void Dataflow::SurveyLanes() {
   for (size_t index = 0; index < pipelines_.size(); ++index) {
     survey_[index] = {.feed = pipelines_[index].feed->Survey(),
@@ -175,11 +188,13 @@ void Dataflow::Step(Thread& thread) {
   Lock lock(mutex_);
   step_is_queued_ = false;
   if (!running_ || is_paused_) return;
+  const MemoryAccount::Scope charged(*memory_);
   CutIfDue();
   if (Admitted* admitted = Admit()) {
     Schedule();  // For another thread to take the next task.
     lock.unlock();
     admitted->outcome = Run(*admitted, thread);
+    MemoryAccount::MakeRoomFor(0).IgnoreError();  // An eviction aborts the dataflow.
     lock.lock();
     admitted->has_run = true;
     finished_.push_back(&lanes_[admitted->turn.pipeline]);

@@ -13,6 +13,7 @@
 
 #include "absl/status/status.h"
 
+#include "nes-common/data/memory_account.h"
 #include "nes-runtime/dataflow/committer.h"
 #include "nes-runtime/dataflow/outlet.h"
 #include "nes-runtime/dataflow/pipeline.h"
@@ -45,10 +46,11 @@ struct PipelineState {
 class Dataflow : public std::enable_shared_from_this<Dataflow> {
  public:
   // Every outlet is offered every row. `queue` must outlive the dataflow's run. With a `committer`,
-  // it ends only once its last cut is on disk.
+  // it ends only once its last cut is on disk. It fails if it is evicted from `budget`.
   Dataflow(TaskQueue& queue, std::vector<Pipeline> pipelines,
            std::vector<std::unique_ptr<Outlet>> outlets,
-           std::unique_ptr<Committer> committer = nullptr);
+           std::unique_ptr<Committer> committer = nullptr,
+           std::shared_ptr<MemoryBudget> budget = std::make_shared<MemoryBudget>());
 
   // Gets the progress of each pipeline, and may use their feeds.
   using AtRest = std::function<void(Thread& thread, const std::vector<PipelineState>& states)>;
@@ -78,6 +80,9 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
 
   // The state of each pipeline, now or at the end.
   std::vector<PipelineState> Survey();
+
+  // What its operators hold.
+  uint64_t MeasureMemory();
 
  private:
   struct Admitted {
@@ -114,6 +119,7 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   Backlog LongestBacklog();
 
   Wake WakeFor(std::optional<size_t> pipeline);
+  MemoryAccount::Evict MakeEvict();
   void StartOutlets();
   void Step(Thread& thread);
   absl::Status Run(Admitted& admitted, Thread& thread) const;
@@ -123,8 +129,10 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   std::vector<Pipeline> pipelines_;
   std::vector<std::unique_ptr<Outlet>> outlets_;
   std::unique_ptr<Committer> committer_;
+  const std::shared_ptr<MemoryBudget> budget_;
 
   std::mutex mutex_;
+  std::shared_ptr<MemoryAccount> memory_;  // From the start on.
   std::function<void(absl::Status)> on_end_;
   AtRest on_suspended_;
   Scheduler scheduler_;

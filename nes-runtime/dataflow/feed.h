@@ -75,7 +75,8 @@ class Feed {
   // Asks a source to end for now, and to keep its place. Called under that lock too.
   virtual void Suspend() {}
 
-  // Like Drain, but as if the source had run out, so that it holds no window open.
+  // Like Drain, but as if the source had run out, so that it holds no window open. A channel then
+  // gives up on its sender.
   virtual void RunOut() {}
 
   // No further row is wanted, so a source may end, and a channel tell its sender to. Called under

@@ -8,7 +8,8 @@ namespace {
 // The more a stream may yet deliver, the more say it has.
 int SayOf(const Progress& progress) {
   if (progress.watermark == kEndOfTime) return 0;
-  return progress.silence ? 1 : 2;
+  if (!progress.silence) return 3;
+  return progress.is_cut_off ? 1 : 2;
 }
 
 }  // namespace
@@ -16,7 +17,7 @@ int SayOf(const Progress& progress) {
 Ticks Progress::Time(absl::Duration tick) const {
   if (!silence) return watermark;
   const Ticks last = std::max(watermark, last_watermark);
-  if (last == kStartOfTime || last >= kLargestTime) return last;
+  if (is_cut_off || last == kStartOfTime || last >= kLargestTime) return last;
   return last + std::min<Ticks>(*silence / tick, kLargestTime);
 }
 

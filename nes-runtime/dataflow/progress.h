@@ -18,6 +18,9 @@ struct Progress {
   // Set while the stream is idle, to how long ago its last row came. It then holds no other stream
   // back, so after it resumes their merged watermark may be lower than before.
   std::optional<absl::Duration> silence;
+  // It is idle only since nobody waits for its worker any more. Its rows are yet to come, so the
+  // clock does not carry it on, and it has no say beside a stream that is truly idle.
+  bool is_cut_off = false;
   bool is_live = false;  // Some source behind it has no end in sight.
   // Some part of it has ended only to go on under its query's next placement.
   bool is_suspended = false;
@@ -30,6 +33,11 @@ struct Progress {
   // The time that has passed for good: the watermark or, while idle, the time to which the clock
   // has carried it.
   Ticks Time(absl::Duration tick) const;
+
+  void EndSilence() {
+    silence.reset();
+    is_cut_off = false;
+  }
 
   bool has_ended_for_good() const { return ended && !is_suspended; }
   bool has_ended_for_now() const { return ended && is_suspended; }

@@ -1,5 +1,8 @@
 #include "nes-runtime/journal/outbox.h"
 
+#include <algorithm>
+#include <numeric>
+
 #include "nes-common/status.h"
 #include "nes-runtime/journal/stored_values.h"
 
@@ -14,7 +17,7 @@ std::string NameOfNewest(const std::string& name) { return name + "/newest"; }
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<Outbox>> Outbox::Open(Journal& journal, std::string name,
-                                                     uint64_t quota) {
+                                                     Quota quota) {
   std::shared_ptr<Outbox> outbox(new Outbox(journal, std::move(name), quota));
   if (!journal.Has(NameOfNewest(outbox->name_), 0)) return outbox;
   NES_ASSIGN_OR_RETURN(const auto newest,
@@ -26,6 +29,8 @@ absl::StatusOr<std::shared_ptr<Outbox>> Outbox::Open(Journal& journal, std::stri
   outbox->progress_ = FromProto(newest.progress());
   outbox->numbered_ = newest.number();
   outbox->released_ = newest.number() - outbox->sizes_.size();
+  outbox->spared_until_ = newest.spared_until();
+  outbox->shed_rows_ = newest.shed_rows();
   return outbox;
 }
 
@@ -56,7 +61,7 @@ Outbox::Pending Outbox::pending() const {
 void Outbox::Commit(Transaction& transaction) {
   const std::scoped_lock lock(mutex_);
   if (pending_.empty()) return;
-  std::vector<uint64_t> sizes;
+  Commitment commitment;
   proto::StoredParcel stored;
   for (Parcel& parcel : std::exchange(pending_, {})) {
     stored.set_number(++numbered_);
@@ -64,18 +69,42 @@ void Outbox::Commit(Transaction& transaction) {
     stored.set_rows(parcel.chunk.rows);
     stored.set_bytes(std::move(parcel.chunk.bytes));
     transaction.Put(name_, numbered_, stored.SerializeAsString());
-    sizes.push_back(transaction.changes.back().value.size());
+    commitment.sizes.push_back(transaction.changes.back().value.size());
   }
   pending_bytes_ = 0;
+  if (quota_.drops_oldest) DropOldest(commitment, transaction);
   stored.clear_rows();
   stored.clear_bytes();
+  stored.set_shed_rows(shed_rows_);
+  stored.set_spared_until(spared_until_);
   transaction.Put(NameOfNewest(name_), 0, stored.SerializeAsString());
-  transaction.Then(std::bind_front(&Outbox::NoteCommit, shared_from_this(), std::move(sizes)));
+  transaction.Then(std::bind_front(&Outbox::NoteCommit, shared_from_this(), std::move(commitment)));
 }
 
-void Outbox::NoteCommit(const std::vector<uint64_t>& sizes) {
+// A damaged parcel is left for the reader to report.
+void Outbox::DropOldest(Commitment& commitment, Transaction& transaction) {
+  if (emptying_from_ != kNone) return;
+  uint64_t total = std::reduce(commitment.sizes.begin(), commitment.sizes.end(), bytes_);
+  spared_until_ = std::max(spared_until_, released_);
+  while (total > quota_.bytes && spared_until_ < released_ + sizes_.size()) {
+    auto stored = journal_.ReadMessage<proto::StoredParcel>(name_, spared_until_ + 1);
+    if (!stored.ok()) return;
+    emptying_from_ = std::min(emptying_from_, ++spared_until_);
+    shed_rows_ += stored->rows();
+    stored->clear_rows();
+    stored->clear_bytes();
+    transaction.Put(name_, spared_until_, stored->SerializeAsString());
+    total += commitment.emptied_sizes.emplace_back(stored->ByteSizeLong());
+    total -= sizes_[spared_until_ - released_ - 1];
+  }
+}
+
+void Outbox::NoteCommit(const Commitment& commitment) {
   std::unique_lock lock(mutex_);
-  for (const uint64_t size : sizes) bytes_ += sizes_.emplace_back(size);
+  for (const uint64_t size : commitment.sizes) bytes_ += sizes_.emplace_back(size);
+  for (const uint64_t size : commitment.emptied_sizes)
+    bytes_ -= std::exchange(sizes_[emptying_from_++ - released_ - 1], size) - size;
+  if (!commitment.emptied_sizes.empty()) emptying_from_ = kNone;
   const Wake on_commit = on_commit_;
   lock.unlock();
   if (on_commit) on_commit();
@@ -83,7 +112,8 @@ void Outbox::NoteCommit(const std::vector<uint64_t>& sizes) {
 
 Backlog Outbox::backlog() const {
   const std::scoped_lock lock(mutex_);
-  if (bytes_ > quota_ || pending_bytes_ > kMostPendingBytes) return Backlog::kFull;
+  const bool pushes_back = bytes_ > quota_.bytes && !quota_.drops_oldest;
+  if (pushes_back || pending_bytes_ > kMostPendingBytes) return Backlog::kFull;
   return pending_.empty() && released_ == numbered_ ? Backlog::kNone : Backlog::kSome;
 }
 
@@ -107,6 +137,18 @@ uint64_t Outbox::bytes() const {
   return bytes_;
 }
 
+uint64_t Outbox::shed_rows() const {
+  const std::scoped_lock lock(mutex_);
+  return shed_rows_;
+}
+
+bool Outbox::Claim(uint64_t number) {
+  const std::scoped_lock lock(mutex_);
+  if (number > released_ + sizes_.size() || number >= emptying_from_) return false;
+  spared_until_ = std::max(spared_until_, number);
+  return true;
+}
+
 absl::StatusOr<Outbox::Parcel> Outbox::Read(uint64_t number) const {
   NES_ASSIGN_OR_RETURN(auto stored, journal_.ReadMessage<proto::StoredParcel>(name_, number));
   return Parcel{{std::move(*stored.mutable_bytes()), stored.rows()}, FromProto(stored.progress())};
@@ -114,6 +156,7 @@ absl::StatusOr<Outbox::Parcel> Outbox::Read(uint64_t number) const {
 
 void Outbox::Release(uint64_t last, Transaction& transaction) {
   const std::scoped_lock lock(mutex_);
+  last = std::min(last, emptying_from_ - 1);  // Or their commit could bring them back.
   if (last <= released_) return;
   for (; released_ < last && !sizes_.empty(); ++released_) {
     bytes_ -= sizes_.front();

@@ -37,9 +37,16 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
   // More than this is committed at once, and holds the dataflow back until then.
   static constexpr uint64_t kMostPendingBytes = uint64_t{4} << 20;
 
-  // Opens or creates it. Beyond `quota` bytes it is full. `journal` must outlive it.
+  // Beyond so many bytes it is full. If it drops the oldest it never is: it takes the rows out of
+  // parcels that the reader has not claimed, and leaves their numbers and their progress.
+  struct Quota {
+    uint64_t bytes = 0;
+    bool drops_oldest = false;
+  };
+
+  // Opens or creates it. `journal` must outlive it.
   static absl::StatusOr<std::shared_ptr<Outbox>> Open(Journal& journal, std::string name,
-                                                      uint64_t quota);
+                                                      Quota quota);
 
   // For the dataflow. Nothing is added after the end.
   void Add(std::vector<Chunk> chunks, const Progress& progress);
@@ -54,23 +61,36 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
   uint64_t released() const;
   uint64_t committed() const;
   uint64_t bytes() const;  // Of the parcels between those two.
-  bool is_beyond_quota() const { return bytes() > quota_; }
+  bool is_beyond_quota() const { return bytes() > quota_.bytes; }
+  uint64_t shed_rows() const;
 
-  // The same each time, also after a restart. REQUIRES: it is committed, and not released.
+  // Whether the parcel can be read now. If not, the reader is woken when that may have changed.
+  bool Claim(uint64_t number);
+
+  // The same each time, also after a restart. REQUIRES: it is claimed, and not released.
   absl::StatusOr<Parcel> Read(uint64_t number) const;
 
   // Frees the parcels up to `last`, at the latest with `transaction`. Harmless to repeat.
   void Release(uint64_t last, Transaction& transaction);
 
  private:
-  Outbox(Journal& journal, std::string name, uint64_t quota)
+  static constexpr uint64_t kNone = UINT64_MAX;
+
+  Outbox(Journal& journal, std::string name, Quota quota)
       : journal_(journal), name_(std::move(name)), quota_(quota) {}
 
-  void NoteCommit(const std::vector<uint64_t>& sizes);
+  // What a commit on its way to the disk does.
+  struct Commitment {
+    std::vector<uint64_t> sizes;
+    std::vector<uint64_t> emptied_sizes;  // From `emptying_from_` on.
+  };
+
+  void DropOldest(Commitment& commitment, Transaction& transaction);
+  void NoteCommit(const Commitment& commitment);
 
   Journal& journal_;
   const std::string name_;
-  const uint64_t quota_;
+  const Quota quota_;
   std::atomic<bool> is_reachable_ = true;
 
   mutable std::mutex mutex_;
@@ -82,6 +102,9 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
   uint64_t released_ = 0;
   std::deque<uint64_t> sizes_;  // Of the committed parcels after those.
   uint64_t bytes_ = 0;
+  uint64_t spared_until_ = 0;       // No parcel up to this one is emptied any more.
+  uint64_t emptying_from_ = kNone;  // Until their commit, these could be read either way.
+  uint64_t shed_rows_ = 0;
 };
 
 }  // namespace nes

@@ -9,6 +9,7 @@ proto::StoredProgress ToProto(const Progress& progress) {
   stored.set_last_watermark(progress.last_watermark);
   if (progress.silence)
     stored.set_silent_microseconds(absl::ToInt64Microseconds(*progress.silence));
+  stored.set_is_cut_off(progress.is_cut_off);
   stored.set_is_live(progress.is_live);
   stored.set_is_suspended(progress.is_suspended);
   stored.set_whole_from(progress.whole_from);
@@ -19,6 +20,7 @@ Progress FromProto(const proto::StoredProgress& stored) {
   Progress progress{.watermark = stored.watermark(),
                     .ended = stored.has_ended(),
                     .last_watermark = stored.last_watermark(),
+                    .is_cut_off = stored.is_cut_off(),
                     .is_live = stored.is_live(),
                     .is_suspended = stored.is_suspended(),
                     .whole_from = stored.whole_from()};

@@ -7,9 +7,12 @@
 #include <optional>
 #include <utility>
 
+#include "absl/time/clock.h"
+
 #include "nes-common/program/long_wait.h"
 #include "nes-common/status.h"
 #include "nes-runtime/journal/stored_values.h"
+#include "nes-runtime/metronome.h"
 
 namespace nes {
 namespace {
@@ -19,6 +22,8 @@ using Clock = std::chrono::steady_clock;
 // A sink with transactions loses nothing by settling seldom. The outbox only keeps more.
 constexpr Clock::duration kSettlingInterval = std::chrono::seconds(1);
 
+constexpr absl::Duration kRetryInterval = absl::Seconds(1);
+
 // Passes committed parcels to the sink, in jobs on the task queue.
 class Delivery : public std::enable_shared_from_this<Delivery> {
  public:
@@ -26,15 +31,14 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
       : parts_(std::move(parts)),
         is_resumed_(cursor.has_value()),
         cursor_(cursor.value_or(proto::StoredSinkCursor())),
+        settled_cursor_(cursor_),
         has_finished_(cursor_.has_finished()) {
     parts_.statistics.rows_out = cursor_.rows();
   }
 
   void Start(Wake wake) {
     wake_ = std::move(wake);
-    parts_.outbox->SetReader([weak = weak_from_this()] {
-      if (const std::shared_ptr<Delivery> self = weak.lock()) self->Post();
-    });
+    parts_.outbox->SetReader(MakePost());
     Post();
   }
 
@@ -44,6 +48,8 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
   void Close() {
     Interrupt();
     const std::scoped_lock lock(sink_mutex_);
+    is_closed_ = true;
+    retries_.reset();
     parts_.opened.sink.reset();
   }
 
@@ -55,6 +61,12 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
   }
 
  private:
+  Wake MakePost() {
+    return [weak = weak_from_this()] {
+      if (const std::shared_ptr<Delivery> self = weak.lock()) self->Post();
+    };
+  }
+
   void Post() {
     if (requests_++ > 0) return;
     parts_.tasks.Post([self = shared_from_this()](Thread& /*thread*/) { self->Work(); });
@@ -63,8 +75,8 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
   void Work() {
     for (uint64_t seen = requests_; seen > 0; seen = (requests_ -= seen)) {
       std::unique_lock sink_lock(sink_mutex_);
-      if (parts_.opened.sink == nullptr) return;
-      const absl::Status status = has_finished().ok() ? Deliver() : absl::OkStatus();
+      if (is_closed_) return;
+      const absl::Status status = has_finished().ok() ? Attempt() : absl::OkStatus();
       sink_lock.unlock();
       std::unique_lock lock(mutex_);
       status_.Update(status);
@@ -73,12 +85,38 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
     }
   }
 
+  // A sink that cannot even begin was most likely given wrong options, and lost data stays lost.
+  absl::Status Attempt() {
+    if (absl::Now() < next_attempt_) return absl::OkStatus();
+    const absl::Status status = Deliver();
+    if (status.ok()) {
+      if (retries_) parts_.statistics.SetSinkError("");
+      retries_.reset();
+      return status;
+    }
+    const bool can_resume = is_resumed_ || is_beginning_stored_;
+    if (!can_resume || absl::IsDataLoss(status) || stop_.stop_requested()) return status;
+    FallBack(status);
+    return absl::OkStatus();
+  }
+
+  void FallBack(const absl::Status& reason) {
+    parts_.statistics.SetSinkError(std::string(reason.message()));
+    parts_.opened.sink.reset();
+    cursor_ = settled_cursor_;
+    parts_.statistics.rows_out = cursor_.rows();
+    is_resumed_ = true;
+    has_begun_ = false;
+    next_attempt_ = absl::Now() + (kRetryInterval / 2);
+    if (!retries_) retries_.emplace(parts_.io, kRetryInterval, MakePost());
+  }
+
   absl::Status Deliver() {
     if (cursor_.has_finished()) return absl::OkStatus();
     if (!std::exchange(has_begun_, true)) NES_RETURN_IF_ERROR(Begin());
     if (!is_resumed_ && !is_beginning_stored_) return absl::OkStatus();
     Sink& sink = *parts_.opened.sink;
-    while (cursor_.delivered() < parts_.outbox->committed() && !stop_.stop_requested()) {
+    while (!stop_.stop_requested() && parts_.outbox->Claim(cursor_.delivered() + 1)) {
       NES_ASSIGN_OR_RETURN(const Outbox::Parcel parcel,
                            parts_.outbox->Read(cursor_.delivered() + 1));
       if (!parcel.chunk.bytes.empty())
@@ -97,6 +135,9 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
 
   // No row may follow before it is on disk where a sink began, since it may be appending.
   absl::Status Begin() {
+    if (parts_.opened.sink == nullptr) {
+      NES_ASSIGN_OR_RETURN(parts_.opened.sink, parts_.opened.reopen());
+    }
     Sink& sink = *parts_.opened.sink;
     const std::string header = parts_.opened.encoder.format->Header();
     if (is_resumed_) return sink.Resume(header, FromProto(cursor_.place()), stop_.get_token());
@@ -110,6 +151,7 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
     NES_ASSIGN_OR_RETURN(const Place place, sink.Settle(stop_.get_token()));
     settled_ = Clock::now();
     *cursor_.mutable_place() = ToProto(place);
+    settled_cursor_ = cursor_;
     Transaction transaction;
     transaction.Put(parts_.name, 0, cursor_.SerializeAsString());
     parts_.outbox->Release(cursor_.delivered(), transaction);
@@ -130,16 +172,20 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
   }
 
   CommittedSink parts_;
-  const bool is_resumed_;
   Wake wake_;
   std::stop_source stop_;
   std::atomic<uint64_t> requests_ = 0;  // For a job to look again. One runs while there are any.
   std::atomic<bool> is_beginning_stored_ = false;
 
   std::mutex sink_mutex_;
+  bool is_resumed_;
   proto::StoredSinkCursor cursor_;
+  proto::StoredSinkCursor settled_cursor_;
   Clock::time_point settled_ = Clock::now();
   bool has_begun_ = false;
+  bool is_closed_ = false;
+  std::optional<Metronome> retries_;  // While the sink fails.
+  absl::Time next_attempt_ = absl::InfinitePast();
 
   mutable std::mutex mutex_;
   absl::Status status_;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "nes-common/status.h"
+#include "nes-runtime/output/deferred_sink.h"
 
 namespace nes {
 
@@ -15,13 +16,14 @@ void SinkEncoder::Encode(const Batch& batch, Arena& arena, std::string& bytes) c
 }
 
 absl::StatusOr<OpenedSink> OpenSink(const Connector& connector, const Schema& schema,
-                                    const ConnectorContext& context) {
+                                    const ConnectorContext& context, bool is_taken) {
   NES_ASSIGN_OR_RETURN(const auto* type, Registry<SinkConnector>::Get(connector.type, "sink"));
   NES_ASSIGN_OR_RETURN(const auto* format,
                        Registry<OutputFormatFactory>::Get(connector.format(), "output format"));
-  NES_ASSIGN_OR_RETURN(std::unique_ptr<Sink> sink, type->open(connector.options, context));
+  SinkOpener open = std::bind_front(type->open, connector.options, std::cref(context));
+  NES_ASSIGN_OR_RETURN(std::unique_ptr<Sink> sink, is_taken ? MakeDeferredSink(open) : open());
   SinkEncoder encoder{format->create(connector.options, schema), sink->discards_rows()};
-  return OpenedSink{std::move(encoder), std::move(sink)};
+  return OpenedSink{std::move(encoder), std::move(sink), std::move(open)};
 }
 
 }  // namespace nes

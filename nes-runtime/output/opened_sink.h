@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -18,13 +19,18 @@ struct SinkEncoder {
   void Encode(const Batch& batch, Arena& arena, std::string& bytes) const;
 };
 
+using SinkOpener = std::function<absl::StatusOr<std::unique_ptr<Sink>>()>;
+
 // A sink that has yet to start.
 struct OpenedSink {
   SinkEncoder encoder;
   std::unique_ptr<Sink> sink;
+  SinkOpener reopen;
 };
 
+// If it `is_taken` by a query that is about to end, it is opened only as it starts. `context` must
+// outlive the result.
 absl::StatusOr<OpenedSink> OpenSink(const Connector& connector, const Schema& schema,
-                                    const ConnectorContext& context);
+                                    const ConnectorContext& context, bool is_taken = false);
 
 }  // namespace nes

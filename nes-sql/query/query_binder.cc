@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -101,6 +102,44 @@ Plan PollEvery(const std::string& interval, const Plan& plan) {
   return plan.WithInputs(std::move(inputs));
 }
 
+bool WaitsForTime(const Plan& plan) {
+  if (plan.window() != nullptr && !plan.window()->is_whole()) return true;
+  return std::ranges::any_of(plan.inputs(), WaitsForTime);
+}
+
+// Whether a valid setting makes sense beside the others, and for this plan.
+absl::Status CheckSetting(const Setting& setting, const std::string& option, const Options& all,
+                          const Plan& plan) {
+  const Location location = setting.key.location;
+  if (option == "name")
+    return At(setting.value_location, CheckPlainName(all.GetText("name"), "query"));
+  if (option == kPollInterval && !IsPolled(plan)) {
+    return ErrorAt(location, "The query reads no polled source. Give the source a `%s` too.",
+                   kPollInterval);
+  }
+  if (option == "replace" && !all.Has("name"))
+    return ErrorAt(location, "Say which query it replaces, with name = '...'.");
+  if (option == "max_wait" && !WaitsForTime(plan))
+    return ErrorAt(location, "The query has no window in time, so leave out `max_wait`.");
+  if (option.starts_with("rejects") && !all.Has("max_wait")) {
+    return ErrorAt(location,
+                   "A query's `%s` goes with `max_wait`. For bad or late records, set it on the "
+                   "source.",
+                   option);
+  }
+  return absl::OkStatus();
+}
+
+OutagePolicy OutagePolicyOf(const Options& options) {
+  OutagePolicy policy{.drops_oldest = options.GetText("on_full") == "drop_oldest"};
+  if (options.Has("max_wait")) policy.max_wait = options.GetDuration("max_wait");
+  if (options.Has("rejects")) {
+    policy.rejects = options.GetText("rejects");
+    policy.rejects_size = options.GetCount("rejects_size");
+  }
+  return policy;
+}
+
 }  // namespace
 
 std::vector<OptionDeclaration> QueryOptions(std::vector<std::string> placements) {
@@ -120,6 +159,26 @@ std::vector<OptionDeclaration> QueryOptions(std::vector<std::string> placements)
        .summary = "Over how many cloud workers its keyed aggregates, joins and `OVER` are spread."},
       PollIntervalOption(
           "How often it wants a sample of its polled sources. Default: as they say."),
+      {.name = "replace",
+       .kind = OptionKind::kBoolean,
+       .default_value = "false",
+       .summary = "Take the place of another running query of that name, without its state."},
+      {.name = "max_wait",
+       .kind = OptionKind::kDuration,
+       .summary = "If it is durable, how long windows wait for a worker that is cut off. Default: "
+                  "for ever."},
+      {.name = "rejects",
+       .summary = "A file on its windows' worker, for the rows that `max_wait` has made late."},
+      {.name = "rejects_size",
+       .kind = OptionKind::kBytes,
+       .default_value = "67108864",
+       .summary = "The most that is written there."},
+      {.name = "on_full",
+       .kind = OptionKind::kChoice,
+       .choices = {"wait", "drop_oldest"},
+       .default_value = "wait",
+       .summary = "If it is durable, what happens once its output fills a worker's "
+                  "`--spool-quota`."},
   };
 }
 
@@ -133,21 +192,19 @@ absl::StatusOr<BoundQuery> BindQuery(const Query& query, const Catalog& catalog,
   }
   const std::vector<OptionDeclaration> declared = QueryOptions(environment.placements);
   NES_ASSIGN_OR_RETURN(Options::Values options, BindSettings(query.settings, declared, {"QUERY"}));
-  for (const Setting& setting : query.settings) {
-    if (Sets(setting, declared.back()) && !IsPolled(plan)) {
-      return ErrorAt(setting.key.location,
-                     "The query reads no polled source. Give the source a `%s` too.",
-                     kPollInterval);
-    }
-    if (!Sets(setting, declared[0])) continue;
-    NES_RETURN_IF_ERROR(At(setting.value_location, CheckPlainName(options["name"], "query")));
-  }
   NES_ASSIGN_OR_RETURN(const Options checked, Options::Make(declared, options));
+  for (const Setting& setting : query.settings) {
+    const auto option = std::ranges::find_if(declared, std::bind_front(Sets, std::cref(setting)));
+    if (option != declared.end())
+      NES_RETURN_IF_ERROR(CheckSetting(setting, option->name, checked, plan));
+  }
   if (checked.Has(kPollInterval)) plan = PollEvery(checked.GetText(kPollInterval), plan);
   return BoundQuery{.plan = std::move(plan),
                     .name = options["name"],
                     .placement = options["placement"],
                     .parallelism = static_cast<size_t>(checked.GetInteger("parallelism")),
+                    .replaces = checked.GetBoolean("replace"),
+                    .outages = OutagePolicyOf(checked),
                     .location = query.block.location};
 }
 

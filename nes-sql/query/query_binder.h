@@ -7,6 +7,7 @@
 #include "absl/types/span.h"
 
 #include "nes-common/options.h"
+#include "nes-plan/outage_policy.h"
 #include "nes-plan/plan.h"
 #include "nes-sql/catalog.h"
 #include "nes-sql/environment.h"
@@ -19,6 +20,8 @@ struct BoundQuery {
   std::string name;       // Empty if the query gives none.
   std::string placement;  // Likewise.
   size_t parallelism = 1;
+  bool replaces = false;  // A running query of its name.
+  OutagePolicy outages;
   Location location;
 };
 

@@ -16,7 +16,7 @@ constexpr const char* kSamples = "samples";
 
 absl::StatusOr<std::unique_ptr<FragmentStore>> FragmentStore::Open(Journal& journal,
                                                                    std::string prefix,
-                                                                   uint64_t quota) {
+                                                                   Outbox::Quota quota) {
   std::unique_ptr<FragmentStore> store(new FragmentStore(journal, std::move(prefix), quota));
   if (journal.Has(store->prefix_ + kCut, 0)) {
     NES_ASSIGN_OR_RETURN(store->stored_,

@@ -32,7 +32,7 @@ class FragmentStore {
   // Reads its last cut, if it has one. All its entries' names begin with `prefix`. `journal` must
   // outlive it.
   static absl::StatusOr<std::unique_ptr<FragmentStore>> Open(Journal& journal, std::string prefix,
-                                                             uint64_t quota);
+                                                             Outbox::Quota quota);
 
   // The sources in the last cuts of all fragments under `prefix` that are read from logs.
   static absl::StatusOr<std::vector<proto::StoredSource>> ListLogged(const Journal& journal,
@@ -60,7 +60,7 @@ class FragmentStore {
   void Save(std::vector<Input> inputs, proto::Report counts, Transaction& transaction);
 
  private:
-  FragmentStore(Journal& journal, std::string prefix, uint64_t quota)
+  FragmentStore(Journal& journal, std::string prefix, Outbox::Quota quota)
       : journal_(journal), prefix_(std::move(prefix)), quota_(quota) {}
 
   void SaveSource(size_t pipeline, const SourceFeed& source, proto::StoredSource& stored,
@@ -68,7 +68,7 @@ class FragmentStore {
 
   Journal& journal_;
   const std::string prefix_;
-  const uint64_t quota_;
+  const Outbox::Quota quota_;
   proto::StoredFragment stored_;
   std::map<size_t, std::shared_ptr<ChannelReceiver>> receivers_;
   std::vector<std::shared_ptr<Outbox>> outboxes_;

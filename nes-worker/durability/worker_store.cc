@@ -86,9 +86,11 @@ void WorkerStore::Begin(QueryId query, proto::Prepare prepare, Transaction begin
 
 void WorkerStore::NoteCommand(const proto::Command& command) {
   const auto found = deployments_.find(QueryId{command.query()});
-  if (found == deployments_.end() || !(command.has_drain() || command.has_run_out())) return;
+  const bool is_lasting = command.has_drain() || command.has_run_out() || command.has_retire();
+  if (found == deployments_.end() || !is_lasting) return;
   proto::StoredDeployment& stored = found->second;
   if (command.has_drain()) stored.set_is_draining(true);
+  if (command.has_retire()) *stored.mutable_retired() = command.retire().workers();
   for (const std::string& label : command.run_out().labels()) {
     if (std::ranges::count(stored.running_out(), label) == 0) stored.add_running_out(label);
   }

@@ -33,8 +33,9 @@ absl::StatusOr<std::unique_ptr<Fragment>> Fragment::Open(std::vector<PipelinePla
     if (const uint64_t commits = parts.resources.crash_after; commits > 0)
       committer = CrashAfter(commits, std::move(committer), parts.store->journal());
   }
-  fragment->dataflow_ = std::make_shared<Dataflow>(parts.resources.tasks, std::move(pipelines),
-                                                   std::move(outlets), std::move(committer));
+  fragment->dataflow_ =
+      std::make_shared<Dataflow>(parts.resources.tasks, std::move(pipelines), std::move(outlets),
+                                 std::move(committer), parts.resources.memory);
   return fragment;
 }
 
@@ -77,6 +78,7 @@ void Fragment::Restore(Thread& thread) {
 }
 
 void Fragment::Start(Estate& estate, std::function<void(absl::Status)> on_end) {
+  if (accounts_.stragglers != nullptr) accounts_.stragglers->Start();
   if (store_ != nullptr)
     dataflow_->Cut([this](Thread& thread, const auto& /*states*/) { Restore(thread); });
   for (size_t index = 0; index < feeders_.size(); ++index) {
@@ -88,6 +90,13 @@ void Fragment::Start(Estate& estate, std::function<void(absl::Status)> on_end) {
 void Fragment::RunOut(const Labels& labels) {
   for (size_t index = 0; index < plans_.size(); ++index) {
     if (labels.contains(plans_[index].origin.label())) dataflow_->RunOut(index);
+  }
+}
+
+void Fragment::Retire(const std::set<std::string>& workers) {
+  for (size_t index = 0; index < plans_.size(); ++index) {
+    const auto* receive = plans_[index].origin.As<plan::Receive>();
+    if (receive != nullptr && workers.contains(receive->sender)) dataflow_->RunOut(index);
   }
 }
 
@@ -122,13 +131,15 @@ void Fragment::Bequeath(Thread& thread, const std::vector<PipelineState>& states
 void Fragment::Report(proto::Report& report) const {
   const int root = report.operators_size();
   ReportOperators(size_, plans_, dataflow_->Survey(), report);
+  report.set_memory_bytes(report.memory_bytes() + dataflow_->MeasureMemory());
   if (store_ == nullptr) return;
-  uint64_t bytes = 0;
-  for (const std::shared_ptr<Outbox>& outbox : store_->outboxes()) bytes += outbox->bytes();
-  if (bytes > 0) {
-    report.mutable_operators(root)->set_connection(DescribeBytes(static_cast<double>(bytes)) +
-                                                   " on disk");
+  proto::Report::Operator& outlet = *report.mutable_operators(root);
+  for (const std::shared_ptr<Outbox>& outbox : store_->outboxes()) {
+    outlet.set_spooled_bytes(outlet.spooled_bytes() + outbox->bytes());
+    report.set_shed_rows(report.shed_rows() + outbox->shed_rows());
   }
+  if (outlet.spooled_bytes() > 0)
+    outlet.set_connection(DescribeBytes(static_cast<double>(outlet.spooled_bytes())) + " on disk");
 }
 
 }  // namespace nes

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -47,6 +49,9 @@ class Fragment {
 
   // Ends those of its sources, as if they had run out.
   void RunOut(const Labels& labels);
+
+  // The same for its channels from these workers.
+  void Retire(const std::set<std::string>& workers);
 
   // After its end. Empty unless it was suspended.
   Estate TakeEstate() { return std::exchange(estate_, {}); }

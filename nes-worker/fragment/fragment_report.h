@@ -2,12 +2,14 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "grpc/worker_control.pb.h"
 #include "nes-compiler/pipeline_plan.h"
 #include "nes-runtime/dataflow/dataflow.h"
+#include "nes-runtime/input/faults/straggler_log.h"
 #include "nes-runtime/statistics.h"
 #include "nes-worker/links/channel_outlet.h"
 
@@ -21,7 +23,8 @@ void ReportOperators(size_t operators, const std::vector<PipelinePlan>& plans,
 // What the dataflow of one fragment or one stage has done on this worker.
 struct Accounts {
   Statistics statistics;
-  std::map<std::string, Traffic> traffic;  // By receiver.
+  std::map<std::string, Traffic> traffic;    // By receiver.
+  std::unique_ptr<StragglerLog> stragglers;  // Null unless the query has `rejects`.
 };
 
 // Adds the counts of rows that have been read, the warnings, and the links to other workers.

@@ -13,6 +13,7 @@ namespace {
 void WriteProgress(const Progress& progress, proto::Frame& frame) {
   frame.set_watermark(progress.watermark);
   frame.set_last(progress.ended);
+  frame.set_is_cut_off(progress.is_cut_off);
   frame.set_is_live(progress.is_live);
   frame.set_is_suspended(progress.is_suspended);
   if (progress.whole_from != kStartOfTime) frame.set_whole_from(progress.whole_from);
@@ -87,6 +88,7 @@ class FramesInOutbox final : public FrameStore {
   Backlog backlog() const override { return outbox_->backlog(); }
   uint64_t released() const override { return outbox_->released(); }
   uint64_t available() const override { return outbox_->committed(); }
+  bool Claim(uint64_t sequence) override { return outbox_->Claim(sequence); }
 
   void Add(std::vector<Chunk> chunks, const Progress& progress) override {
     outbox_->Add(std::move(chunks), progress);
@@ -123,6 +125,7 @@ std::optional<Progress> ProgressOf(const proto::Frame& frame) {
   if (!frame.has_watermark()) return std::nullopt;
   Progress progress{.watermark = frame.watermark(),
                     .ended = frame.last(),
+                    .is_cut_off = frame.is_cut_off(),
                     .is_live = frame.is_live(),
                     .is_suspended = frame.is_suspended()};
   if (frame.has_whole_from()) progress.whole_from = frame.whole_from();

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 
+#include "nes-plan/proto/outage_proto.h"
 #include "nes-worker/links/channel_feed.h"
 #include "nes-worker/links/peers.h"
 
@@ -46,9 +47,11 @@ absl::StatusOr<std::unique_ptr<Feed>> Wiring::OpenFeed(const plan::Receive& rece
                        EndOf(*this, receive.channel, receive.sender, receive.fetches));
   const auto receiver = ChannelReceiver::Open(resources.channels.MakeReceiverLine(end), end,
                                               store == nullptr ? 0 : store->ConsumedBy(pipeline));
-  if (store == nullptr) return MakeChannelFeed(receiver, receive.schema, std::nullopt);
+  if (store == nullptr) return MakeChannelFeed(receiver, receive.schema);
   store->AddReceiver(pipeline, receiver);
-  return MakeChannelFeed(receiver, receive.schema, store->ProgressOf(pipeline));
+  return MakeChannelFeed(receiver, receive.schema,
+                         {store->ProgressOf(pipeline), FromProto(request.outages()).max_wait,
+                          resources.connectors.io});
 }
 
 absl::StatusOr<Outlets> Wiring::OpenOutlets(

@@ -113,6 +113,7 @@ Estate Subscription::CopyEstate() const {
 void Subscription::Report(proto::Report& report) const {
   const proto::Report now = at_leaving_ ? *at_leaving_ : stage_->Report();
   AddCountsSince(at_arrival_, now, report);
+  if (seat_) report.set_memory_bytes(report.memory_bytes() + now.memory_bytes());
   const auto first = static_cast<int>(entry_);
   for (int index = 1; index < now.operators_size(); ++index) {
     *report.mutable_operators(first + index) =

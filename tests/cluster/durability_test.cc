@@ -4,71 +4,16 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/substitute.h"
 #include "gmock/gmock.h"
 
-#include "tests/cluster/cluster.h"
-#include "tests/support/status_assertions.h"
+#include "tests/cluster/durable_cluster.h"
 
 namespace nes::test {
 namespace {
 
 using testing::HasSubstr;
 
-const Arguments kCoordinatorFlags = {"--data-dir", "coordinator.d"};
-
-class DurabilityTest : public testing::Test {
- protected:
-  DurabilityTest() {
-    StartCloud();
-    StartEdge();
-    cluster.AwaitWorker("edge");
-    cluster.Submit(
-        "CREATE LOGICAL SOURCE s(ts INT64, n INT64, site VARSIZED);"
-        "CREATE PHYSICAL SOURCE FOR s TYPE File SET(file_path = 'pipe', host = 'edge', "
-        "tags.site = 'north', max_delay = '0 SEC')");
-  }
-
-  void StartCloud() { cluster.StartWorkerBehind(link, "cloud", {"--data-dir", "cloud.d"}); }
-
-  void StartEdge(const Arguments& more = {}) {
-    Arguments flags = {"--downstream", "cloud", "--data-dir", "edge.d"};
-    flags.insert(flags.end(), more.begin(), more.end());
-    cluster.StartWorker("edge", flags);
-  }
-
-  static std::string Named(const std::string& name, const std::string& select) {
-    return absl::Substitute("$0 INTO File(file_path = '$1.csv', header = false) SET(name = '$1');",
-                            select, name);
-  }
-
-  void Send(absl::string_view rows) const { ASSERT_OK(WriteAll(pipe.number(), rows, "the pipe")); }
-
-  void AwaitFile(const std::string& query, const std::string& rows) const {
-    EXPECT_TRUE(Eventually([&] { return cluster.folder().Read(query + ".csv") == rows; }))
-        << cluster.folder().Read(query + ".csv");
-  }
-
-  void AwaitStatus(const std::string& query, const std::string& text) const {
-    const auto status = [&] {
-      return cluster.Nebuli({"status", query}).output;
-    };
-    EXPECT_TRUE(Eventually([&] { return absl::StrContains(status(), text); })) << status();
-  }
-
-  void Finish(const std::string& query) {
-    pipe = FileDescriptor();
-    cluster.AwaitState(query, "finished");
-  }
-
-  TcpRelay link;
-  Cluster cluster{kCoordinatorFlags};
-  FileDescriptor pipe = cluster.folder().MakePipe("pipe");
-};
-
-constexpr const char* kTotal =
-    "SELECT start, site, SUM(n) FROM s GROUP BY site WINDOW TUMBLING(ts, SIZE 1 SEC)";
-constexpr const char* kRows = "SELECT ts, n FROM s";
+using DurabilityTest = DurableCluster;
 
 TEST_F(DurabilityTest, OpenWindowsOutlastTheDeathOfAll) {
   cluster.Submit(Named("total", kTotal) + Named("rows", kRows));

@@ -36,6 +36,8 @@ class TcpRelay::Connection {
 
   ~Connection() { Break(); }
 
+  void GoSilent() { is_silent_ = true; }
+
  private:
   void Break() const {
     shutdown(caller_.number(), SHUT_RDWR);
@@ -49,14 +51,16 @@ class TcpRelay::Connection {
     std::array<char, size_t{1} << 16> buffer{};
     ssize_t size = 0;
     while ((size = recv(from.number(), buffer.data(), buffer.size(), 0)) > 0) {
+      if (is_silent_) continue;
       if (bytes != nullptr) *bytes += size;
       if (send(to.number(), buffer.data(), size, MSG_NOSIGNAL) != size) break;
     }
-    Break();
+    if (!is_silent_) Break();
   }
 
   const FileDescriptor caller_;
   const FileDescriptor callee_;
+  std::atomic<bool> is_silent_ = false;
   std::jthread forth_;
   std::jthread back_;
 };
@@ -74,6 +78,11 @@ void TcpRelay::Cut() {
   const std::scoped_lock lock(mutex_);
   is_cut_ = true;
   connections_.clear();
+}
+
+void TcpRelay::GoSilent() {
+  const std::scoped_lock lock(mutex_);
+  for (const std::unique_ptr<Connection>& connection : connections_) connection->GoSilent();
 }
 
 void TcpRelay::Serve(const std::stop_token& stop) {

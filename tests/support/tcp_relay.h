@@ -27,6 +27,9 @@ class TcpRelay {
   void Cut();
   void Mend() { is_cut_ = false; }
 
+  // The connections that it has stay open, and nothing gets through them any more.
+  void GoSilent();
+
   // From those who dial.
   uint64_t bytes() const { return bytes_; }
 

@@ -23,7 +23,8 @@ bool BeginsCommand(absl::string_view text) {
 }  // namespace
 
 std::vector<std::string> CommandNames() {
-  return {"status", "stop", "tail", "topology", "move", "drain", "run", "help", "quit", "exit"};
+  return {"status", "stop", "tail", "topology", "move", "drain",
+          "retire", "run",  "help", "quit",     "exit"};
 }
 
 std::vector<Entry> Splitter::Add(absl::string_view line) {

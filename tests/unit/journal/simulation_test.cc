@@ -54,7 +54,7 @@ class Process {
   absl::Status Start(FakeDisk& disk, FakeLink* input, FakeLink* output) {
     const ChannelEnd end{.peer = "its neighbour", .is_durable = true};
     NES_ASSIGN_OR_RETURN(journal_, Journal::Open(disk, kSegmentSize));
-    NES_ASSIGN_OR_RETURN(store_, FragmentStore::Open(*journal_, "fragment/", kQuota));
+    NES_ASSIGN_OR_RETURN(store_, FragmentStore::Open(*journal_, "fragment/", {kQuota}));
     NES_ASSIGN_OR_RETURN(const std::optional<std::string> state, store_->ReadState(0));
     const std::vector<uint64_t> numbers = NumbersIn(state.value_or("0 0"));
     tally_ = {numbers[0], numbers[1]};
