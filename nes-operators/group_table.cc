@@ -21,6 +21,9 @@ constexpr size_t kLargestSortedTable = 256;
 // The generated loop is worth calling for this many rows, so a busy table leaves room for them.
 constexpr size_t kShortestRun = 128;
 
+// A table takes room for more only once it has outgrown this, since it may get just a stray row.
+constexpr size_t kMostGroupsAtFirst = 16384;
+
 constexpr size_t kRowsPerSlotToThinOut = 2;
 constexpr size_t kThinnest = 8;  // Slots for each group.
 constexpr size_t kLargestThinTable = size_t{512} << 10;
@@ -63,18 +66,16 @@ GroupTable::GroupTable(const GroupLayout& layout, const Combiner& combiner, Page
     : layout_(layout),
       combiner_(combiner),
       pool_(pool),
+      expected_groups_(expected_groups),
       view_{.multiplier = RandomMultiplier(), .texts = &texts_} {
-  Reserve(std::max<size_t>(expected_groups, 2));
+  Reserve(std::clamp<size_t>(expected_groups, 2, kMostGroupsAtFirst));
 }
 
 absl::Status GroupTable::Add(const Groups& groups, size_t begin, size_t end) {
   ThinOut(end - begin);
   while (begin < end) {
     const size_t groups_to_fit = std::max(size_, std::min(end - begin, kShortestRun));
-    // A table that doubles could take its worker far beyond the limit before its task ends.
-    if (2 * groups_to_fit > capacity())
-      NES_RETURN_IF_ERROR(MemoryAccount::MakeRoomFor(2 * memory_.size()));
-    Reserve(groups_to_fit);
+    if (2 * groups_to_fit > capacity()) NES_RETURN_IF_ERROR(Grow(groups_to_fit));
     // Were every row a new group, the table would become three quarters full.
     const size_t run_end = std::min(end, begin + (capacity() / 4 * 3) - size_);
     NES_ASSIGN_OR_RETURN(
@@ -83,6 +84,15 @@ absl::Status GroupTable::Add(const Groups& groups, size_t begin, size_t end) {
     size_ += added;
     begin = run_end;
   }
+  return absl::OkStatus();
+}
+
+// A large table could take its worker far beyond the limit before its task ends, so it asks first.
+absl::Status GroupTable::Grow(size_t groups) {
+  groups = std::max(groups, expected_groups_);
+  const size_t bytes = std::bit_ceil(2 * groups) * layout_.slot_size;
+  if (!pool_.HasSpare(bytes)) NES_RETURN_IF_ERROR(MemoryAccount::MakeRoomFor(bytes));
+  Reserve(groups);
   return absl::OkStatus();
 }
 

@@ -65,6 +65,7 @@ class GroupTable {
 
  private:
   size_t capacity() const { return view_.mask + 1; }
+  absl::Status Grow(size_t groups);
   void Reserve(size_t groups);
   void ThinOut(size_t rows);
   absl::Status Scan(bool sorts, Arena& arena, Consumer consume) const;
@@ -75,6 +76,7 @@ class GroupTable {
   const GroupLayout& layout_;
   const Combiner& combiner_;
   PagePool& pool_;
+  const size_t expected_groups_;
   Pages memory_;
   Arena texts_;
   GroupTableView view_;

@@ -20,6 +20,12 @@ Pages PagePool::Take(size_t size) {
   return spare;
 }
 
+bool PagePool::HasSpare(size_t size) {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(spares_,
+                             [&](const Spare& spare) { return spare.pages.size() == size; });
+}
+
 Pages PagePool::TakeSpare(size_t size) {
   const std::scoped_lock lock(mutex_);
   ++takes_;

@@ -19,6 +19,9 @@ class PagePool {
 
   void Return(Pages pages);
 
+  // Whether Take would now need no new memory.
+  bool HasSpare(size_t size);
+
  private:
   struct Spare {
     Pages pages;
