@@ -16,7 +16,8 @@ using Clock = std::chrono::steady_clock;
 constexpr Clock::duration kUsualInterval = std::chrono::seconds(1);
 constexpr Clock::duration kLongestInterval = std::chrono::seconds(60);
 
-// So many times as long as a cut has taken, the dataflow runs before the next.
+// So many times as long as a cut has taken, the dataflow runs before the next. Output that is
+// awaited pays only for the cuts that were made for such output.
 constexpr int kLeastRunWhenAwaited = 4;
 constexpr int kLeastRun = 20;
 
@@ -26,17 +27,18 @@ constexpr uint64_t kBytesPerRow = 32;
 class PacedCommitter final : public Committer {
  public:
   PacedCommitter(Journal& journal, IoPool& io, std::vector<std::shared_ptr<Outbox>> outboxes,
-                 SaveDataflow save)
+                 SaveDataflow save, uint64_t state_bytes)
       : journal_(journal),
         outboxes_(std::move(outboxes)),
         save_(std::move(save)),
-        timer_(io.context()) {}
+        timer_(io.context()),
+        state_bytes_(state_bytes) {}
 
   void Start(Wake wake) override { wake_ = std::move(wake); }
 
   bool IsDue(Epoch epoch) override {
     if (!is_settled()) return false;
-    const Clock::time_point due = last_cut_ + IntervalFor(epoch);
+    const Clock::time_point due = DueTime(epoch);
     const Clock::time_point now = Clock::now();
     if (due <= now) return true;
     if (alarm_ <= now || due < alarm_) {
@@ -52,6 +54,8 @@ class PacedCommitter final : public Committer {
 
   void Commit(Thread& thread, const std::vector<PipelineState>& states) override {
     const Clock::time_point start = Clock::now();
+    const bool is_awaited = std::ranges::any_of(
+        outboxes_, [](const auto& outbox) { return outbox->pending().is_awaited; });
     Transaction transaction;
     save_(thread, states, transaction);
     state_bytes_ = 0;
@@ -65,23 +69,24 @@ class PacedCommitter final : public Committer {
     });
     last_cut_ = Clock::now();
     pause_ = last_cut_ - start;
+    if (is_awaited) next_awaited_cut_ = last_cut_ + kLeastRunWhenAwaited * pause_;
     journal_.Commit(std::move(transaction));
   }
 
  private:
-  Clock::duration IntervalFor(Epoch epoch) const {
-    if (epoch.is_last) return Clock::duration::zero();
+  Clock::time_point DueTime(Epoch epoch) const {
+    if (epoch.is_last) return last_cut_;
     const bool is_worth_it =
         epoch.rows * kBytesPerRow >= state_bytes_ || state_bytes_ < kSmallState;
     const Clock::duration usual = std::max(kUsualInterval, kLeastRun * pause_);
     Clock::duration interval = is_worth_it ? usual : std::max(usual, kLongestInterval);
     for (const std::shared_ptr<Outbox>& outbox : outboxes_) {
       const Outbox::Pending pending = outbox->pending();
-      if (pending.bytes > Outbox::kMostPendingBytes) return Clock::duration::zero();
-      if (pending.is_awaited) return kLeastRunWhenAwaited * pause_;
+      if (pending.bytes > Outbox::kMostPendingBytes) return last_cut_;
+      if (pending.is_awaited) return next_awaited_cut_;
       if (!pending.is_empty) interval = usual;
     }
-    return interval;
+    return last_cut_ + interval;
   }
 
   static constexpr uint64_t kSmallState = uint64_t{64} << 10;
@@ -93,8 +98,9 @@ class PacedCommitter final : public Committer {
   boost::asio::steady_timer timer_;
   Clock::time_point alarm_;
   Clock::time_point last_cut_ = Clock::now();
+  Clock::time_point next_awaited_cut_;
   Clock::duration pause_{};
-  uint64_t state_bytes_ = 0;
+  uint64_t state_bytes_;
   const std::shared_ptr<std::atomic<bool>> is_settled_ = std::make_shared<std::atomic<bool>>(true);
 };
 
@@ -102,8 +108,9 @@ class PacedCommitter final : public Committer {
 
 std::unique_ptr<Committer> MakePacedCommitter(Journal& journal, IoPool& io,
                                               std::vector<std::shared_ptr<Outbox>> outboxes,
-                                              SaveDataflow save) {
-  return std::make_unique<PacedCommitter>(journal, io, std::move(outboxes), std::move(save));
+                                              SaveDataflow save, uint64_t state_bytes) {
+  return std::make_unique<PacedCommitter>(journal, io, std::move(outboxes), std::move(save),
+                                          state_bytes);
 }
 
 }  // namespace nes

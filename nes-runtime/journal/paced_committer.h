@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -16,10 +17,10 @@ using SaveDataflow =
 
 // Commits as soon as live output is waiting, and other output within about a second. Without
 // output it takes its time, the more so the larger the state, since every input can be read again.
-// Cuts take at most a fifth of the time, unless the output piles up. `journal` and `io` must
-// outlive it.
+// Cuts take at most a quarter of the time, unless the output piles up. `state_bytes` is the size of
+// the state that it restarts with. `journal` and `io` must outlive it.
 std::unique_ptr<Committer> MakePacedCommitter(Journal& journal, IoPool& io,
                                               std::vector<std::shared_ptr<Outbox>> outboxes,
-                                              SaveDataflow save);
+                                              SaveDataflow save, uint64_t state_bytes);
 
 }  // namespace nes

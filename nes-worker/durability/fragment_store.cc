@@ -62,6 +62,12 @@ absl::StatusOr<std::optional<std::string>> FragmentStore::ReadState(size_t pipel
   return state;
 }
 
+uint64_t FragmentStore::MeasureState() const {
+  uint64_t bytes = 0;
+  for (const auto& [pipeline, size] : journal_.List(prefix_ + kState)) bytes += size;
+  return bytes;
+}
+
 void FragmentStore::AddReceiver(size_t pipeline, std::shared_ptr<ChannelReceiver> receiver) {
   receivers_[pipeline] = std::move(receiver);
 }

@@ -46,6 +46,7 @@ class FragmentStore {
   uint64_t ConsumedBy(size_t pipeline) const;
   absl::StatusOr<proto::StoredSource> ReadSource(size_t pipeline) const;
   absl::StatusOr<std::optional<std::string>> ReadState(size_t pipeline) const;
+  uint64_t MeasureState() const;  // Of all pipelines, in bytes.
   const proto::Report& counts() const { return stored_.counts(); }
 
   // It keeps the receiver, since the sender may ask again for the last acknowledgement after the

@@ -27,9 +27,9 @@ absl::StatusOr<std::unique_ptr<Fragment>> Fragment::Open(std::vector<PipelinePla
   std::unique_ptr<Committer> committer;
   if (parts.store != nullptr) {
     RestoreAccounts(parts.store->counts(), parts.accounts);
-    committer = MakePacedCommitter(parts.store->journal(), parts.resources.connectors.io,
-                                   parts.store->outboxes(),
-                                   std::bind_front(&Fragment::Save, fragment.get()));
+    committer = MakePacedCommitter(
+        parts.store->journal(), parts.resources.connectors.io, parts.store->outboxes(),
+        std::bind_front(&Fragment::Save, fragment.get()), parts.store->MeasureState());
     if (const uint64_t commits = parts.resources.crash_after; commits > 0)
       committer = CrashAfter(commits, std::move(committer), parts.store->journal());
   }
