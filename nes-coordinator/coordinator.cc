@@ -234,6 +234,11 @@ absl::StatusOr<proto::QueryStatus> Coordinator::Move(const proto::MoveRequest& r
 
 absl::StatusOr<proto::Drained> Coordinator::Drain(const proto::DrainRequest& request) {
   if (!request.undo()) {
+    if (std::ranges::binary_search(ListAbsentWorkers(), request.worker())) {
+      return absl::FailedPreconditionError(absl::StrFormat(
+          "Worker `%1$s` is out of reach. Wait for it, or give it up with `nebuli retire %1$s`.",
+          request.worker()));
+    }
     absl::StatusOr<proto::Drained> drained = drains_.Drain(request.worker());
     NES_RETURN_IF_ERROR(ForClient(drained.status()));
     return drained;

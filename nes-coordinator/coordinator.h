@@ -94,6 +94,7 @@ class Coordinator {
                      const QueryCatalog::Queries& queries,
                      const proto::Submission& submission) const;
   void Reconcile(const proto::Registration& registration);
+  std::vector<std::string> ListAbsentWorkers() const;
   std::string ExplainVolatility(const Query& query) const;
 
   const CoordinatorSettings settings_;

@@ -1,9 +1,11 @@
 // The methods of Coordinator that use its data directory, and those of its workers.
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_join.h"
 
+#include "nes-common/suggestion.h"
 #include "nes-coordinator/coordinator.h"
 #include "nes-coordinator/storage/stored_catalog.h"
 
@@ -95,8 +97,26 @@ absl::StatusOr<proto::Retirement> Coordinator::Retire(const proto::RetireRequest
     std::string losses = query->Retire(worker, request.dry_run());
     if (!losses.empty()) retirement.add_losses(std::move(losses));
   }
-  if (retirement.losses().empty()) NES_RETURN_IF_ERROR(CheckWorkerName(worker, View()));
-  return retirement;
+  if (!retirement.losses().empty()) return retirement;
+  const absl::Status known = CheckWorkerName(worker, View());
+  const std::vector<std::string> absent = ListAbsentWorkers();
+  if (known.ok() || std::ranges::binary_search(absent, worker)) return retirement;
+  if (absent.empty()) return known;
+  return absl::NotFoundError(
+      absl::StrCat("No query waits for a worker ", Excerpt(worker), ".", Suggest(worker, absent)));
+}
+
+// Those on which a durable query runs, in order.
+std::vector<std::string> Coordinator::ListAbsentWorkers() const {
+  const auto connected = workers_.connected();
+  std::set<std::string> absent;
+  for (const std::shared_ptr<Query>& query : queries_.Listed()) {
+    if (!query->is_durable() || query->has_ended()) continue;
+    for (const std::string& worker : query->plan()->Workers()) {
+      if (!connected.contains(worker)) absent.insert(worker);
+    }
+  }
+  return {absent.begin(), absent.end()};
 }
 
 // Empty unless someone has taken steps to make it durable.

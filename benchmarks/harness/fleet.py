@@ -73,7 +73,7 @@ class Fleet:
             time.sleep(0.01)
 
     def await_status(self, query: str, member: str, value: object) -> None:
-        self.wait_until(f"{member} of {query}", lambda: self.status(query)[member] == value)
+        self.wait_until(f"{member} of {query}", lambda: bool(self.status(query)[member] == value))
 
     def await_workers(self) -> None:
         def are_connected() -> bool:

@@ -128,6 +128,8 @@ TEST_F(OutageTest, RetiringADeadWorkerSaysWhatIsLost) {
   cluster.KillWorker("edge");
   AwaitStatus("sum", "Worker `edge` has been out of reach");
   AwaitStatus("sum", "no link from edge");
+  EXPECT_THAT(cluster.Nebuli({"drain", "edge"}).errors, HasSubstr("nebuli retire edge"));
+  EXPECT_THAT(cluster.Nebuli({"retire", "edgy"}).errors, HasSubstr("Did you mean `edge`?"));
   const std::string forecast = cluster.Nebuli({"retire", "edge", "--dry-run"}).output;
   EXPECT_THAT(forecast, testing::AllOf(HasSubstr("`sum` goes on without `edge`"),
                                        HasSubstr("open windows on edge are lost"),
