@@ -113,6 +113,7 @@ absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(CoordinatorSetti
   self->ticker_ = StartTicker(kTick, [&coordinator = *self] {
     coordinator.source_changes_.Retry();
     coordinator.overload_watch_.Look();
+    for (const auto& query : coordinator.queries_.Listed()) query->AbortIfDrainIsOverdue();
   });
   return self;
 }
@@ -177,7 +178,7 @@ absl::StatusOr<proto::Submission> Coordinator::Execute(const proto::Script& scri
   return submission;
 }
 
-// The new ones are ready and stored by now, so nothing can fail any more.
+// Only now that the new ones are ready and stored, so that a refusal leaves the old ones running.
 void Coordinator::Replace(const QueryCatalog::Queries& added, proto::Submission& submission) {
   for (const std::shared_ptr<Query>& query : added) {
     const std::shared_ptr<Query> old = queries_.Displace(query);
@@ -220,7 +221,15 @@ absl::StatusOr<std::string> Coordinator::Describe(const PlannedQuery& plan, bool
   return ExplainQuery(plan, code);
 }
 
-proto::Topology Coordinator::GetTopology() const { return ReportTopology(View()); }
+proto::Topology Coordinator::GetTopology() const {
+  ClusterView cluster = View();
+  for (const auto& [name, known] : ListAbsentWorkers()) {
+    cluster.catalog.workers.try_emplace(
+        name,
+        WorkerDescription{known.tier(), {known.downstream().begin(), known.downstream().end()}});
+  }
+  return ReportTopology(cluster);
+}
 
 absl::StatusOr<proto::QueryStatus> Coordinator::Move(const proto::MoveRequest& request) {
   NES_ASSIGN_OR_RETURN(const std::shared_ptr<Query> query, queries_.Get(request.name()));
@@ -234,7 +243,7 @@ absl::StatusOr<proto::QueryStatus> Coordinator::Move(const proto::MoveRequest& r
 
 absl::StatusOr<proto::Drained> Coordinator::Drain(const proto::DrainRequest& request) {
   if (!request.undo()) {
-    if (std::ranges::binary_search(ListAbsentWorkers(), request.worker())) {
+    if (ListAbsentWorkers().contains(request.worker())) {
       return absl::FailedPreconditionError(absl::StrFormat(
           "Worker `%1$s` is out of reach. Wait for it, or give it up with `nebuli retire %1$s`.",
           request.worker()));
@@ -254,12 +263,13 @@ absl::Status Coordinator::WithPlan(const proto::Script& script, Purpose purpose,
   const auto attempt = [&] {
     const std::scoped_lock lock(submission_mutex_);
     const ClusterView cluster = View();
-    NES_ASSIGN_OR_RETURN(
-        PlannedScript planned,
-        PlanScript(script, purpose, cluster, std::bind_front(&Coordinator::Inspect, this)));
+    NES_ASSIGN_OR_RETURN(PlannedScript planned, MakePlan(script, purpose, cluster));
     if (needs_workers) {
+      std::vector<PlannedQuery> fresh = planned.queries;
+      if (purpose == Purpose::kRun)
+        std::erase_if(fresh, std::bind_front(&Coordinator::IsRunningAlready, this));
       // By the view that the plan was made from: a worker that came since may change the routes.
-      NES_RETURN_IF_ERROR(Provide(MissingWorkers(planned.queries, cluster.connected)));
+      NES_RETURN_IF_ERROR(Provide(MissingWorkers(fresh, cluster.connected)));
     }
     return use(std::move(planned));
   };
@@ -271,6 +281,23 @@ absl::Status Coordinator::WithPlan(const proto::Script& script, Purpose purpose,
     if (settings_.launch_worker || !workers_.AwaitArrival(arrivals, deadline))
       return ForClient(status);
   }
+}
+
+// It does without the workers that are out of reach if it can. But a script that is submitted again
+// may well name them.
+absl::StatusOr<PlannedScript> Coordinator::MakePlan(const proto::Script& script, Purpose purpose,
+                                                    ClusterView cluster) {
+  const AskWorker ask = std::bind_front(&Coordinator::Inspect, this);
+  absl::StatusOr<PlannedScript> planned = PlanScript(script, purpose, cluster, ask);
+  Registrations absent = planned.ok() ? Registrations() : ListAbsentWorkers();
+  if (absent.empty()) return planned;
+  cluster.connected.merge(absent);
+  return PlanScript(script, purpose, cluster, ask);
+}
+
+bool Coordinator::IsRunningAlready(const PlannedQuery& plan) const {
+  const absl::StatusOr<std::shared_ptr<Query>> namesake = queries_.Get(plan.name);
+  return namesake.ok() && (*namesake)->RunsAs(plan.definition);
 }
 
 ClusterView Coordinator::View() const {

@@ -94,7 +94,10 @@ class Coordinator {
                      const QueryCatalog::Queries& queries,
                      const proto::Submission& submission) const;
   void Reconcile(const proto::Registration& registration);
-  std::vector<std::string> ListAbsentWorkers() const;
+  Registrations ListAbsentWorkers() const;
+  absl::StatusOr<PlannedScript> MakePlan(const proto::Script& script, Purpose purpose,
+                                         ClusterView cluster);
+  bool IsRunningAlready(const PlannedQuery& plan) const;
   std::string ExplainVolatility(const Query& query) const;
 
   const CoordinatorSettings settings_;

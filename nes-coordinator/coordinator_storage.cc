@@ -24,8 +24,8 @@ bool IsSameScript(const proto::Script& one, const proto::Script& other) {
 absl::Status Coordinator::Restore() {
   if (settings_.database == nullptr) return absl::OkStatus();
   NES_ASSIGN_OR_RETURN(Database::Contents contents, settings_.database->Load());
-  if (contents.run.has_value() != static_cast<bool>(settings_.launch_worker) &&
-      !contents.queries.empty()) {
+  const bool is_used = !contents.queries.empty() || contents.catalog.ByteSizeLong() > 0;
+  if (is_used && contents.run.has_value() != static_cast<bool>(settings_.launch_worker)) {
     return InvalidInput("The data directory belongs to %s. Choose another.",
                         contents.run ? "a `nebuli run`" : "a coordinator");
   }
@@ -84,6 +84,9 @@ void Coordinator::Reconcile(const proto::Registration& registration) {
   }
   for (const std::shared_ptr<Query>& query : queries_.Listed())
     query->OnWorkerArrival(registration);
+  proto::Command command;
+  command.mutable_reconciled();
+  workers_.Send(registration.name(), std::move(command));
 }
 
 absl::StatusOr<proto::Retirement> Coordinator::Retire(const proto::RetireRequest& request) {
@@ -99,24 +102,19 @@ absl::StatusOr<proto::Retirement> Coordinator::Retire(const proto::RetireRequest
   }
   if (!retirement.losses().empty()) return retirement;
   const absl::Status known = CheckWorkerName(worker, View());
-  const std::vector<std::string> absent = ListAbsentWorkers();
-  if (known.ok() || std::ranges::binary_search(absent, worker)) return retirement;
+  std::vector<std::string> absent;
+  for (const auto& [name, registration] : ListAbsentWorkers()) absent.push_back(name);
+  if (known.ok()) return retirement;
   if (absent.empty()) return known;
   return absl::NotFoundError(
       absl::StrCat("No query waits for a worker ", Excerpt(worker), ".", Suggest(worker, absent)));
 }
 
-// Those on which a durable query runs, in order.
-std::vector<std::string> Coordinator::ListAbsentWorkers() const {
-  const auto connected = workers_.connected();
-  std::set<std::string> absent;
-  for (const std::shared_ptr<Query>& query : queries_.Listed()) {
-    if (!query->is_durable() || query->has_ended()) continue;
-    for (const std::string& worker : query->plan()->Workers()) {
-      if (!connected.contains(worker)) absent.insert(worker);
-    }
-  }
-  return {absent.begin(), absent.end()};
+Registrations Coordinator::ListAbsentWorkers() const {
+  Registrations absent;
+  for (const std::shared_ptr<Query>& query : queries_.Listed())
+    absent.merge(query->ListAbsentWorkers());
+  return absent;
 }
 
 // Empty unless someone has taken steps to make it durable.

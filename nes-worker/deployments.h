@@ -26,7 +26,7 @@ class Deployments {
               Stages::Post post)
       : resources_(resources), link_(link), store_(store), post_(std::move(post)) {}
 
-  // Starts what the store has.
+  // Starts what the store has. Call it once, before any Prepare.
   void Restore();
 
   // One that has crossed the report of its query's end is ignored.

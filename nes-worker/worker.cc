@@ -27,6 +27,9 @@ namespace {
 constexpr auto kTick = std::chrono::milliseconds(250);
 constexpr uint64_t kTicksPerVitals = 4;
 
+// How long stored queries wait for a coordinator that neither answers nor refuses.
+constexpr uint64_t kTicksBeforeRestore = 8;
+
 // Commands, ticks and the ends of fragments all run on one control thread, in order, so the
 // deployments need no lock.
 class RunningWorker final : public Worker {
@@ -70,6 +73,7 @@ class RunningWorker final : public Worker {
     endpoint_.Close();
     Post([this] {
       is_leaving_ = true;
+      may_restore_ = false;
       deployments_.Abandon(/*keeps_durable=*/false);
     });
     has_left_.get_future().wait();
@@ -85,7 +89,7 @@ class RunningWorker final : public Worker {
         Post([this, reason] { deployments_.Halt(reason); });
       });
     }
-    Post([this] { deployments_.Restore(); });
+    Post([this] { Tick(); });
     ticker_ = StartTicker(kTick, [this] { Post([this] { Tick(); }); });
     return absl::OkStatus();
   }
@@ -105,6 +109,12 @@ class RunningWorker final : public Worker {
     shelf_.Sweep();
     deployments_.ReportInTurn();
     if (++ticks_ % kTicksPerVitals == 0) ReportVitals();
+    if (link_.has_failed() || ticks_ > kTicksBeforeRestore) RestoreOnce();
+  }
+
+  // Stored queries first give the coordinator a chance to say that they have been stopped.
+  void RestoreOnce() {
+    if (std::exchange(may_restore_, false)) deployments_.Restore();
   }
 
   proto::Registration Describe() const {
@@ -127,6 +137,8 @@ class RunningWorker final : public Worker {
   }
 
   void Obey(const proto::Command& command) {
+    if (command.has_reconciled()) return RestoreOnce();
+    if (command.has_prepare() || command.has_inspect()) RestoreOnce();
     if (command.has_welcome()) {
       if (store_ != nullptr) store_->NoteWelcome(command.welcome());
     } else if (command.has_peers()) {
@@ -194,6 +206,7 @@ class RunningWorker final : public Worker {
                            std::bind_front(&RunningWorker::Post, this)};
   VitalsGauge vitals_;
   uint64_t ticks_ = 0;
+  bool may_restore_ = true;
   bool is_leaving_ = false;
   std::promise<void> has_left_;
   TaskQueue control_{1};

@@ -32,9 +32,22 @@ absl::Status NoRoomAwayFrom(const std::set<std::string>& avoided, const std::str
       placement, absl::StrJoin(avoided, "` and `")));
 }
 
+// CREATE OR REPLACE gives the same sources new ids.
+Plan WithoutSourceIds(const Plan& plan) {
+  if (const auto* source = plan.As<plan::Source>()) {
+    plan::Source anonymous = *source;
+    anonymous.physical_id = 0;
+    return {std::move(anonymous), {}, plan.worker()};
+  }
+  std::vector<Plan> inputs = plan.inputs();
+  for (Plan& input : inputs) input = WithoutSourceIds(input);
+  return plan.WithInputs(std::move(inputs));
+}
+
 std::string Define(const sql::BoundQuery& query, const std::string& placement) {
   if (query.name.empty()) return "";
-  return absl::StrCat(placement, " ", query.parallelism, " ", ToBytes(ToProto(query.plan)),
+  return absl::StrCat(placement, " ", query.parallelism, " ",
+                      ToBytes(ToProto(WithoutSourceIds(query.plan))),
                       ToProto(query.outages).SerializeAsString());
 }
 

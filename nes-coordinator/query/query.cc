@@ -13,7 +13,6 @@
 namespace nes {
 namespace {
 
-constexpr absl::Duration kDrainTime = absl::Seconds(5);
 constexpr absl::Duration kAbortTime = absl::Seconds(2);
 
 constexpr absl::Duration kLongestWaitForCounts = absl::Seconds(10);
@@ -90,6 +89,7 @@ void Query::Start() {
   has_started_ = true;
   claim_deadline_ = absl::Now() + kClaimTime;
   StartCurrent();
+  CatchUpReturned();
   spdlog::info("Query `{}` is running.", name_);
 }
 
@@ -173,6 +173,7 @@ proto::QueryStatus Query::Summarize() const {
   current_->AddTo(status);
   if (!remark_.empty()) status.add_warnings(remark_);
   if (!has_ended_) DescribeOutages(status);
+  if (!has_ended_ && is_stopping_) status.add_warnings("It is being stopped.");
   for (const std::string& worker : retired_)
     status.add_warnings(absl::StrCat("It has gone on without worker `", worker, "`."));
   if (was_cut_short_) {
@@ -246,7 +247,7 @@ void Query::OnReport(const std::string& worker, const proto::Report& report) {
 
 void Query::OnWorkerLost(const std::string& worker) {
   const Lock lock(mutex_);
-  if (has_started_ && durable_workers_.contains(worker)) {
+  if (durable_workers_.contains(worker) && (has_started_ || !current_->FindUnprepared())) {
     absent_since_[worker] = absl::Now();
     halted_.erase(worker);
     if (is_aborting_) EndAbsentParts(absl::ZeroDuration());
@@ -294,6 +295,8 @@ void Query::EndPart(const std::string& worker, const absl::Status& outcome) {
   if (Generation::Part* part = current_->FindUnended(worker)) part->has_ended = true;
   if (!outcome.ok()) NoteError(current_->parts().size() > 1 ? OnWorker(worker, outcome) : outcome);
   EndIfAllPartsHave();
+  // The worker may now go for good, and could not say so again after a restart.
+  if (!durable_workers_.empty() && !has_ended_ && !is_aborting_) Store();
 }
 
 void Query::EndIfAllPartsHave() {

@@ -65,6 +65,12 @@ class Query {
   // In place of Prepare and Start, after the coordinator's restart.
   void Restore(const proto::StoredQuery& stored, Database& database);
 
+  // For a stop that a restart has interrupted. Call it now and then.
+  void AbortIfDrainIsOverdue();
+
+  // Those that it waits for, as they had registered.
+  Registrations ListAbsentWorkers() const;
+
   // Goes on without the worker and those behind it, or fails if it cannot. Says what that loses.
   // Empty if it is not waiting for that worker.
   std::string Retire(const std::string& worker, bool is_dry_run);
@@ -144,6 +150,8 @@ class Query {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
+  static constexpr absl::Duration kDrainTime = absl::Seconds(5);
+
   struct Upcoming {
     std::unique_ptr<Generation> generation;
     bool counts = false;  // As a move. Otherwise it has only kept others company.
@@ -163,6 +171,8 @@ class Query {
   proto::QueryStatus Summarize() const;
   proto::StoredQuery MakeRecord() const;
   bool Store();
+  void CatchUp(const proto::Registration& registration);
+  void CatchUpReturned();
   void SendRetired();
   void SendPeers(const std::string& worker);
   void EndAbsentParts(absl::Duration patience);
@@ -212,6 +222,7 @@ class Query {
   std::map<std::string, absl::Time> absent_since_;
   std::map<std::string, std::string> halted_;  // The reasons, by worker.
   std::set<std::string> retired_;
+  absl::Time drain_deadline_ = absl::InfiniteFuture();
   std::optional<proto::QueryStatus> outcome_;  // If it had ended before a restart.
 };
 

@@ -17,10 +17,9 @@ namespace nes {
 void Query::MakeDurable(const Registrations& workers) {
   const Lock lock(mutex_);
   for (const auto& [worker, part] : current_->parts()) {
-    proto::Registration& kept = durable_workers_[worker];
-    kept.set_name(worker);
-    kept.set_address(workers.at(worker).address());
-    kept.set_identity(workers.at(worker).identity());
+    proto::Registration& kept = durable_workers_[worker] = workers.at(worker);
+    kept.clear_durable_queries();
+    kept.clear_last_welcome();
   }
 }
 
@@ -44,6 +43,9 @@ proto::StoredQuery Query::MakeRecord() const {
   for (const std::string& worker : retired_) stored.add_retired(worker);
   *stored.mutable_error() = ToProto(error_);
   if (has_ended_) *stored.mutable_outcome() = Summarize();
+  for (const auto& [worker, part] : current_->parts()) {
+    if (part.has_ended && !has_ended_) (*stored.mutable_ended_parts())[worker] = part.report;
+  }
   return stored;
 }
 
@@ -80,19 +82,51 @@ void Query::Restore(const proto::StoredQuery& stored, Database& database) {
   is_stopping_ = is_draining_ = stored.is_stopping();
   running_out_ = {stored.running_out().begin(), stored.running_out().end()};
   retired_ = {stored.retired().begin(), stored.retired().end()};
-  for (const std::string& worker : retired_) {
-    if (Generation::Part* part = current_->FindUnended(worker)) part->has_ended = true;
+  for (const auto& [worker, report] : stored.ended_parts()) {
+    if (Generation::Part* part = current_->FindUnended(worker))
+      *part = {.has_ended = true, .report = report};
   }
+  if (is_stopping_) drain_deadline_ = absl::Now() + kDrainTime;
   error_ = FromProto(stored.error());
   if (durable_workers_.empty() && !is_stopping_) {
     error_.Update(absl::DataLossError(
         "The coordinator was restarted, and the query was not durable. Submit it again."));
   }
   if (stored.is_aborting() || durable_workers_.empty()) Abort();
+  EndIfAllPartsHave();
+}
+
+void Query::AbortIfDrainIsOverdue() {
+  const Lock lock(mutex_);
+  if (has_ended_ || absl::Now() < drain_deadline_) return;
+  was_cut_short_ = true;
+  Abort();
+}
+
+Registrations Query::ListAbsentWorkers() const {
+  const Lock lock(mutex_);
+  Registrations absent;
+  for (const auto& [worker, since] : absent_since_) {
+    if (!has_ended_ && !current_->parts().at(worker).has_ended)
+      absent[worker] = durable_workers_.at(worker);
+  }
+  return absent;
 }
 
 void Query::OnWorkerArrival(const proto::Registration& registration) {
   const Lock lock(mutex_);
+  CatchUp(registration);
+}
+
+// Those that were lost after they had prepared, and are back already.
+void Query::CatchUpReturned() {
+  if (absent_since_.empty()) return;
+  for (const auto& [worker, registration] : workers_.connected()) {
+    if (absent_since_.contains(worker)) CatchUp(registration);
+  }
+}
+
+void Query::CatchUp(const proto::Registration& registration) {
   const std::string& worker = registration.name();
   if (!has_started_ || has_ended_ || !durable_workers_.contains(worker)) return;
   absent_since_.erase(worker);
@@ -144,10 +178,13 @@ std::string Query::Retire(const std::string& worker, bool is_dry_run) {
                       DescribeLosses(*current_, branch));
   if (is_dry_run) return losses;
   retired_.insert(branch.begin(), branch.end());
+  for (const std::string& lost : branch) {
+    if (Generation::Part* part = current_->FindUnended(lost)) part->has_ended = true;
+  }
   // After a restart, a worker that has forgotten it would be told to start it anew.
   if (!Store()) NoteError(absl::DataLossError(remark_));
   SendRetired();
-  for (const std::string& lost : branch) EndPart(lost, absl::OkStatus());
+  EndIfAllPartsHave();
   return losses;
 }
 

@@ -226,7 +226,8 @@ Backlog Dataflow::LongestBacklog() {
   return longest;
 }
 
-// A cut does not wait for a slow receiver: what it still admits is bounded by the state.
+// A cut does not wait for a slow receiver. It still admits the windows that have closed, whose rows
+// count towards the memory limit until they are committed.
 bool Dataflow::HasRoom() {
   const bool held_back = LongestBacklog() == Backlog::kFull && cuts_.empty();
   return status_.ok() && !held_back && unretired_ < kTasksPerThread * queue_.thread_count();

@@ -49,6 +49,7 @@ void Outbox::Add(std::vector<Chunk> chunks, const Progress& progress) {
     }
   }
   pending_.back().progress = progress_ = progress;
+  pending_charge_.Set(pending_bytes_);
 }
 
 Outbox::Pending Outbox::pending() const {
@@ -72,6 +73,7 @@ void Outbox::Commit(Transaction& transaction) {
     commitment.sizes.push_back(transaction.changes.back().value.size());
   }
   pending_bytes_ = 0;
+  pending_charge_.Set(0);
   if (quota_.drops_oldest) DropOldest(commitment, transaction);
   stored.clear_rows();
   stored.clear_bytes();

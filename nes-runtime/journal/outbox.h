@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 
+#include "nes-common/data/memory_account.h"
 #include "nes-runtime/dataflow/outlet.h"
 #include "nes-runtime/journal/journal.h"
 
@@ -97,6 +98,7 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
   Wake on_commit_;
   std::vector<Parcel> pending_;
   uint64_t pending_bytes_ = 0;
+  MemoryCharge pending_charge_;
   Progress progress_;  // After the pending parcels.
   uint64_t numbered_ = 0;
   uint64_t released_ = 0;

@@ -194,7 +194,9 @@ void SourceLog::Append(const Portion& portion, const RecordRun& run, const Wake&
   }
   proto::StoredRun stored;
   stored.set_block_size(portion.size);
-  stored.set_ending(static_cast<uint32_t>(portion.ending));
+  // A drain is its queries' wish, which they store themselves. One that has halted must not end.
+  const Ending ending = portion.ending == Ending::kDrained ? Ending::kMore : portion.ending;
+  stored.set_ending(static_cast<uint32_t>(ending));
   stored.set_has_format(run.format != nullptr);
   stored.set_records(std::string(run.records.view()));
   stored.set_position(run.position);

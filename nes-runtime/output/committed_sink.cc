@@ -27,7 +27,7 @@ constexpr absl::Duration kRetryInterval = absl::Seconds(1);
 // Passes committed parcels to the sink, in jobs on the task queue.
 class Delivery : public std::enable_shared_from_this<Delivery> {
  public:
-  Delivery(CommittedSink parts, std::optional<proto::StoredSinkCursor> cursor)
+  Delivery(CommittedSink parts, const std::optional<proto::StoredSinkCursor>& cursor)
       : parts_(std::move(parts)),
         is_resumed_(cursor.has_value()),
         cursor_(cursor.value_or(proto::StoredSinkCursor())),
@@ -88,7 +88,7 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
   // A sink that cannot even begin was most likely given wrong options, and lost data stays lost.
   absl::Status Attempt() {
     if (absl::Now() < next_attempt_) return absl::OkStatus();
-    const absl::Status status = Deliver();
+    absl::Status status = Deliver();
     if (status.ok()) {
       if (retries_) parts_.statistics.SetSinkError("");
       retries_.reset();
@@ -140,7 +140,12 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
     }
     Sink& sink = *parts_.opened.sink;
     const std::string header = parts_.opened.encoder.format->Header();
-    if (is_resumed_) return sink.Resume(header, FromProto(cursor_.place()), stop_.get_token());
+    if (is_resumed_) {
+      // What the sink misses can be put back, unlike lost data of our own.
+      const absl::Status resumed =
+          sink.Resume(header, FromProto(cursor_.place()), stop_.get_token());
+      return absl::IsDataLoss(resumed) ? absl::FailedPreconditionError(resumed.message()) : resumed;
+    }
     NES_RETURN_IF_ERROR(sink.Start(header, stop_.get_token()));
     return Settle();
   }
@@ -194,10 +199,10 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
 
 class CommittedSinkOutlet final : public Outlet {
  public:
-  CommittedSinkOutlet(CommittedSink parts, std::optional<proto::StoredSinkCursor> cursor)
+  CommittedSinkOutlet(CommittedSink parts, const std::optional<proto::StoredSinkCursor>& cursor)
       : encoder_(parts.opened.encoder),
         outbox_(parts.outbox),
-        delivery_(std::make_shared<Delivery>(std::move(parts), std::move(cursor))) {}
+        delivery_(std::make_shared<Delivery>(std::move(parts), cursor)) {}
   CommittedSinkOutlet(const CommittedSinkOutlet&) = delete;
   CommittedSinkOutlet& operator=(const CommittedSinkOutlet&) = delete;
   ~CommittedSinkOutlet() override { delivery_->Close(); }
@@ -237,7 +242,7 @@ absl::StatusOr<std::unique_ptr<Outlet>> MakeCommittedSinkOutlet(CommittedSink pa
   if (parts.journal.Has(parts.name, 0)) {
     NES_ASSIGN_OR_RETURN(cursor, parts.journal.ReadMessage<proto::StoredSinkCursor>(parts.name, 0));
   }
-  return std::make_unique<CommittedSinkOutlet>(std::move(parts), std::move(cursor));
+  return std::make_unique<CommittedSinkOutlet>(std::move(parts), cursor);
 }
 
 }  // namespace nes

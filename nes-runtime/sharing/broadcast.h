@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -23,8 +24,8 @@
 namespace nes {
 
 // The producer keeps the pace of its fastest reader. The newest parcels are in memory, and what a
-// slower reader still needs is spooled. One that lags by more than the quota fails, and no other.
-// Safe for concurrent use. Must be owned by a shared_ptr.
+// slower reader still needs is spooled. One that lags by more than the quota fails, and no other,
+// unless it pushes back. Safe for concurrent use. Must be owned by a shared_ptr.
 //
 // A Codec has a type Parcel with a size() in bytes, and these, which are called under a lock:
 //
@@ -98,10 +99,10 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
     wake_producer_ = std::move(wake);
   }
 
-  // It gets what is published from now on.
-  std::unique_ptr<Reader> AddReader() {
+  // It gets what is published from now on. With `pushes_back` it holds the producer at the quota.
+  std::unique_ptr<Reader> AddReader(bool pushes_back = false) {
     const Lock lock(mutex_);
-    return Add({.next = published()});
+    return Add({.next = published(), .pushes_back = pushes_back});
   }
 
   size_t reader_count() const {
@@ -113,9 +114,11 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
   // keep every thread busy, and the rows of quiet ones would wait.
   bool is_wanted() const {
     const Lock lock(mutex_);
-    return std::ranges::any_of(cursors_, [&](const Cursor& cursor) {
+    const auto is_caught_up = [&](const Cursor& cursor) {
       return cursor.Stays() && cursor.next == published();
-    });
+    };
+    return std::ranges::any_of(cursors_, is_caught_up) &&
+           std::ranges::none_of(cursors_, std::bind_front(&Broadcast::HoldsBack, this));
   }
 
   // Whether no reader would get a further parcel.
@@ -128,7 +131,7 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
     Lock lock(mutex_);
     for (Cursor& cursor : cursors_) {
       if (cursor.end == kNoEnd) cursor.lag += parcel->size();
-      if (cursor.lag > quota_ + kRecentBytes && cursor.next < first_recent_)
+      if (IsBeyondQuota(cursor) && !cursor.pushes_back && cursor.next < first_recent_)
         cursor.status.Update(Overrun());
     }
     recent_bytes_ += parcel->size();
@@ -159,6 +162,7 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
     uint64_t end = kNoEnd;
     uint64_t lag = 0;       // In bytes.
     uint64_t position = 0;  // In the spool, if that has the next parcel.
+    bool pushes_back = false;
     absl::Status status;
     Wake wake;
 
@@ -167,6 +171,11 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
   };
 
   uint64_t published() const { return first_recent_ + recent_.size(); }
+  bool IsBeyondQuota(const Cursor& cursor) const { return cursor.lag > quota_ + kRecentBytes; }
+
+  bool HoldsBack(const Cursor& cursor) const {
+    return cursor.pushes_back && cursor.Stays() && IsBeyondQuota(cursor);
+  }
 
   std::unique_ptr<Reader> Add(Cursor cursor) {
     return std::make_unique<Reader>(this->shared_from_this(),
@@ -189,8 +198,9 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
       return nullptr;
     }
     NES_ASSIGN_OR_RETURN(Parcel parcel, Read(cursor));
+    const bool held_back = HoldsBack(cursor);
     cursor.lag -= parcel->size();
-    if (++cursor.next == published()) WakeProducer(lock);
+    if (++cursor.next == published() || held_back) WakeProducer(lock);
     return parcel;
   }
 

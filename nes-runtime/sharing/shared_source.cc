@@ -138,7 +138,8 @@ std::unique_ptr<Intake> SharedSource::Join(const Options& options, bool is_durab
   const std::scoped_lock lock(mutex_);
   if (!is_open_) return nullptr;
   members_.insert(gate.interval());
-  auto member = std::make_unique<Member>(shared_from_this(), runs_->AddReader(), gate);
+  auto member = std::make_unique<Member>(shared_from_this(),
+                                         runs_->AddReader(/*pushes_back=*/is_durable), gate);
   if (log_ == nullptr) return member;
   // In this order, so that its first block is both logged and published after it has come.
   auto hold =

@@ -52,6 +52,9 @@ void Fragment::Save(Thread& thread, const std::vector<PipelineState>& states,
   for (size_t index = 0; index < feeders_.size(); ++index) {
     FragmentStore::Input& input =
         inputs.emplace_back(FragmentStore::Input{.progress = states[index].progress});
+    // After a restart a feed repeats its progress in its first task, which may not have run yet.
+    if (input.progress == Progress())
+      input.progress = store_->ProgressOf(index).value_or(Progress());
     const Feeder& feeder = feeders_[index];
     if (!input.progress.ended) input.source = feeder.source;
     if (feeder.stateful != nullptr)

@@ -124,12 +124,14 @@ class DurableChannelFeed final : public ChannelFeed {
     if (has_given_up_) return nullptr;
     if (std::unique_ptr<Task> task = ChannelFeed::Take()) {
       has_told_of_outage_ = false;
+      cut_off_for_.reset();
       return task;
     }
     has_given_up_ = gives_up_;
     if (has_given_up_) return std::make_unique<RemarkTask>(channel(), AfterRunningOut);
     const absl::Duration outage = channel().receiver->outage();
-    if (outage == absl::ZeroDuration()) return nullptr;
+    // A sender that is back is waited for again, though it has had nothing to send.
+    if (outage == absl::ZeroDuration()) return cut_off_for_ ? TellOfOutage(std::nullopt) : nullptr;
     // It changes each second, so that a worker further on hears of it again after its own outage.
     const auto cut_off_for =
         outage < max_wait_ ? std::nullopt : std::optional(absl::Trunc(outage, absl::Seconds(1)));

@@ -40,6 +40,11 @@ void CoordinatorLink::Send(proto::WorkerMessage message) {
   if (is_registered_) stream_->Send(std::move(message));
 }
 
+bool CoordinatorLink::has_failed() const {
+  const std::scoped_lock lock(mutex_);
+  return !last_complaint_.empty();
+}
+
 bool CoordinatorLink::is_congested() const {
   const std::scoped_lock lock(mutex_);
   return stream_ != nullptr && stream_->unsent_bytes() > kCongestedBytes;

@@ -37,6 +37,9 @@ class CoordinatorLink {
   // Does nothing while the link is down.
   void Send(proto::WorkerMessage message);
 
+  // Whether the latest attempt to register has.
+  bool has_failed() const;
+
   // Whether so much waits to be sent that more had better be left out.
   bool is_congested() const;
 

@@ -68,6 +68,20 @@ TEST_F(OutageTest, AfterMaxWaitWindowsCloseAndStragglersAreKept) {
                                       HasSubstr(":6,"), HasSubstr(R"("rows":2})")));
 }
 
+TEST_F(OutageTest, AnEdgeThatIsBackIsWaitedForThoughItHasSentNothing) {
+  cluster.Submit(Named("sum", kSum, "max_wait = '1 SEC'"));
+  Begin("sum");
+  link.Cut();
+  AwaitStatus("sum", "beyond max_wait");
+  link.Mend();
+  SendNear("1500,40\n");
+  AwaitStatus("sum", "the source 'pipe' on edge");
+  SendNear("2100,80\n");
+  cluster.AwaitCount("sum", "rows_in", 6);
+  Send("1200,4\n2100,8\n");
+  AwaitFile("sum", "0,11\n1000,66\n");
+}
+
 TEST_F(OutageTest, MaxWaitHoldsThroughARelayAndARestart) {
   InsertRelay();
   cluster.Submit(Named("sum", kSum, "max_wait = '3 SEC', placement = 'cloud'"));

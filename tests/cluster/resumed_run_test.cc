@@ -129,5 +129,44 @@ TEST(ResumedRun, RefusesAnotherScriptOrAChangedInputAndKeepsItsData) {
   EXPECT_EQ(folder.Read("out.csv"), "n\n0\n1\n2\n3\n");
 }
 
+TEST(ResumedRun, LeavesAnotherOutputFileAloneAndKeepsItsData) {
+  const Folder folder;
+  folder.Write("in.csv", "n\n1\n2\n3\n");
+  const std::string query =
+      "SELECT * FROM File(file_path = 'in.csv', rows_per_second = 1) INTO File(file_path = "
+      "'out.csv')";
+  const Arguments command = {"nebuli", "run", "--data-dir", "d", "-e", query};
+  RunAndKill(folder, command, "out.csv", 3);
+  const std::string own = folder.Read("out.csv");
+  for (const char* other : {"", "a longer file, and none of the query's\n"}) {
+    folder.Write("out.csv", other);
+    EXPECT_THAT(RunToEnd(folder, command).errors, HasSubstr("Put that file back"));
+    EXPECT_EQ(folder.Read("out.csv"), other);
+  }
+  folder.Write("out.csv", own);
+  EXPECT_EQ(RunToEnd(folder, command).status, 0);
+  EXPECT_EQ(folder.Read("out.csv"), "n\n1\n2\n3\n");
+}
+
+// The first cut after a restart comes before every input has had a turn.
+TEST(ResumedRun, AnInputThatHasEndedStaysSoThroughAnEarlyCut) {
+  const Folder folder;
+  std::string script = "CREATE LOGICAL SOURCE s(n INT64);";
+  for (int file = 0; file < 8; ++file) {
+    folder.Write(absl::StrCat(file, ".csv"), "1\n");
+    absl::SubstituteAndAppend(
+        &script, "CREATE PHYSICAL SOURCE FOR s TYPE File SET(file_path = '$0.csv');", file);
+  }
+  script += "SELECT SUM(n) AS total FROM s INTO File(file_path = 'out')";
+  const Arguments command = {"nebuli", "run", "--data-dir", "d", "--threads", "1", "-e", script};
+  for (const char* commits : {"6", "1"}) {
+    Arguments crashing = command;
+    crashing.insert(crashing.end(), {"--crash-after", commits});
+    ASSERT_EQ(RunToEnd(folder, crashing).status, 128 + SIGKILL);
+  }
+  EXPECT_EQ(RunToEnd(folder, command).status, 0);
+  EXPECT_EQ(folder.Read("out"), "total\n8\n");
+}
+
 }  // namespace
 }  // namespace nes::test

@@ -12,6 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 
+#include "nes-common/file/disk.h"
 #include "nes-common/status.h"
 
 namespace nes {
@@ -85,11 +86,12 @@ std::string RolledNames::Next(absl::Time now) {
                                 absl::Dec(microseconds, absl::kZeroPad6), ending_, kUnfinished);
 }
 
-absl::Status RolledNames::MarkFinished(const std::string& unfinished) const {
+absl::Status RolledNames::MarkFinished(const std::string& unfinished, bool syncs) const {
   NES_ASSIGN_OR_RETURN(const std::string from, root_.Resolve(unfinished));
   const int error = RenameWithoutReplacing(from, std::string(absl::StripSuffix(from, kUnfinished)));
-  if (error == 0) return absl::OkStatus();
-  return SystemError(error, absl::StrCat("Cannot give '", unfinished, "' its final name"));
+  if (error != 0)
+    return SystemError(error, absl::StrCat("Cannot give '", unfinished, "' its final name"));
+  return syncs ? SyncFolder(std::filesystem::absolute(from).parent_path()) : absl::OkStatus();
 }
 
 }  // namespace nes

@@ -24,7 +24,7 @@ class RolledNames {
   std::string Next(absl::Time now);
 
   // Gives the file at a path from Next its final name. Never replaces another.
-  absl::Status MarkFinished(const std::string& unfinished) const;
+  absl::Status MarkFinished(const std::string& unfinished, bool syncs) const;
 
  private:
   RolledNames(const FileRoot& root, const std::filesystem::path& path);

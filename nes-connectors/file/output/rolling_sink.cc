@@ -108,7 +108,7 @@ class RollingSink final : public Sink {
     if (is_durable_) NES_RETURN_IF_ERROR(file_->Settle({}).status());
     // Closed first, so that whoever finds the final name does not find it locked.
     NES_RETURN_IF_ERROR(std::exchange(file_, nullptr)->Finish({}));
-    return rolling_.names.MarkFinished(path_);
+    return rolling_.names.MarkFinished(path_, /*syncs=*/is_durable_);
   }
 
   void UseRoom(uint64_t size) { room_ -= std::min(room_, size); }

@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <utility>
@@ -18,13 +20,22 @@
 namespace nes {
 namespace {
 
+// By so many of its last bytes the file is recognized after a restart.
+constexpr size_t kTailSize = 256;
+
+int64_t Checksum(absl::string_view bytes) {
+  return static_cast<int64_t>(
+      crc32_z(0, reinterpret_cast<const Bytef*>(bytes.begin()), bytes.size()));
+}
+
 class SingleFile final : public Sink {
  public:
-  SingleFile(FileSinkSettings settings, LockedFile file, const std::filesystem::path& resolved,
-             bool is_new)
+  SingleFile(FileSinkSettings settings, LockedFile file, const FileRoot& files,
+             const std::filesystem::path& resolved, bool is_new)
       : name_(absl::StrCat("'", settings.path, "'")),
         settings_(std::move(settings)),
         file_(std::move(file)),
+        files_(files),
         unsynced_folder_(std::filesystem::absolute(resolved).parent_path()),
         to_remove_(is_new ? resolved : "") {}
 
@@ -40,6 +51,8 @@ class SingleFile final : public Sink {
   }
 
   absl::Status Write(absl::string_view bytes, const std::stop_token& stop) override {
+    absl::StrAppend(&tail_, bytes.substr(bytes.size() - std::min(bytes.size(), kTailSize)));
+    tail_.erase(0, tail_.size() - std::min(tail_.size(), kTailSize));
     return WriteAll(file_.descriptor.number(), bytes, name_, stop);
   }
 
@@ -50,17 +63,15 @@ class SingleFile final : public Sink {
       NES_RETURN_IF_ERROR(SyncFolder(std::exchange(unsynced_folder_, "")));
     const off_t size = lseek(file_.descriptor.number(), 0, SEEK_END);
     if (size < 0) return SystemError(errno, "Cannot measure " + name_);
-    return Place{.numbers = {size}};
+    return Place{.numbers = {Checksum(tail_), std::ssize(tail_), size}};
   }
 
   absl::Status Resume(absl::string_view /*header*/, const Place& place,
                       const std::stop_token& /*stop*/) override {
-    const int64_t size = Place(place).Pop();
-    if (file_.size && std::cmp_less(*file_.size, size)) {
-      return absl::DataLossError(absl::StrFormat(
-          "%s has %d of the %d bytes that the query has written. Submit the query anew.", name_,
-          *file_.size, size));
-    }
+    Place rest = place;
+    const int64_t size = rest.Pop();
+    const int64_t tail_size = rest.Pop();
+    if (file_.size) NES_RETURN_IF_ERROR(Recognize(size, tail_size, rest.Pop()));
     to_remove_.clear();
     if (!file_.size || ftruncate(file_.descriptor.number(), size) == 0) return absl::OkStatus();
     return SystemError(errno, "Cannot shorten " + name_);
@@ -69,6 +80,20 @@ class SingleFile final : public Sink {
   bool has_transactions() const override { return file_.size.has_value(); }
 
  private:
+  absl::Status Recognize(int64_t size, int64_t tail_size, int64_t checksum) {
+    if (tail_size <= size && std::cmp_less_equal(size, file_.size.value_or(0))) {
+      NES_ASSIGN_OR_RETURN(FileDescriptor reader, files_.Open(settings_.path, O_RDONLY));
+      tail_.resize(tail_size);
+      NES_RETURN_IF_ERROR(
+          LockedFile{std::move(reader)}.Read(size - tail_size, tail_.size(), tail_.data()));
+      if (Checksum(tail_) == checksum) return absl::OkStatus();
+    }
+    return absl::DataLossError(
+        absl::StrFormat("%s lacks the %d bytes that the query has written. Put that file back, or "
+                        "start the query anew.",
+                        name_, size));
+  }
+
   bool Holds(uint64_t offset, absl::string_view expected) const {
     std::string found(expected.size(), '\0');
     const ssize_t size =
@@ -100,6 +125,8 @@ class SingleFile final : public Sink {
   std::string name_;
   FileSinkSettings settings_;
   LockedFile file_;
+  const FileRoot& files_;
+  std::string tail_;
   std::string unsynced_folder_;
   std::string to_remove_;  // A query that never starts leaves no file behind.
 };
@@ -114,7 +141,7 @@ absl::StatusOr<std::unique_ptr<Sink>> OpenSingleFile(FileSinkSettings settings,
   const bool looks_back = settings.appends && std::filesystem::is_regular_file(found);
   const int flags = (looks_back ? O_RDWR : O_WRONLY) | O_CREAT | O_APPEND;
   NES_ASSIGN_OR_RETURN(LockedFile file, LockedFile::Open(files, settings.path, flags));
-  return std::make_unique<SingleFile>(std::move(settings), std::move(file), resolved,
+  return std::make_unique<SingleFile>(std::move(settings), std::move(file), files, resolved,
                                       !std::filesystem::exists(found));
 }
 

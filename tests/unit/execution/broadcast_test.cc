@@ -80,5 +80,22 @@ TEST(Broadcast, KeepsThePaceOfTheFastestReader) {
   EXPECT_TRUE(absl::IsAborted(fast->Take().status()));
 }
 
+TEST(Broadcast, AReaderThatPushesBackIsNeverOverrun) {
+  const auto texts = std::make_shared<Texts>(/*quota=*/0);
+  const auto fast = texts->AddReader();
+  const auto stalled = texts->AddReader(/*pushes_back=*/true);
+  int published = 0;
+  for (; texts->is_wanted() && published < 100; ++published) {
+    texts->Publish(std::make_shared<std::string>(1 << 20, '.'));
+    ASSERT_NE(fast->Take().value(), nullptr);
+  }
+  ASSERT_LT(published, 100);
+  bool was_woken = false;
+  texts->SetProducer([&] { was_woken = true; });
+  ASSERT_NE(stalled->Take().value(), nullptr);
+  EXPECT_TRUE(was_woken && texts->is_wanted());
+  while (--published > 0) ASSERT_NE(stalled->Take().value(), nullptr);
+}
+
 }  // namespace
 }  // namespace nes
