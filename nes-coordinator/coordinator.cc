@@ -352,7 +352,7 @@ absl::Status Coordinator::ReportMissing(const std::set<std::string>& missing) co
 absl::StatusOr<QueryCatalog::Queries> Coordinator::AddPrepared(std::vector<PlannedQuery> plans) {
   for (int attempt = 1;; ++attempt) {
     NES_ASSIGN_OR_RETURN(QueryCatalog::Queries queries, queries_.Add(plans));
-    const absl::Status prepared = Prepare(NewAmong(queries));
+    absl::Status prepared = Prepare(NewAmong(queries));
     if (prepared.ok()) return queries;
     if (!absl::IsAborted(prepared) || attempt == kMostAttempts) return prepared;
     for (size_t index = 0; index < plans.size(); ++index)

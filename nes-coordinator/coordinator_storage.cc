@@ -101,7 +101,7 @@ absl::StatusOr<proto::Retirement> Coordinator::Retire(const proto::RetireRequest
     if (!losses.empty()) retirement.add_losses(std::move(losses));
   }
   if (!retirement.losses().empty()) return retirement;
-  const absl::Status known = CheckWorkerName(worker, View());
+  absl::Status known = CheckWorkerName(worker, View());
   std::vector<std::string> absent;
   for (const auto& [name, registration] : ListAbsentWorkers()) absent.push_back(name);
   if (known.ok()) return retirement;

@@ -28,8 +28,8 @@ std::vector<absl::Status> Mover::Move(const std::vector<Order>& orders) const {
     const ClusterView cluster = services_.view();
     Relocation relocation(services_);
     for (const auto& [query, revision] : orders) {
-      absl::StatusOr<PlannedQuery> next = Plan(*query, revision, cluster);
-      outcomes.push_back(next.ok() ? relocation.Add(query, *std::move(next)) : next.status());
+      const absl::StatusOr<PlannedQuery> next = Plan(*query, revision, cluster);
+      outcomes.push_back(next.ok() ? relocation.Add(query, *next) : next.status());
     }
     const absl::Status completed = relocation.AddCompanions();
     for (absl::Status& outcome : outcomes) outcome.Update(completed);

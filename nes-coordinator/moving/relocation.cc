@@ -37,6 +37,7 @@ absl::Status Relocation::AddCompanions() {
   }
   std::set<QueryId> seen;
   for (const Member& member : members_) seen.insert(member.query->id());
+  // NOLINTNEXTLINE(modernize-loop-convert): Prepare adds to the members.
   for (size_t next = 0; next < members_.size(); ++next) {
     for (const uint64_t stage : members_[next].query->StageIds()) {
       for (const std::shared_ptr<Query>& user : std::exchange(users[stage], {})) {

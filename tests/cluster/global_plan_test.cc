@@ -86,9 +86,9 @@ TEST_F(GlobalPlanTest, EqualRowsCrossALinkOnce) {
   const std::string rows = Count(0, 100'000);
   Send("a", rows);
   for (const char* query : {"one", "two", "three"}) EXPECT_TRUE(Finish(query) == Lines(rows));
-  const double each = cluster.StatusOf("two")["links"].elements().at(0)["bytes"].number();
+  const int64_t each = cluster.StatusOf("two")["links"].elements().at(0)["bytes"].number();
   EXPECT_GT(link.bytes(), each);
-  EXPECT_LT(link.bytes(), 1.1 * each);
+  EXPECT_LT(link.bytes(), each + (each / 10));
 }
 
 TEST_F(GlobalPlanTest, QueriesComeAndGoOnASharedLink) {

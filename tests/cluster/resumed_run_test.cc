@@ -111,13 +111,10 @@ TEST(ResumedRun, RefusesAnotherScriptOrAChangedInputAndKeepsItsData) {
   const std::string rows = "n\n1\n2\n3\n";
   folder.Write("in.csv", rows);
   folder.Write("out.csv", "n\n0\n");
-  const Arguments command = {"nebuli",
-                             "run",
-                             "--data-dir",
-                             "d",
-                             "-e",
-                             "SELECT * FROM File(file_path = 'in.csv', rows_per_second = 1) "
-                             "INTO File(file_path = 'out.csv', append = TRUE)"};
+  const std::string query =
+      "SELECT * FROM File(file_path = 'in.csv', rows_per_second = 1) "
+      "INTO File(file_path = 'out.csv', append = TRUE)";
+  const Arguments command = {"nebuli", "run", "--data-dir", "d", "-e", query};
   RunAndKill(folder, command, "out.csv", 5);
   EXPECT_THAT(
       RunToEnd(folder, {"nebuli", "run", "--data-dir", "d", "-e", "SELECT * FROM 'in.csv'"}).errors,
