@@ -1,9 +1,15 @@
 cmake_minimum_required(VERSION 3.25)
 
+file(STRINGS nes-common/version.h version REGEX "define NES_VERSION")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+
 # C is enabled because LLVM's CMake package probes with the C compiler.
-project(NebulaStream VERSION 0.1.0 LANGUAGES C CXX)
+project(NebulaStream VERSION ${version} LANGUAGES C CXX)
 
 option(NES_BUILD_TESTS "Build the tests and the microbenchmarks" ON)
+option(NES_KAFKA "Build the Kafka connector" ON)
+option(NES_POSTGRESQL "Build the PostgreSQL connector" ON)
+option(NES_ODBC "Build the ODBC connector" ON)
 option(NES_FUZZ "Instrument for libFuzzer, and build nes-fuzz" OFF)
 set(NES_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -23,6 +29,7 @@ add_subdirectory(nes-runtime)
 add_subdirectory(nes-operators)
 add_subdirectory(nes-compiler)
 add_subdirectory(nes-connectors)
+add_subdirectory(nes-plugin)
 add_subdirectory(nes-worker)
 add_subdirectory(nes-coordinator)
 add_subdirectory(nebuli)

@@ -1,6 +1,7 @@
 #include "nebuli/commands.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -27,6 +28,17 @@ using Submitted = proto::Submission::Query;
 
 constexpr std::chrono::seconds kAnswerTime(3);
 
+absl::StatusOr<proto::Submission> SubmitAndExplainDelay(const Client& client,
+                                                        const proto::Script& script) {
+  std::future<absl::StatusOr<proto::Submission>> answer =
+      std::async(std::launch::async, [&] { return client.Submit(script); });
+  if (isatty(STDERR_FILENO) != 0 && answer.wait_for(kAnswerTime) != std::future_status::ready)
+    Tell(
+        "Still starting. It may be waiting for a worker, a database, or the first rows of a live "
+        "source without a SCHEMA.");
+  return answer.get();
+}
+
 // Submits the script, and calls `use` with Ctrl-C set to stop its queries, unless they are to be
 // resumed.
 absl::Status WithSubmission(const Client& client, const proto::Script& script, bool is_resumable,
@@ -44,7 +56,7 @@ absl::Status WithSubmission(const Client& client, const proto::Script& script, b
     StopAll(client, NamesOfQueries(answer.get()));
     return true;
   });
-  const absl::StatusOr<proto::Submission> submission = client.Submit(script);
+  const absl::StatusOr<proto::Submission> submission = SubmitAndExplainDelay(client, script);
   promise.set_value(submission.value_or(proto::Submission()));
   NES_RETURN_IF_ERROR(submission.status());
   TellNotes(submission->notes());

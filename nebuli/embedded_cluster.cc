@@ -31,8 +31,8 @@ class RunningCluster final : public EmbeddedCluster {
 
   absl::Status Open() {
     if (!worker_settings_.data_dir.empty()) {
-      NES_ASSIGN_OR_RETURN(database_, Database::Open(worker_settings_.data_dir));
-      NES_ASSIGN_OR_RETURN(const Database::Contents contents, database_->Load());
+      NES_ASSIGN_OR_RETURN(database_, SqliteFile::Open(worker_settings_.data_dir));
+      NES_ASSIGN_OR_RETURN(const SqliteFile::Contents contents, database_->Load());
       if (!contents.run) RemoveWorkersData();
     }
     NES_ASSIGN_OR_RETURN(
@@ -70,7 +70,7 @@ class RunningCluster final : public EmbeddedCluster {
   const WorkerSettings worker_settings_;
   const std::unique_ptr<Network> network_ = MakeInProcessNetwork();
   CodeCache code_;
-  std::unique_ptr<Database> database_;
+  std::unique_ptr<SqliteFile> database_;
   std::unique_ptr<Coordinator> coordinator_;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::unique_ptr<Client> client_;

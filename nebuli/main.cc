@@ -14,6 +14,7 @@
 #include "nebuli/shell/shell.h"
 #include "nes-common/program/command_line.h"
 #include "nes-common/program/process.h"
+#include "nes-common/version.h"
 #include "nes-optimizer/placement/strategy.h"
 
 namespace nes {
@@ -112,6 +113,7 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
       .add_option("-s,--server", flags.server,
                   std::string("The coordinator. Default: ") + kDefaultCoordinator)
       ->type_name("HOST:PORT");
+  AddPluginFlag(program);
   DeclareRun(program, flags);
   DeclareDescribe(program, flags);
   AddScriptCommand(program, "submit", "Start a script's queries on the cluster", flags)

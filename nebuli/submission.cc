@@ -39,7 +39,7 @@ std::vector<Result> ResultsOf(const proto::Submission& submission) {
 
 absl::Status SeeThrough(const Client& client, const std::vector<Result>& results,
                         const std::vector<std::string>& queries, const std::stop_token& mute) {
-  const Progress progress(client, queries);
+  const ProgressLine progress(client, queries);
   NES_RETURN_IF_ERROR(PrintResults(client, results, mute));
   std::vector<std::string> failures;
   for (const std::string& query : queries) {

@@ -131,6 +131,14 @@ absl::StatusOr<std::string> CheckOption(const OptionDeclaration& option, absl::s
   return canonical;
 }
 
+std::vector<OptionDeclaration> JoinOptions(
+    std::initializer_list<std::vector<OptionDeclaration>> lists) {
+  std::vector<OptionDeclaration> options;
+  for (const std::vector<OptionDeclaration>& list : lists)
+    options.insert(options.end(), list.begin(), list.end());
+  return options;
+}
+
 absl::StatusOr<Options> Options::Make(const std::vector<OptionDeclaration>& declared,
                                       Values given) {
   Options options;

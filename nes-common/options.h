@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <map>
 #include <optional>
 #include <string>
@@ -43,6 +44,10 @@ struct OptionDeclaration {
 
 // Checks `value` against the declaration, and returns its canonical spelling.
 absl::StatusOr<std::string> CheckOption(const OptionDeclaration& option, absl::string_view value);
+
+// The lists, one after the other.
+std::vector<OptionDeclaration> JoinOptions(
+    std::initializer_list<std::vector<OptionDeclaration>> lists);
 
 // Option values by declared name, in their canonical spelling.
 class Options {

@@ -9,24 +9,26 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/string_view.h"
 
+#include "nes-common/program/plugins.h"
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
 
 namespace nes {
 
 // The process's entries of one kind. An Entry has a `name` and perhaps `aliases`, which are matched
-// in any case. Entries are added before main() starts, and never move; after that any thread may
-// read them.
+// in any case. Entries are added before main() starts or as a plugin is loaded, and never move;
+// after that any thread may read them.
 template <typename Entry>
 class Registry {
  public:
   static void Add(Entry entry) {
     const std::string key = absl::AsciiStrToUpper(entry.name);
-    NES_CHECK(Find(key) == nullptr);
+    if (Find(key) != nullptr) return RefuseTakenName(entry.name);
     const Entry& added = Entries().emplace(key, std::move(entry)).first->second;
+    NoteRegistration(&added);
     if constexpr (requires { added.aliases; }) {
       for (const std::string& alias : added.aliases) {
-        NES_CHECK(Find(alias) == nullptr);
+        if (Find(alias) != nullptr) return RefuseTakenName(alias);
         Aliases().emplace(absl::AsciiStrToUpper(alias), &added);
       }
     }

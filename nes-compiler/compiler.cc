@@ -174,8 +174,9 @@ std::string DescribeGeneratedCode(const Plan& fragment) {
       text += DescribeTransform("Condition of: " + origin, layout.pair, PairSteps(layout));
     }
     text += DescribeTransform("Pipeline after: " + origin, pipeline.input, pipeline.steps);
-    for (const auto& [unnest, steps] : pipeline.expansions) {
-      text += DescribeTransform("Steps after: " + DescribeOperator(unnest), unnest.schema(), steps);
+    for (const auto& [expansion, steps] : pipeline.expansions) {
+      text += DescribeTransform("Steps after: " + DescribeOperator(expansion), expansion.schema(),
+                                steps);
     }
   }
   return text;

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "nes-plan/analysis/conjunction.h"
+#include "nes-plan/analysis/expansion.h"
 
 namespace nes {
 namespace {
@@ -42,9 +42,9 @@ void Collect(const Plan& plan, size_t number, PipelinePlan rest,
   if (const auto* filter = plan.As<plan::Filter>()) {
     Prepend(*filter, rest);
     rest.counted_numbers.insert(rest.counted_numbers.begin(), number);
-  } else if (plan.As<plan::Unnest>() != nullptr) {
+  } else if (IsExpansion(plan)) {
     rest.expansions.insert(rest.expansions.begin(),
-                           {.unnest = plan, .steps = std::exchange(rest.steps, {})});
+                           {.expansion = plan, .steps = std::exchange(rest.steps, {})});
     rest.counted_numbers.insert(rest.counted_numbers.begin(), number);
   } else if (const auto* project = plan.As<plan::Project>()) {
     Prepend(MapProject(*project, plan.input().schema()), rest);
@@ -88,9 +88,13 @@ std::vector<Step> EventTimeSteps(const plan::Source& source) {
   return {MapProject(project, source.Output())};
 }
 
-std::vector<Step> PairSteps(const JoinLayout& layout) {
+std::vector<Step> PairSteps(const PairLayout& layout) {
   if (layout.rest.empty()) return {};
-  return {plan::Filter{Conjoin(layout.rest).value_or(layout.join.condition)}, Mapping()};
+  std::vector<Step> steps;
+  steps.reserve(layout.rest.size() + 1);
+  for (const Expression& condition : layout.rest) steps.emplace_back(plan::Filter{condition});
+  steps.emplace_back(Mapping());
+  return steps;
 }
 
 }  // namespace nes

@@ -13,9 +13,10 @@
 
 namespace nes {
 
-// An Unnest, and the steps from there to the next one or to the pipeline's end.
+// An Unnest, a Lookup or an Apply, and the steps from there to the next one or to the pipeline's
+// end.
 struct ExpansionPlan {
-  Plan unnest;
+  Plan expansion;
   std::vector<Step> steps;
 };
 
@@ -29,8 +30,8 @@ struct PipelinePlan {
   std::optional<size_t> target;
   size_t side = 0;  // Of the target.
   bool is_paced = false;
-  // Where the origin and each filter or Unnest stand in the fragment, counting an operator before
-  // its inputs.
+  // Where the origin and each filter or expansion stand in the fragment, counting an operator
+  // before its inputs.
   size_t origin_number = 0;
   std::vector<size_t> counted_numbers;
   bool is_shared = false;  // The origin runs elsewhere, with all its inputs.
@@ -49,6 +50,6 @@ std::vector<PipelinePlan> CutIntoPipelines(const Plan& fragment,
 std::vector<Step> EventTimeSteps(const plan::Source& source);
 
 // The steps that filter a join's pairs by what its keys do not cover. They yield no columns.
-std::vector<Step> PairSteps(const JoinLayout& layout);
+std::vector<Step> PairSteps(const PairLayout& layout);
 
 }  // namespace nes

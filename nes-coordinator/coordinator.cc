@@ -39,7 +39,7 @@ void AddRunning(const std::string& name, const PlannedQuery& query, ClusterView&
   });
 }
 
-proto::Command::Welcome MakeWelcome(const Database* database) {
+proto::Command::Welcome MakeWelcome(const SqliteFile* database) {
   proto::Command::Welcome welcome;
   welcome.set_identity(database != nullptr ? database->identity() : MakeUniqueNumber());
   welcome.set_is_durable(database != nullptr);
@@ -73,6 +73,17 @@ std::string DescribeReplacement(const PlannedQuery& old) {
 // To a client, Unavailable means that the coordinator itself cannot be reached.
 absl::Status ForClient(const absl::Status& status) {
   return absl::IsUnavailable(status) ? absl::FailedPreconditionError(status.message()) : status;
+}
+
+// For a script that has been submitted before. Rows with a key only replace themselves.
+void LeaveOutDoublingInserts(PlannedScript& planned) {
+  const auto doubles = [](const PlannedChange& one) {
+    return !one.change.rows.empty() && !one.change.sink.options.Has(kTableKey);
+  };
+  if (std::erase_if(planned.changes, doubles) > 0)
+    planned.notes.emplace_back(
+        "Since its queries are running, the script's INSERTs into tables without a key were left "
+        "out.");
 }
 
 }  // namespace
@@ -146,6 +157,10 @@ absl::StatusOr<proto::Submission> Coordinator::Execute(const proto::Script& scri
   proto::Submission submission;
   RequestRunner requests(planned.requests, submission);
   requests.BeforeDeployment(queries_);
+  if (!planned.queries.empty() &&
+      std::ranges::all_of(planned.queries, std::bind_front(&Coordinator::IsRunningAlready, this)))
+    LeaveOutDoublingInserts(planned);
+  NES_RETURN_IF_ERROR(ChangeTables(planned, /*after_queries=*/false));
   QueryCatalog::Queries running = queries_.Listed();
   NES_ASSIGN_OR_RETURN(const auto queries, AddPrepared(std::move(planned.queries)));
   for (const std::string& note : planned.notes) submission.add_notes(note);
@@ -172,10 +187,25 @@ absl::StatusOr<proto::Submission> Coordinator::Execute(const proto::Script& scri
   for (const std::shared_ptr<Query>& query : added) query->Start();
   SourceChanges::Carry(round, running);
   requests.AfterDeployment(queries);
+  const absl::Status changed = ChangeTables(planned, /*after_queries=*/true);
+
   const std::scoped_lock lock(catalog_mutex_);
   if (!settings_.launch_worker && catalog_.workers != planned.catalog.workers) survey_.NoteChange();
   catalog_ = std::move(planned.catalog);
+  NES_RETURN_IF_ERROR(
+      WithContext(changed, "The script's queries have started, but then it failed"));
   return submission;
+}
+
+// No error is Unavailable, since another attempt would insert some rows again.
+absl::Status Coordinator::ChangeTables(const PlannedScript& planned, bool after_queries) {
+  for (const auto& [worker, change, follows_queries] : planned.changes) {
+    if (follows_queries != after_queries) continue;
+    const absl::Status changed = inspections_.Change(worker, change);
+    // Emptying only frees room, since nothing can name those rows any more.
+    if (!change.rows.empty()) NES_RETURN_IF_ERROR(ForClient(changed));
+  }
+  return absl::OkStatus();
 }
 
 // Only now that the new ones are ready and stored, so that a refusal leaves the old ones running.
@@ -226,7 +256,8 @@ proto::Topology Coordinator::GetTopology() const {
   for (const auto& [name, known] : ListAbsentWorkers()) {
     cluster.catalog.workers.try_emplace(
         name,
-        WorkerDescription{known.tier(), {known.downstream().begin(), known.downstream().end()}});
+        WorkerDescription{.tier = known.tier(),
+                          .downstream = {known.downstream().begin(), known.downstream().end()}});
   }
   return ReportTopology(cluster);
 }
@@ -269,7 +300,12 @@ absl::Status Coordinator::WithPlan(const proto::Script& script, Purpose purpose,
       if (purpose == Purpose::kRun)
         std::erase_if(fresh, std::bind_front(&Coordinator::IsRunningAlready, this));
       // By the view that the plan was made from: a worker that came since may change the routes.
-      NES_RETURN_IF_ERROR(Provide(MissingWorkers(fresh, cluster.connected)));
+      std::set<std::string> missing = MissingWorkers(fresh, cluster.connected);
+      for (const PlannedChange& change : planned.changes) {
+        if (!change.change.rows.empty() && !cluster.connected.contains(change.worker))
+          missing.insert(change.worker);
+      }
+      NES_RETURN_IF_ERROR(Provide(missing));
     }
     return use(std::move(planned));
   };

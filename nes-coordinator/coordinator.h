@@ -35,7 +35,7 @@ struct CoordinatorSettings {
   OverloadPolicy overload;
   // Null, or it must outlive the coordinator. With `launch_worker` it holds one script, whose
   // queries go on when that is submitted again.
-  Database* database = nullptr;
+  SqliteFile* database = nullptr;
   // If set, no worker is expected to come by itself. This starts each one that a query needs.
   std::function<absl::Status(const std::string& name, const Address& coordinator)> launch_worker;
 };
@@ -77,6 +77,7 @@ class Coordinator {
                                             SourceChanges::Round& round);
   void Replace(const QueryCatalog::Queries& added, proto::Submission& submission);
   absl::StatusOr<std::string> Describe(const PlannedQuery& plan, bool with_mlir);
+  absl::Status ChangeTables(const PlannedScript& planned, bool after_queries);
   absl::StatusOr<Inspection> Inspect(const std::string& worker, const InspectionRequest& request);
   absl::Status Provide(const std::set<std::string>& missing);
   absl::Status Launch(const std::set<std::string>& missing);
@@ -112,7 +113,7 @@ class Coordinator {
   std::mutex submission_mutex_;
   mutable std::mutex catalog_mutex_;
   Catalog catalog_;
-  std::optional<Database::Run> interrupted_run_;
+  std::optional<SqliteFile::Run> interrupted_run_;
   StageCatalog stages_;
   Mover mover_;
   Drains drains_{mover_};

@@ -23,7 +23,7 @@ bool IsSameScript(const proto::Script& one, const proto::Script& other) {
 
 absl::Status Coordinator::Restore() {
   if (settings_.database == nullptr) return absl::OkStatus();
-  NES_ASSIGN_OR_RETURN(Database::Contents contents, settings_.database->Load());
+  NES_ASSIGN_OR_RETURN(SqliteFile::Contents contents, settings_.database->Load());
   const bool is_used = !contents.queries.empty() || contents.catalog.ByteSizeLong() > 0;
   if (is_used && contents.run.has_value() != static_cast<bool>(settings_.launch_worker)) {
     return InvalidInput("The data directory belongs to %s. Choose another.",
@@ -32,14 +32,14 @@ absl::Status Coordinator::Restore() {
   absl::StatusOr<Catalog> catalog = FromProto(contents.catalog);
   NES_RETURN_IF_ERROR(WithContext(catalog.status(), "The stored definitions"));
   catalog_ = *std::move(catalog);
-  for (const Database::QueryRow& row : contents.queries)
+  for (const SqliteFile::QueryRow& row : contents.queries)
     NES_RETURN_IF_ERROR(queries_.Restore(row, *settings_.database));
   interrupted_run_ = std::move(contents.run);
   return absl::OkStatus();
 }
 
 absl::StatusOr<proto::Submission> Coordinator::ResumeRun(const proto::Script& script) {
-  const Database::Run run = interrupted_run_.value_or(Database::Run());
+  const SqliteFile::Run run = interrupted_run_.value_or(SqliteFile::Run());
   if (!IsSameScript(script, run.script)) {
     return InvalidInput(
         "The data directory holds an interrupted run of another script, or with another "
@@ -61,7 +61,7 @@ absl::Status Coordinator::Store(const proto::Script& script, const Catalog& cata
                                 const QueryCatalog::Queries& queries,
                                 const proto::Submission& submission) const {
   if (settings_.database == nullptr) return absl::OkStatus();
-  Database::Contents contents{.catalog = ToProto(catalog)};
+  SqliteFile::Contents contents{.catalog = ToProto(catalog)};
   if (settings_.launch_worker) {
     if (std::ranges::none_of(queries, &Query::is_durable)) return absl::OkStatus();
     contents.run = {script, submission};

@@ -3,9 +3,11 @@
 #include <chrono>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 
 #include "nes-common/status.h"
+#include "nes-plan/proto/expression_proto.h"
 #include "nes-plan/proto/source_proto.h"
 #include "nes-rpc/control_protocol.h"
 
@@ -23,14 +25,40 @@ absl::Status Lost(const std::string& worker) {
 
 absl::StatusOr<Inspection> InspectionDesk::Ask(const std::string& worker,
                                                const InspectionRequest& request) {
+  const auto write = [&](uint64_t number) {
+    proto::Command command;
+    command.mutable_inspect()->set_number(number);
+    *command.mutable_inspect()->mutable_request() = ToProto(request);
+    return command;
+  };
+  NES_ASSIGN_OR_RETURN(const proto::Inspection answer, Put(worker, write));
+  NES_ASSIGN_OR_RETURN(Inspection inspection, FromProto(answer));
+  inspection.worker = worker;
+  return inspection;
+}
+
+absl::Status InspectionDesk::Change(const std::string& worker, const sql::TableChange& change) {
+  const auto write = [&](uint64_t number) {
+    proto::Command command;
+    proto::Command::ChangeTable& order = *command.mutable_change_table();
+    order.set_number(number);
+    order.set_name(change.table);
+    *order.mutable_sink() = ToProto(change.sink);
+    *order.mutable_schema() = ToProto(change.schema);
+    order.set_rows(change.rows);
+    return command;
+  };
+  return WithContext(Put(worker, write).status(),
+                     absl::StrCat("Cannot change the table `", change.table, "`"));
+}
+
+absl::StatusOr<proto::Inspection> InspectionDesk::Put(
+    const std::string& worker, absl::FunctionRef<proto::Command(uint64_t)> write) {
   std::unique_lock lock(mutex_);
   const uint64_t number = ++last_number_;
   Question& question = questions_[number] = {.worker = worker};
   lock.unlock();
-  proto::Command command;
-  command.mutable_inspect()->set_number(number);
-  *command.mutable_inspect()->mutable_request() = ToProto(request);
-  const bool is_sent = workers_.Send(worker, std::move(command));
+  const bool is_sent = workers_.Send(worker, write(number));
   lock.lock();
   if (!is_sent) question.answer = Lost(worker);
   changed_.wait_for(lock, kAnswerTime, [&] { return question.answer || is_closed_; });
@@ -39,12 +67,9 @@ absl::StatusOr<Inspection> InspectionDesk::Ask(const std::string& worker,
 
   if (!answer) {
     return absl::DeadlineExceededError(
-        absl::StrFormat("Worker `%s` has not described the source in time. Try again.", worker));
+        absl::StrFormat("Worker `%s` has not answered in time. Try again.", worker));
   }
-  NES_RETURN_IF_ERROR(answer->status());
-  NES_ASSIGN_OR_RETURN(Inspection inspection, FromProto(**answer));
-  inspection.worker = worker;
-  return inspection;
+  return *answer;
 }
 
 void InspectionDesk::OnAnswer(const std::string& worker, const proto::Inspected& answer) {

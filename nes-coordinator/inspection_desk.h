@@ -7,20 +7,25 @@
 #include <optional>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 
 #include "nes-coordinator/worker_registry.h"
 #include "nes-plan/inspector.h"
+#include "nes-sql/tables/insert_binder.h"
 
 namespace nes {
 
-// Puts the planner's questions to workers, and waits for their answers. Safe for concurrent use.
+// Puts the planner's questions and changes of tables to workers, and waits for their answers. Safe
+// for concurrent use.
 class InspectionDesk {
  public:
   // `workers` must outlive the desk.
   explicit InspectionDesk(WorkerRegistry& workers) : workers_(workers) {}
 
   absl::StatusOr<Inspection> Ask(const std::string& worker, const InspectionRequest& request);
+
+  absl::Status Change(const std::string& worker, const sql::TableChange& change);
 
   void OnAnswer(const std::string& worker, const proto::Inspected& answer);
   void OnWorkerLost(const std::string& worker);
@@ -33,6 +38,10 @@ class InspectionDesk {
     std::string worker;
     std::optional<absl::StatusOr<proto::Inspection>> answer;
   };
+
+  // `write` makes the command, which has that number.
+  absl::StatusOr<proto::Inspection> Put(const std::string& worker,
+                                        absl::FunctionRef<proto::Command(uint64_t)> write);
 
   WorkerRegistry& workers_;
   std::mutex mutex_;

@@ -10,6 +10,7 @@
 #include "nes-common/program/command_line.h"
 #include "nes-common/program/process.h"
 #include "nes-common/suggestion.h"
+#include "nes-common/version.h"
 #include "nes-coordinator/coordinator.h"
 
 namespace nes {
@@ -60,6 +61,7 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
       ->type_name("HOST:PORT");
   program.add_option("--data-dir", flags.data_dir, "Where it keeps its definitions and queries")
       ->type_name("DIR");
+  AddPluginFlag(program);
   AddConfigFlag(program);
 }
 
@@ -69,9 +71,9 @@ absl::Status Serve(const Flags& flags) {
   if (flags.overload_seconds) settings.overload.duration = absl::Seconds(*flags.overload_seconds);
   NES_ASSIGN_OR_RETURN(settings.listen, Address::Parse(flags.listen));
   if (!flags.http.empty()) spdlog::warn("--http has no effect in this version: nothing is served.");
-  std::unique_ptr<Database> database;
+  std::unique_ptr<SqliteFile> database;
   if (!flags.data_dir.empty()) {
-    NES_ASSIGN_OR_RETURN(database, Database::Open(flags.data_dir));
+    NES_ASSIGN_OR_RETURN(database, SqliteFile::Open(flags.data_dir));
     settings.database = database.get();
   }
   const std::unique_ptr<Network> network = MakeTcpNetwork();

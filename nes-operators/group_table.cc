@@ -8,9 +8,9 @@
 #include <type_traits>
 #include <utility>
 
+#include "nes-common/data/key_hash.h"
 #include "nes-common/data/type_dispatch.h"
 #include "nes-common/status.h"
-#include "nes-operators/key_hash.h"
 
 namespace nes {
 namespace {

@@ -107,7 +107,7 @@ class Limit final : public Operator {
     const size_t begin = std::max(limit_.first, before) - before;
     const size_t end = std::min<uint64_t>(rows->size(), limit_.end - before);
     if (begin < end) shares_.push_back({.rows = std::move(rows), .begin = begin, .end = end});
-    counted_ += end;
+    counted_ = limit_.ends_after_any && begin < end ? limit_.end : before + end;
   }
 
   const plan::Limit limit_;

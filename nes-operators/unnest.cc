@@ -84,7 +84,7 @@ class Unnester final : public Expander {
 
 }  // namespace
 
-std::unique_ptr<const Expander> MakeUnnest(const Unnest& unnest, const Schema& input) {
+std::unique_ptr<Expander> MakeUnnest(const Unnest& unnest, const Schema& input) {
   return std::make_unique<Unnester>(unnest.Output(input));
 }
 

@@ -7,6 +7,6 @@
 
 namespace nes {
 
-std::unique_ptr<const Expander> MakeUnnest(const plan::Unnest& unnest, const Schema& input);
+std::unique_ptr<Expander> MakeUnnest(const plan::Unnest& unnest, const Schema& input);
 
 }  // namespace nes

@@ -11,11 +11,16 @@
 namespace nes {
 namespace {
 
+// A lookup runs where its table is read.
 Plan HostSources(const Plan& plan, const std::string& default_worker) {
   if (plan.inputs().empty()) return plan.worker().empty() ? plan.On(default_worker) : plan;
   std::vector<Plan> inputs = plan.inputs();
   for (Plan& input : inputs) input = HostSources(input, default_worker);
-  return plan.WithInputs(std::move(inputs));
+  const Plan hosted = plan.WithInputs(std::move(inputs));
+  const auto* lookup = plan.As<plan::Lookup>();
+  if (lookup == nullptr) return hosted;
+  const std::string host = lookup->table.source.connector.host();
+  return hosted.On(host.empty() ? default_worker : host);
 }
 
 // A source or sink may have been defined on a worker that has left since.
@@ -32,7 +37,7 @@ absl::Status CheckSources(const Plan& plan, const Topology& topology, const Rout
                           WorkerIndex sink) {
   for (const Plan& input : plan.inputs())
     NES_RETURN_IF_ERROR(CheckSources(input, topology, router, sink));
-  if (!plan.inputs().empty()) return absl::OkStatus();
+  if (!plan.inputs().empty() && plan.As<plan::Lookup>() == nullptr) return absl::OkStatus();
   NES_RETURN_IF_ERROR(CheckHost(plan.worker(), topology));
   if (router.To(sink).StartAt(router.IndexOf(plan.worker()))) return absl::OkStatus();
   return InvalidInput(
@@ -61,6 +66,11 @@ absl::StatusOr<Forecast> Check(const Plan& placed, const Router& router,
   for (size_t step = 0; step < pieces.graph.size(); ++step) {
     const std::string& name = pieces.plans[step].worker();
     const WorkerIndex worker = router.IndexOf(name);
+    if (const std::optional<std::string> plugin = allocation.FindMissingPlugin(worker)) {
+      return absl::FailedPreconditionError(absl::StrFormat(
+          "\"%s\" needs the plugin `%s`, which worker `%s` lacks. Start that with --plugin.",
+          pieces.graph[step].name, *plugin, name));
+    }
     if (const auto shortage = allocation.FindShortage(worker, request.strategy.limits)) {
       return absl::ResourceExhaustedError(absl::StrFormat(
           "The placement `%s` finds no room for \"%s\": %s. Raise that, stop a query, or choose "

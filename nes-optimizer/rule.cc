@@ -27,7 +27,10 @@ Plan Sweep(const Plan& plan, const std::vector<const Rule*>& rules, bool& change
 Plan ApplyRules(const Plan& plan) {
   const std::vector<const Rule*> rules = Registry<Rule>::All();
   Plan result = plan;
-  for (bool changed = true; changed;) {
+  // Far more than any plan needs, but a plugin's rule might undo another for ever.
+  constexpr int kMostSweeps = 5000;
+  bool changed = true;
+  for (int sweep = 0; changed && sweep < kMostSweeps; ++sweep) {
     changed = false;
     result = Sweep(result, rules, changed);
   }

@@ -1,1 +1,1 @@
-nes_library(plan PUBLIC nes::common nes::functions nes::grpc)
+nes_library(plan REGISTERS PUBLIC nes::common nes::functions nes::grpc)

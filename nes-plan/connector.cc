@@ -1,10 +1,13 @@
 #include "nes-plan/connector.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 
 #include "nes-common/registry.h"
@@ -108,6 +111,19 @@ OptionDeclaration PollIntervalOption(std::string summary) {
           .check = check};
 }
 
+OptionDeclaration TableRefreshOption() {
+  const auto check = [](absl::string_view value) {
+    if (ParseDuration(value).value() >= absl::Milliseconds(10)) return absl::OkStatus();
+    return InvalidInput("`refresh` must be at least '10 MS'.");
+  };
+  return {.name = "refresh",
+          .kind = OptionKind::kDuration,
+          .default_value = "10 SEC",
+          .summary =
+              "How long a join keeps the table's rows before it reads them again, or 'unbounded'.",
+          .check = check};
+}
+
 std::vector<OptionDeclaration> CommonOptions(Direction direction) {
   std::vector<OptionDeclaration> options = {
       {.name = "host",
@@ -154,10 +170,32 @@ std::vector<OptionDeclaration> CommonOptions(Direction direction) {
 std::vector<OptionDeclaration> AllOptions(Direction direction, const Declaration& connector,
                                           const Declaration& format) {
   std::vector<OptionDeclaration> options = connector.options;
-  for (const auto& more : {CommonOptions(direction), format.options}) {
-    options.insert(options.end(), more.begin(), more.end());
+  for (OptionDeclaration& common : CommonOptions(direction)) {
+    if (!connector.hides_format || common.name != "format") options.push_back(std::move(common));
   }
+  if (!connector.hides_format)
+    options.insert(options.end(), format.options.begin(), format.options.end());
   return options;
+}
+
+absl::StatusOr<size_t> FindNamedColumn(absl::string_view name, const Schema& schema) {
+  const std::vector<Name> names = NamesOf(schema);
+  const std::vector<size_t> matches = MatchName({std::string(name), /*quoted=*/true}, names);
+  if (!matches.empty()) return matches.front();
+  return InvalidInput("There is no column %s.%s", Excerpt(name), Suggest(name, Spellings(names)));
+}
+
+absl::StatusOr<std::vector<size_t>> FindListedColumns(const Options& options,
+                                                      const std::string& option,
+                                                      const Schema& schema) {
+  std::vector<size_t> columns;
+  if (!options.Has(option)) return columns;
+  for (const absl::string_view name : absl::StrSplit(options.GetText(option), ',')) {
+    const absl::StatusOr<size_t> column = FindNamedColumn(absl::StripAsciiWhitespace(name), schema);
+    NES_RETURN_IF_ERROR(WithContext(column.status(), absl::StrCat("For `", option, "`")));
+    columns.push_back(*column);
+  }
+  return columns;
 }
 
 absl::StatusOr<Connector> Connector::Make(Direction direction, absl::string_view type,
@@ -168,8 +206,12 @@ absl::StatusOr<Connector> Connector::Make(Direction direction, absl::string_view
   const std::string path = given.contains("file_path") ? given["file_path"] : "";
   NES_ASSIGN_OR_RETURN(const Declaration* format, ChooseFormat(direction, format_name, path));
   given["format"] = format->name;
+  Declaration unveiled = *connector;
+  unveiled.hides_format = false;
   NES_ASSIGN_OR_RETURN(Options options,
-                       Options::Make(AllOptions(direction, *connector, *format), std::move(given)));
+                       Options::Make(AllOptions(direction, unveiled, *format), std::move(given)));
+  if (connector->framing == Framing::kMessages && options.Has("encoding"))
+    return InvalidInput("Messages are read as UTF-8, so leave out `encoding`.");
   for (const Declaration* part : {connector, format}) {
     if (part->check_options != nullptr) NES_RETURN_IF_ERROR(part->check_options(options));
   }
@@ -183,7 +225,7 @@ Options::Values Connector::Identity(bool and_format) const {
       if (options.Has(option.name)) identity[option.name] = options.GetText(option.name);
     }
   };
-  add(*GetConnector(Direction::kSource, type).value());
+  add(declaration());
   if (identity.contains(kPollInterval)) identity[kPollInterval].clear();
   if (and_format) {
     identity["format"] = format();
@@ -198,14 +240,46 @@ bool Connector::HasParts() const {
          declaration->has_parts(options);
 }
 
-absl::Status Connector::CheckColumns(const Schema& schema) const {
-  const std::array<const Declaration*, 2> parts = {Registry<SourceType>::Find(type),
-                                                   Registry<InputFormatType>::Find(format())};
-  for (const Declaration* part : parts) {
-    if (part == nullptr || part->check_columns == nullptr) continue;
-    NES_RETURN_IF_ERROR(part->check_columns(options, schema));
+const Declaration& Connector::declaration() const {
+  return *GetConnector(Direction::kSource, type).value();
+}
+
+std::vector<std::string> Connector::AttributeNames() const {
+  const auto list = declaration().attribute_columns;
+  return list == nullptr ? std::vector<std::string>() : list(options);
+}
+
+absl::StatusOr<std::vector<size_t>> Connector::FindAttributeColumns(const Schema& schema) const {
+  std::vector<size_t> columns;
+  for (const std::string& name : AttributeNames()) {
+    const absl::StatusOr<size_t> column = FindNamedColumn(name, schema);
+    NES_RETURN_IF_ERROR(WithContext(column.status(), absl::StrCat("For the ", type, " source")));
+    if (std::ranges::count(columns, *column) > 0)
+      return InvalidInput("The options fill `%s` twice. Name another column.", name);
+    if (schema[*column].type > Type::kText)
+      return InvalidInput("`%s` is filled with plain values. Declare it as TEXT.", name);
+    columns.push_back(*column);
   }
-  return absl::OkStatus();
+  if (columns.size() < schema.size()) return columns;
+  return InvalidInput("No column is left for what the messages say. Declare one.");
+}
+
+absl::StatusOr<Connector> Connector::With(Direction direction, Options::Values changed) const {
+  changed.insert(options.values().begin(), options.values().end());
+  return Make(direction, type, std::move(changed));
+}
+
+absl::Status Connector::CheckColumns(const Schema& schema) const {
+  NES_RETURN_IF_ERROR(FindListedColumns(options, kDeduplicateBy, schema).status());
+  if (const auto check = declaration().check_columns) NES_RETURN_IF_ERROR(check(options, schema));
+
+  NES_ASSIGN_OR_RETURN(const std::vector<size_t> attributes, FindAttributeColumns(schema));
+  Schema formatted;
+  for (size_t column = 0; column < schema.size(); ++column) {
+    if (std::ranges::count(attributes, column) == 0) formatted.push_back(schema[column]);
+  }
+  const auto check = Registry<InputFormatType>::Find(format())->check_columns;
+  return check == nullptr ? absl::OkStatus() : check(options, formatted);
 }
 
 }  // namespace nes

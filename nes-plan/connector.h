@@ -17,6 +17,13 @@ namespace nes {
 
 enum class Direction : uint8_t { kSource, kSink };
 
+// How a source's bytes are divided.
+enum class Framing : uint8_t {
+  kStream,     // Not at all: they are cut anywhere.
+  kDocuments,  // Into streams that have nothing to do with each other, such as requests.
+  kMessages,   // As nes-runtime/message.h has it. Each block has whole ones.
+};
+
 // Of a connector, which moves bytes, or of a format, which gives them meaning.
 struct Declaration {
   std::string name;
@@ -27,6 +34,15 @@ struct Declaration {
   bool is_always_shared = false;  // For a source; its registration fills this in.
   // For a connector: common options and format options that can have only this value with it.
   Options::Values fixed_options;
+  // For a connector with a fixed format: that is its own affair, and scripts cannot set its
+  // options.
+  bool hides_format = false;
+
+  Framing framing = Framing::kStream;
+
+  // For a source of messages: the columns that their attributes fill, in order.
+  std::vector<std::string> (*attribute_columns)(const Options& options) = nullptr;
+
   // For a source: whether it may have several parts, which only its worker can list.
   bool (*has_parts)(const Options& options) = nullptr;
   // Whether the options, each of which is valid, go together.
@@ -60,10 +76,36 @@ OptionDeclaration HintOption(std::string name, OptionKind kind);
 inline constexpr const char* kPollInterval = "poll_interval";
 OptionDeclaration PollIntervalOption(std::string summary);
 
+// A shared source of messages with this option leaves out those that repeat the values of these
+// columns.
+inline constexpr const char* kDeduplicateBy = "deduplicate_by";
+
+// A source with these options is a table with a stream of its inserts, and the sink of the same
+// name writes to it. docs/tables.md tells what each means.
+inline constexpr const char* kTableName = "table";
+inline constexpr const char* kTableRows = "rows";
+inline constexpr const char* kTableKey = "key";
+inline constexpr const char* kCursorColumn = "cursor_column";
+inline constexpr const char* kAfterCursor = "after";
+
+// The type of a table that names none.
+inline constexpr const char* kMemoryConnector = "Memory";
+
+// The one option that a table has beside those of its source and its sink.
+OptionDeclaration TableRefreshOption();
+
+// The position of the column that an option names.
+absl::StatusOr<size_t> FindNamedColumn(absl::string_view name, const Schema& schema);
+
+// The same for an option that lists columns with commas. Empty if it is not given.
+absl::StatusOr<std::vector<size_t>> FindListedColumns(const Options& options,
+                                                      const std::string& option,
+                                                      const Schema& schema);
+
 // The options that every source, or every sink, takes.
 std::vector<OptionDeclaration> CommonOptions(Direction direction);
 
-// The common options, the connector's and the format's.
+// The common options, the connector's and, unless it hides that, the format's.
 std::vector<OptionDeclaration> AllOptions(Direction direction, const Declaration& connector,
                                           const Declaration& format);
 
@@ -77,6 +119,16 @@ struct Connector {
 
   // See Declaration::has_parts.
   bool HasParts() const;
+
+  // REQUIRES: it is a source.
+  const Declaration& declaration() const;
+
+  // See Declaration::attribute_columns.
+  std::vector<std::string> AttributeNames() const;
+  absl::StatusOr<std::vector<size_t>> FindAttributeColumns(const Schema& schema) const;
+
+  // The same with further options, or other values for them.
+  absl::StatusOr<Connector> With(Direction direction, Options::Values changed) const;
 
   // Whether a source can fill the columns of `schema`.
   absl::Status CheckColumns(const Schema& schema) const;

@@ -91,6 +91,8 @@ Schema OutputOf(const PlanOperator& operation, const std::vector<Plan>& inputs) 
           },
           [&](const plan::Lookback& lookback) { return lookback.Output(inputs[0].schema()); },
           [&](const plan::Unnest& unnest) { return unnest.Output(inputs[0].schema()); },
+          [&](const plan::Lookup& lookup) { return lookup.Output(inputs[0].schema()); },
+          [&](const plan::Apply& apply) { return apply.Output(inputs[0].schema()); },
           [&](const auto&) { return inputs[0].schema(); },
       },
       operation);

@@ -18,8 +18,10 @@
 #include "nes-plan/connector.h"
 #include "nes-plan/expression.h"
 #include "nes-plan/operators/aggregate.h"
+#include "nes-plan/operators/apply.h"
 #include "nes-plan/operators/join.h"
 #include "nes-plan/operators/lookback.h"
+#include "nes-plan/operators/lookup.h"
 #include "nes-plan/operators/order.h"
 #include "nes-plan/operators/source.h"
 #include "nes-plan/operators/unnest.h"
@@ -85,9 +87,9 @@ struct Receive {
 }  // namespace plan
 
 using PlanOperator =
-    std::variant<plan::Source, plan::Filter, plan::Project, plan::Unnest, plan::Union,
-                 plan::Aggregate, plan::Join, plan::Lookback, plan::Sort, plan::Limit, plan::Sink,
-                 plan::Share, plan::Send, plan::Receive>;
+    std::variant<plan::Source, plan::Filter, plan::Project, plan::Unnest, plan::Lookup, plan::Apply,
+                 plan::Union, plan::Aggregate, plan::Join, plan::Lookback, plan::Sort, plan::Limit,
+                 plan::Sink, plan::Share, plan::Send, plan::Receive>;
 
 // An operator and the plans of its inputs. Immutable, cheap to copy, and always well-typed.
 class Plan {

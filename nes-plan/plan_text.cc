@@ -14,17 +14,19 @@
 namespace nes {
 namespace {
 
-std::string Describe(const Connector& connector) {
+std::string Describe(Direction direction, const Connector& connector) {
   std::string text = connector.type;
-  if (connector.options.Has("file_path")) {
-    absl::StrAppend(&text, " '", connector.options.GetText("file_path"), "'");
+  for (const char* subject : {"file_path", "topic", kTableName}) {
+    if (connector.options.Has(subject))
+      absl::StrAppend(&text, " '", connector.options.GetText(subject), "'");
   }
+  if (GetConnector(direction, connector.type).value()->hides_format) return text;
   return absl::StrCat(text, " as ", connector.format());
 }
 
 std::string Describe(const plan::Source& source) {
-  std::string text =
-      absl::StrCat("Source ", Describe(source.connector), " (", ListNames(source.schema), ")");
+  std::string text = absl::StrCat("Source ", Describe(Direction::kSource, source.connector), " (",
+                                  ListNames(source.schema), ")");
   if (source.event_time) {
     absl::StrAppend(&text, ", time = ", source.event_time->time.ToString(source.Output()));
   }
@@ -117,6 +119,19 @@ std::string Describe(const plan::Join& join, const Schema& left, const Schema& r
                       join.condition.ToString(NameApart(left, right)), " ", Describe(join.window));
 }
 
+std::string Describe(const plan::Lookup& lookup, const Schema& input) {
+  Schema table = lookup.table.source.schema;
+  for (Column& column : table) column.name.spelling.insert(0, lookup.table.name + ".");
+  return absl::StrCat(lookup.keeps_unmatched ? "Left look up in " : "Look up in ",
+                      lookup.table.name, " on ",
+                      lookup.condition.ToString(plan::Join::PairSchema(table, input)));
+}
+
+std::string Describe(const plan::Apply& apply, Schema input) {
+  input.resize(apply.function->parameters.size());
+  return absl::StrCat(apply.function->name, "(", ListNames(input), ")");
+}
+
 std::string Describe(const plan::Lookback& lookback, const Schema& input) {
   std::vector<std::string> calls;
   calls.reserve(lookback.calls.size());
@@ -129,6 +144,7 @@ std::string Describe(const plan::Lookback& lookback, const Schema& input) {
 }
 
 std::string Describe(const plan::Limit& limit) {
+  if (limit.ends_after_any) return "the first rows that come";
   return absl::StrCat(
       limit.end == UINT64_MAX ? "all rows" : CountOf(limit.end - limit.first, "row"),
       limit.first > 0 ? absl::StrCat(" after the first ", limit.first) : "");
@@ -175,6 +191,8 @@ std::string DescribeOperator(const Plan& plan) {
           },
           [&](const plan::Project& project) { return Describe(project, plan.input().schema()); },
           [&](const plan::Unnest& unnest) { return Describe(unnest, plan.input().schema()); },
+          [&](const plan::Lookup& lookup) { return Describe(lookup, plan.input().schema()); },
+          [&](const plan::Apply& apply) { return Describe(apply, plan.input().schema()); },
           [](const plan::Union&) { return std::string("Union"); },
           [](const Aggregate& aggregate) { return Describe(aggregate); },
           [&](const plan::Join& join) {
@@ -183,7 +201,9 @@ std::string DescribeOperator(const Plan& plan) {
           [&](const plan::Lookback& lookback) { return Describe(lookback, plan.schema()); },
           [&](const plan::Sort& sort) { return Describe(sort, plan.schema()); },
           [](const plan::Limit& limit) { return "Limit to " + Describe(limit); },
-          [](const plan::Sink& sink) { return absl::StrCat("Sink ", Describe(sink.connector)); },
+          [](const plan::Sink& sink) {
+            return absl::StrCat("Sink ", Describe(Direction::kSink, sink.connector));
+          },
           [&](const plan::Share& share) {
             return "Share" + DescribeShareKeys(share.key_columns, plan.schema());
           },

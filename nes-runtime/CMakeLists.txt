@@ -1,1 +1,1 @@
-nes_library(runtime PUBLIC nes::plan Boost::headers PRIVATE ZLIB::ZLIB)
+nes_library(runtime REGISTERS PUBLIC nes::plan Boost::headers PRIVATE ZLIB::ZLIB)

@@ -24,8 +24,14 @@ class IoPool {
   // started on demand.
   void RunBlocking(std::function<void()> action);
 
+  // On a thread of its own, for work that waits for as long as its peer likes. The pool waits for
+  // it at its end, so its owner must have made it stop.
+  void RunAside(std::function<void()> action);
+
  private:
   struct State;
+
+  std::function<void()> CountAsWork(std::function<void()> action);
 
   std::unique_ptr<State> state_;
 };

@@ -12,6 +12,8 @@ struct Place {
   std::vector<int64_t> numbers;
   std::string bytes;
 
+  bool empty() const { return numbers.empty() && bytes.empty(); }
+
   // Takes off the last number, or gives 0. A wrapper adds its own to the place of what it wraps.
   int64_t Pop() {
     if (numbers.empty()) return 0;

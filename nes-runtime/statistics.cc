@@ -28,4 +28,14 @@ std::string Statistics::sink_error() const {
   return sink_error_;
 }
 
+void Statistics::SetSinkConnection(Connection connection) {
+  const std::scoped_lock lock(mutex_);
+  sink_connection_ = std::move(connection);
+}
+
+Connection Statistics::sink_connection() const {
+  const std::scoped_lock lock(mutex_);
+  return sink_connection_;
+}
+
 }  // namespace nes

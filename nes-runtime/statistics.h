@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "nes-runtime/connection.h"
+
 namespace nes {
 
 // What one query has done on one worker. Safe for concurrent use.
@@ -28,10 +30,14 @@ class Statistics {
   void SetSinkError(std::string error);
   std::string sink_error() const;
 
+  void SetSinkConnection(Connection connection);
+  Connection sink_connection() const;
+
  private:
   mutable std::mutex mutex_;
   std::map<std::string, std::string> warnings_;
   std::string sink_error_;
+  Connection sink_connection_;
 };
 
 }  // namespace nes

@@ -16,6 +16,9 @@ std::optional<std::string> FindUserOfWorker(const Catalog& catalog, const std::s
   for (const NamedSink& sink : catalog.sinks) {
     if (sink.connector.host() == worker) return absl::StrCat("the sink `", sink.name.spelling, "`");
   }
+  for (const Table& table : catalog.tables) {
+    if (table.source.host() == worker) return absl::StrCat("the table `", table.name.spelling, "`");
+  }
   for (const auto& [name, description] : catalog.workers) {
     if (name != worker && std::ranges::count(description.downstream, worker) > 0) {
       return absl::StrCat("the worker `", name, "`");

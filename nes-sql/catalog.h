@@ -37,6 +37,17 @@ struct NamedSink {
   Connector connector;
 };
 
+// Rows that lie in a database, a file or a worker's memory.
+struct Table {
+  Name name;
+  std::optional<Schema> schema;  // Without one, each query asks for its columns.
+  Connector source;
+  std::optional<Connector> sink;  // Nothing if it cannot be written to.
+  absl::Duration refresh;
+
+  bool operator==(const Table&) const = default;
+};
+
 // What a script or a worker's own flags say about a worker. Empty parts are left open.
 struct WorkerDescription {
   std::string tier;
@@ -50,6 +61,7 @@ struct WorkerDescription {
 struct Catalog {
   std::vector<LogicalSource> sources;
   std::vector<NamedSink> sinks;
+  std::vector<Table> tables;
   std::map<std::string, WorkerDescription> workers;
   uint64_t last_logical_source_id = 0;
   uint64_t last_physical_source_id = 0;

@@ -1,11 +1,14 @@
 #include "nes-sql/definition_text.h"
 
+#include <algorithm>
+#include <set>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 
+#include "nes-common/time/duration.h"
 #include "nes-sql/syntax/token_cursor.h"
 
 namespace nes::sql {
@@ -22,10 +25,11 @@ std::vector<std::string> GivenOptions(Direction direction, const Connector& conn
   const auto type = GetConnector(direction, connector.type);
   const auto format = ChooseFormat(direction, connector.format(), "");
   NES_CHECK(type.ok() && format.ok());
-  for (const OptionDeclaration& option : AllOptions(direction, **type, **format)) {
-    const auto found = values.find(option.name);
-    if (found != values.end() && found->second == option.default_value) values.erase(found);
-  }
+  const std::vector<OptionDeclaration> offered = AllOptions(direction, **type, **format);
+  std::erase_if(values, [&](const auto& value) {
+    const auto option = std::ranges::find(offered, value.first, &OptionDeclaration::name);
+    return option == offered.end() || value.second == option->default_value;
+  });
   std::vector<std::string> settings;
   for (const auto& [name, value] : values) {
     settings.push_back(absl::StrCat(name, " = ", Constant::OfText(value).ToString()));
@@ -52,6 +56,19 @@ std::string OptionsToSql(const PhysicalSource& source, const Schema& schema) {
   for (const auto& [column, value] : source.tags) {
     settings.push_back(absl::StrCat("tags.", ToSql(schema[column].name), " = ", value.ToString()));
   }
+  return absl::StrJoin(settings, ", ");
+}
+
+std::string OptionsToSql(const Table& table) {
+  std::set<std::string> settings;
+  std::ranges::move(GivenOptions(Direction::kSource, table.source),
+                    std::inserter(settings, settings.end()));
+  if (table.sink)
+    std::ranges::move(GivenOptions(Direction::kSink, *table.sink),
+                      std::inserter(settings, settings.end()));
+  if (const std::string refresh = DescribeDuration(table.refresh);
+      refresh != TableRefreshOption().default_value)
+    settings.insert(absl::StrCat("refresh = '", refresh, "'"));
   return absl::StrJoin(settings, ", ");
 }
 

@@ -16,5 +16,6 @@ std::string ToSql(const Schema& schema);
 // "file_path = 'a.csv', format = 'CSV'", without the host and what has its default.
 std::string OptionsToSql(const PhysicalSource& source, const Schema& schema);
 std::string OptionsToSql(const NamedSink& sink);
+std::string OptionsToSql(const Table& table);
 
 }  // namespace nes::sql

@@ -113,6 +113,7 @@ absl::Status Deployment::Subscribe(const std::vector<Plan>& fragments,
 
 absl::Status Deployment::AddFragment(const Plan& fragment, const proto::Prepare& request) {
   const size_t first = std::exchange(operators_, operators_ + fragment.size());
+  if (fragment.As<plan::Sink>() != nullptr) sink_entry_ = first;
   if (subscriptions_.contains(first)) return absl::OkStatus();
   NES_ASSIGN_OR_RETURN(FragmentStore* const store, AddStore(first));
   Accounts& accounts = accounts_.emplace_back();
@@ -133,6 +134,7 @@ absl::Status Deployment::AddFragment(const Plan& fragment, const proto::Prepare&
   };
   const PipelineBuilder builder{.code = resources_.code,
                                 .connectors = resources_.connectors,
+                                .tables = resources_.tables,
                                 .operators = {resources_.tasks.thread_count(), accounts.statistics,
                                               accounts.stragglers.get()},
                                 .inherited = inherited_,
@@ -172,9 +174,14 @@ void Deployment::SaveBeginning(Transaction& transaction) {
 absl::StatusOr<std::unique_ptr<Outlet>> Deployment::OpenSinkOutlet(const Plan& fragment,
                                                                    const Wiring& wiring) {
   FragmentStore* const store = wiring.store;
+  ConnectorContext context = resources_.connectors;
+  context.show = [weak = std::weak_ptr(output_)](Connection connection) {
+    if (const auto output = weak.lock())
+      output->statistics.SetSinkConnection(std::move(connection));
+  };
   NES_ASSIGN_OR_RETURN(OpenedSink opened,
                        OpenSink(fragment.As<plan::Sink>()->connector, fragment.schema(),
-                                resources_.connectors, wiring.request.takes_over_sink()));
+                                std::move(context), wiring.request.takes_over_sink()));
   if (store == nullptr) return MakeSinkOutlet(std::move(opened), output_->statistics);
   NES_ASSIGN_OR_RETURN(std::shared_ptr<Outbox> outbox, store->AddOutbox());
   return MakeCommittedSinkOutlet({std::move(opened), std::move(outbox), store->journal(),
@@ -287,6 +294,10 @@ proto::Report Deployment::Report() const {
     fragment->Report(report);
   }
   fill_up_to(operators_);
+  if (sink_entry_) {
+    ReportConnection(output_->statistics.sink_connection(),
+                     *report.mutable_operators(static_cast<int>(*sink_entry_)));
+  }
   for (const auto& [entry, subscription] : subscriptions_) subscription.Report(report);
   *report.mutable_error() = ToProto(status_);
   return report;

@@ -113,7 +113,8 @@ class Deployment {
   // Both by their first entries in a report. So a stage comes after whatever reads it.
   std::map<size_t, Subscription> subscriptions_;
   std::map<size_t, std::unique_ptr<Fragment>> fragments_;  // Those that are no stages.
-  size_t operators_ = 0;                                   // Of the fragments so far.
+  std::optional<size_t> sink_entry_;
+  size_t operators_ = 0;  // Of the fragments so far.
   std::optional<std::chrono::steady_clock::time_point> started_;
   size_t running_parts_ = 0;  // Fragments and subscriptions.
   bool is_lingering_ = false;

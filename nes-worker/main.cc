@@ -8,6 +8,7 @@
 #include "nes-common/program/process.h"
 #include "nes-common/status.h"
 #include "nes-common/tier.h"
+#include "nes-common/version.h"
 #include "nes-compiler/code_cache.h"
 #include "nes-worker/worker.h"
 
@@ -58,6 +59,7 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
       .add_option("--data-dir", flags.settings.data_dir,
                   "Where it keeps what its queries need after a crash")
       ->type_name("DIR");
+  AddPluginFlag(program);
   AddConfigFlag(program);
 }
 

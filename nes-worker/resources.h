@@ -14,12 +14,14 @@ namespace nes {
 
 class Journal;
 class Stages;
+class TableCaches;
 
 // What a worker's queries share. All of it outlives them.
 struct WorkerResources {
   TaskQueue& tasks;
   CodeCache& code;
   ConnectorContext connectors;
+  TableCaches& tables;
   ChannelService& channels;
   Stages& stages;
   Address coordinator;

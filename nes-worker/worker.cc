@@ -7,17 +7,21 @@
 
 #include "spdlog/spdlog.h"
 
+#include "nes-common/program/plugins.h"
 #include "nes-common/program/ticker.h"
+#include "nes-operators/lookup/table_caches.h"
 #include "nes-plan/proto/source_proto.h"
 #include "nes-rpc/channel/link_probe.h"
 #include "nes-rpc/control_protocol.h"
 #include "nes-runtime/input/sampling/inspection.h"
 #include "nes-runtime/input/sampling/source_shelf.h"
 #include "nes-runtime/sharing/shared_sources.h"
+#include "nes-runtime/tables/memory_table.h"
 #include "nes-worker/deployments.h"
 #include "nes-worker/links/coordinator_link.h"
 #include "nes-worker/links/peers.h"
 #include "nes-worker/sharing/stages.h"
+#include "nes-worker/table_change.h"
 #include "nes-worker/vitals.h"
 
 namespace nes {
@@ -52,19 +56,24 @@ class RunningWorker final : public Worker {
                      });
                    }}),
         tasks_(settings_.threads == 0 ? AvailableCores() : settings_.threads),
-        resources_{
-            .tasks = tasks_,
-            .code = code,
-            .connectors = {io_, settings_.files, settings_.block_size, &shelf_, &shared_sources_},
-            .channels = channels_,
-            .stages = stages_,
-            .coordinator = settings_.coordinator,
-            .name = settings_.name,
-            .spool_quota = settings_.spool_quota,
-            .memory = std::make_shared<MemoryBudget>(
-                settings_.memory_limit == 0 ? MachineMemory() / 2 : settings_.memory_limit),
-            .journal = journal(),
-            .crash_after = settings_.crash_after} {}
+        resources_{.tasks = tasks_,
+                   .code = code,
+                   .connectors = {.io = io_,
+                                  .files = settings_.files,
+                                  .block_size = settings_.block_size,
+                                  .shelf = &shelf_,
+                                  .shared = &shared_sources_,
+                                  .memory_tables = &memory_tables_},
+                   .tables = table_caches_,
+                   .channels = channels_,
+                   .stages = stages_,
+                   .coordinator = settings_.coordinator,
+                   .name = settings_.name,
+                   .spool_quota = settings_.spool_quota,
+                   .memory = std::make_shared<MemoryBudget>(
+                       settings_.memory_limit == 0 ? MachineMemory() / 2 : settings_.memory_limit),
+                   .journal = journal(),
+                   .crash_after = settings_.crash_after} {}
 
   ~RunningWorker() override {
     ticker_ = {};
@@ -127,6 +136,7 @@ class RunningWorker final : public Worker {
     registration.set_address(settings_.advertised.value_or(endpoint_.address()).ToString());
     registration.set_threads(tasks_.thread_count());
     registration.mutable_traits()->insert(settings_.traits.begin(), settings_.traits.end());
+    for (const std::string& plugin : LoadedPlugins()) registration.add_plugins(plugin);
     registration.set_machine_memory(MachineMemory());
     if (store_ == nullptr) return registration;
     registration.set_identity(store_->worker().identity());
@@ -145,6 +155,8 @@ class RunningWorker final : public Worker {
       for (const proto::Peer& peer : command.peers().peers()) deployments_.NotePeer(peer);
     } else if (command.has_inspect()) {
       Inspect(command.inspect());
+    } else if (command.has_change_table()) {
+      Change(command.change_table());
     } else if (command.has_measure_link()) {
       Measure(command.measure_link());
     } else {
@@ -165,6 +177,16 @@ class RunningWorker final : public Worker {
       answer.set_request(command.number());
       *answer.mutable_error() = ToProto(inspection.status());
       if (inspection.ok()) *answer.mutable_inspection() = ToProto(*inspection);
+      link_.Send(std::move(message));
+    });
+  }
+
+  void Change(const proto::Command::ChangeTable& command) {
+    inspections_.Post([this, command](Thread& /*thread*/) {
+      proto::WorkerMessage message;
+      message.mutable_inspected()->set_request(command.number());
+      *message.mutable_inspected()->mutable_error() =
+          ToProto(ChangeTable(command, resources_, inspections_stop_.get_token()));
       link_.Send(std::move(message));
     });
   }
@@ -198,8 +220,10 @@ class RunningWorker final : public Worker {
   ChannelService channels_{endpoint_};
   Endpoint endpoint_;
   CoordinatorLink link_;
+  MemoryTables memory_tables_{journal()};
   IoPool io_;
   SourceShelf shelf_;
+  TableCaches table_caches_;
   SharedSources shared_sources_{settings_.spool_quota, journal()};
   Stages stages_{std::bind_front(&RunningWorker::Post, this)};
   Deployments deployments_{resources_, link_, store_.get(),

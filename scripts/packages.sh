@@ -7,8 +7,13 @@ build_packages=(
   libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
   libabsl-dev libcli11-dev libfast-float-dev libhwy-dev libspdlog-dev libyaml-cpp-dev
   libdragonbox-dev libedit-dev libre2-dev libsimdjson-dev libsqlite3-dev tzdata
-  libbenchmark-dev libgmock-dev libgtest-dev python3
+  libmosquitto-dev libpq-dev librdkafka-dev libssl-dev unixodbc-dev
+  libbenchmark-dev libgmock-dev libgtest-dev libmodbus-dev python3
 )
+
+# The peers that the tests start.
+# shellcheck disable=SC2034 # The scripts that source this file use it.
+test_packages=(curl libsqliteodbc mosquitto mosquitto-clients openssl postgresql)
 
 # Debian 12's default Boost is 1.74; later releases have one that is new enough.
 if grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then

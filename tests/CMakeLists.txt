@@ -28,7 +28,15 @@ endif()
 nes_test(unit nes::nebuli nes_fuzz_targets hwy::hwy)
 nes_test(sql)
 nes_test(cluster)
+pkg_check_modules(rdkafka REQUIRED IMPORTED_TARGET rdkafka)
+nes_test(connectors PkgConfig::rdkafka SQLite::SQLite3)
 nes_test(differential SQLite::SQLite3)
+
+add_library(test_plugin MODULE plugin/test_plugin.cc)
+target_link_libraries(test_plugin PRIVATE absl::statusor absl::str_format absl::strings)
+target_include_directories(test_plugin PRIVATE ${PROJECT_SOURCE_DIR})
+set_target_properties(test_plugin PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_dependencies(connectors_tests test_plugin)
 
 add_test(NAME Chaos.ShortForm COMMAND ${PROJECT_SOURCE_DIR}/benchmarks/chaos --rows 1000000 --kills 25
                                       --nebuli $<TARGET_FILE:nebuli>)

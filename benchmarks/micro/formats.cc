@@ -50,7 +50,9 @@ class Input {
         Connector::Make(Direction::kSource, "File", {{"file_path", "-"}, {"format", style.format}})
             .value();
     const InputFormatFactory& factory = *Registry<InputFormatFactory>::Find(style.format);
-    format_ = factory.detect({bytes_, true}, {source.options, kSchema}).value().format;
+    format_ = factory.detect({bytes_, true}, {.options = source.options, .schema = kSchema})
+                  .value()
+                  .format;
   }
 
   size_t size() const { return bytes_.size; }

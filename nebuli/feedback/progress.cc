@@ -11,6 +11,7 @@
 
 #include "absl/strings/str_format.h"
 
+#include "nebuli/feedback/messages.h"
 #include "nebuli/feedback/terminal.h"
 #include "nes-common/program/transient_line.h"
 
@@ -62,12 +63,26 @@ bool IsBackgroundJob() {
   return foreground > 0 && foreground != getpgrp();
 }
 
+void TellTroubles(const proto::StatusReply& status, const std::set<std::string>& names,
+                  std::set<std::string>& told) {
+  constexpr size_t kMostTold = 20;
+  for (const proto::QueryStatus& query : status.queries()) {
+    if (!names.contains(query.name())) continue;
+    for (const std::string& trouble : query.troubles()) {
+      if (told.size() < kMostTold && told.insert(trouble).second) Tell("warning: " + trouble);
+    }
+  }
+}
+
 void Draw(const std::stop_token& stop, const Client& client, const std::set<std::string>& names) {
   const Clock::time_point start = Clock::now();
   std::deque<Sample> samples = {{.time = start}};
+  std::set<std::string> told;
   for (auto delay = kFirstDelay; Sleep(delay, stop); delay = kInterval) {
     const absl::StatusOr<proto::StatusReply> status = client.Until(stop).GetStatus("");
     if (!status.ok()) break;
+    TellTroubles(*status, names, told);
+    if (!TerminalCanRedraw()) continue;
     const proto::QueryStatus total = Sum(*status, names);
     const Sample now = {.time = Clock::now(), .rows_in = total.rows_in()};
     const Sample then = samples.front();
@@ -84,8 +99,8 @@ void Draw(const std::stop_token& stop, const Client& client, const std::set<std:
 
 }  // namespace
 
-Progress::Progress(const Client& client, const std::vector<std::string>& queries) {
-  if (queries.empty() || !TerminalCanRedraw()) return;
+ProgressLine::ProgressLine(const Client& client, const std::vector<std::string>& queries) {
+  if (queries.empty()) return;
   thread_ = std::jthread(Draw, client, std::set(queries.begin(), queries.end()));
 }
 

@@ -11,10 +11,11 @@
 namespace nes {
 
 // While it lives, and from its second second on, keeps a line on the terminal that says how far
-// some queries are. Does nothing if standard error is no terminal.
-class Progress {
+// some queries are. It also warns of peers that they cannot reach, even if
+// standard error is no terminal.
+class ProgressLine {
  public:
-  Progress(const Client& client, const std::vector<std::string>& queries);
+  ProgressLine(const Client& client, const std::vector<std::string>& queries);
 
  private:
   std::jthread thread_;

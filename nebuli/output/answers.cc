@@ -7,7 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 
-#include "nebuli/output/table.h"
+#include "nebuli/output/text_table.h"
 #include "nes-common/conversion/utf8.h"
 
 namespace nes {
@@ -21,17 +21,17 @@ std::string TextOf(const Cell& cell) {
 }
 
 std::string ToTable(const proto::Listing& listing) {
-  std::vector<Table::Heading> headings;
+  std::vector<TextTable::Heading> headings;
   for (const std::string& column : listing.columns()) headings.push_back({.title = column});
-  std::vector<Table::Row> rows;
+  std::vector<TextTable::Row> rows;
   for (const Row& row : listing.rows()) {
-    Table::Row& texts = rows.emplace_back(headings.size());
+    TextTable::Row& texts = rows.emplace_back(headings.size());
     for (int index = 0; index < std::min(row.cells_size(), listing.columns_size()); ++index) {
       texts[index] = TextOf(row.cells(index));
       if (row.cells(index).has_number()) headings[index].aligns_right = true;
     }
   }
-  return Table(headings).Render(rows);
+  return TextTable(headings).Render(rows);
 }
 
 void AppendCsv(std::string* csv, const Cell& cell) {

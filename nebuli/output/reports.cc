@@ -11,7 +11,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 
-#include "nebuli/output/table.h"
+#include "nebuli/output/text_table.h"
 #include "nes-common/conversion/utf8.h"
 #include "nes-common/quantity.h"
 
@@ -92,6 +92,7 @@ std::string Json(const proto::QueryStatus& query) {
                  {"warnings", Json(query.warnings())},
                  {"operators", Json(query.operators())},
                  {"findings", Json(query.findings())},
+                 {"troubles", Json(query.troubles())},
                  {"error", JsonOrNull(query.error())}});
 }
 
@@ -132,7 +133,7 @@ std::string Shortened(const std::string& text) {
 }
 
 std::string ListOperators(const proto::QueryStatus& query) {
-  std::vector<Table::Row> rows;
+  std::vector<TextTable::Row> rows;
   for (const proto::QueryStatus::Operator& entry : query.operators()) {
     rows.push_back(
         {std::string(entry.depth(), ' ') + Shortened(entry.description()), entry.worker(),
@@ -142,19 +143,19 @@ std::string ListOperators(const proto::QueryStatus& query) {
          entry.has_cost_nanoseconds() ? DescribeSeconds(entry.cost_nanoseconds() / 1e9) : "",
          entry.watermark(), entry.connection()});
   }
-  Table table({{"operator"},
-               {"worker"},
-               {"rows in", true},
-               {"rows out", true},
-               {"in a second", true},
-               {"passes", true},
-               {"per row", true},
-               {"watermark"},
-               {"connection"}});
+  TextTable table({{"operator"},
+                   {"worker"},
+                   {"rows in", true},
+                   {"rows out", true},
+                   {"in a second", true},
+                   {"passes", true},
+                   {"per row", true},
+                   {"watermark"},
+                   {"connection"}});
   return rows.empty() ? "" : "\n" + table.Render(rows);
 }
 
-Table::Row DescribeWorker(const proto::Topology::Worker& worker) {
+TextTable::Row DescribeWorker(const proto::Topology::Worker& worker) {
   const bool has_vitals = worker.resident_bytes() > 0;
   return {worker.name(),
           worker.tier(),
@@ -171,7 +172,7 @@ Table::Row DescribeWorker(const proto::Topology::Worker& worker) {
 }
 
 std::string ListLinks(const proto::Topology& topology) {
-  std::vector<Table::Row> rows;
+  std::vector<TextTable::Row> rows;
   for (const proto::Topology::Worker& worker : topology.workers()) {
     for (const proto::Topology::Link& link : worker.links()) {
       rows.push_back(
@@ -180,15 +181,16 @@ std::string ListLinks(const proto::Topology& topology) {
            absl::StrCat(DescribeBytes(link.bytes_per_second()), "/s, ", link.bandwidth_origin())});
     }
   }
-  return rows.empty() ? ""
-                      : "\n" + Table({{"from"}, {"to"}, {"latency"}, {"bandwidth"}}).Render(rows);
+  return rows.empty()
+             ? ""
+             : "\n" + TextTable({{"from"}, {"to"}, {"latency"}, {"bandwidth"}}).Render(rows);
 }
 
 }  // namespace
 
 std::string ListQueries(const proto::StatusReply& status) {
   if (status.queries().empty()) return "No query has been submitted.\n";
-  std::vector<Table::Row> rows;
+  std::vector<TextTable::Row> rows;
   for (const proto::QueryStatus& query : status.queries()) {
     rows.push_back(
         {query.name(), query.state(), query.placement(), absl::StrCat(query.rows_in()),
@@ -196,14 +198,14 @@ std::string ListQueries(const proto::StatusReply& status) {
          absl::StrCat(query.late_rows()),
          query.memory_bytes() > 0 ? DescribeBytes(static_cast<double>(query.memory_bytes())) : ""});
   }
-  Table table({{"query"},
-               {"state"},
-               {"placement"},
-               {"rows in", true},
-               {"rows out", true},
-               {"bad", true},
-               {"late", true},
-               {"memory", true}});
+  TextTable table({{"query"},
+                   {"state"},
+                   {"placement"},
+                   {"rows in", true},
+                   {"rows out", true},
+                   {"bad", true},
+                   {"late", true},
+                   {"memory", true}});
   return table.Render(rows);
 }
 
@@ -211,14 +213,16 @@ std::string DescribeQuery(const proto::QueryStatus& query) {
   proto::StatusReply alone;
   *alone.add_queries() = query;
   std::string text = ListQueries(alone) + ListOperators(query);
-  std::vector<Table::Row> rows;
+  std::vector<TextTable::Row> rows;
   for (const proto::QueryStatus::Link& link : query.links()) {
     rows.push_back({link.from(), link.to(), absl::StrCat(link.rows()), absl::StrCat(link.bytes())});
   }
   if (!rows.empty()) {
     absl::StrAppend(&text, "\n",
-                    Table({{"from"}, {"to"}, {"rows", true}, {"bytes", true}}).Render(rows));
+                    TextTable({{"from"}, {"to"}, {"rows", true}, {"bytes", true}}).Render(rows));
   }
+  for (const std::string& trouble : query.troubles())
+    absl::StrAppend(&text, "\n", Printable(trouble), "\n");
   for (const std::string& finding : query.findings()) {
     absl::StrAppend(&text, "\n", Printable(finding), "\n");
   }
@@ -230,18 +234,18 @@ std::string DescribeQuery(const proto::QueryStatus& query) {
 
 std::string ListWorkers(const proto::Topology& topology) {
   if (topology.workers().empty()) return "No worker has registered or been declared.\n";
-  std::vector<Table::Row> rows;
+  std::vector<TextTable::Row> rows;
   std::ranges::transform(topology.workers(), std::back_inserter(rows), DescribeWorker);
-  Table table({{"worker"},
-               {"tier"},
-               {"downstream"},
-               {"state"},
-               {"address"},
-               {"threads", true},
-               {"busy cores", true},
-               {"resident", true},
-               {"operators", true},
-               {"location"}});
+  TextTable table({{"worker"},
+                   {"tier"},
+                   {"downstream"},
+                   {"state"},
+                   {"address"},
+                   {"threads", true},
+                   {"busy cores", true},
+                   {"resident", true},
+                   {"operators", true},
+                   {"location"}});
   return table.Render(rows) + ListLinks(topology);
 }
 

@@ -10,7 +10,7 @@
 
 #include "nebuli/feedback/messages.h"
 #include "nebuli/output/spooled_output.h"
-#include "nebuli/output/table.h"
+#include "nebuli/output/text_table.h"
 #include "nes-common/conversion/printing/print_value.h"
 #include "nes-common/data/batch_codec.h"
 #include "nes-plan/proto/expression_proto.h"
@@ -51,8 +51,8 @@ class CsvLayout final : public Layout {
   Arena arena_;
 };
 
-std::vector<Table::Heading> HeadingsOf(const Schema& schema) {
-  std::vector<Table::Heading> headings;
+std::vector<TextTable::Heading> HeadingsOf(const Schema& schema) {
+  std::vector<TextTable::Heading> headings;
   for (const Column& column : schema) {
     headings.push_back({.title = column.name.spelling, .aligns_right = IsNumber(column.type)});
   }
@@ -68,7 +68,7 @@ class TableLayout final : public Layout {
   std::string Begin() override { return ""; }
 
   std::string Render(const Batch& batch) override {
-    std::vector<Table::Row> rows(batch.size, Table::Row(types_.size()));
+    std::vector<TextTable::Row> rows(batch.size, TextTable::Row(types_.size()));
     for (size_t index = 0; index < types_.size(); ++index) {
       const ValuePrinter print = PrinterFor(types_[index]);
       for (size_t row = 0; row < batch.size; ++row) {
@@ -86,7 +86,7 @@ class TableLayout final : public Layout {
 
  private:
   std::vector<Type> types_;
-  Table table_;
+  TextTable table_;
 };
 
 class ResultPrinter {

@@ -26,8 +26,8 @@ constexpr absl::string_view kHelp = R"(Statements end with ; and may span lines.
   SELECT ... INTO File(file_path = 'out.csv');     runs in the background
   DESCRIBE 'readings.csv';                         shows a file's columns
   EXPLAIN SELECT ...;                              shows its plans
-  SHOW QUERIES | LOGICAL SOURCES | PHYSICAL SOURCES | SINKS | WORKERS | FUNCTIONS;
-  DROP QUERY | LOGICAL SOURCE | PHYSICAL SOURCE | SINK | WORKER name;
+  SHOW QUERIES | LOGICAL SOURCES | PHYSICAL SOURCES | TABLES | SINKS | WORKERS | FUNCTIONS;
+  DROP QUERY | LOGICAL SOURCE | PHYSICAL SOURCE | TABLE | SINK | WORKER name;
 
 Commands end with the line.
   status [NAME]   list the queries, or show one in detail

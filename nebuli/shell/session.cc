@@ -131,7 +131,7 @@ void Session::ReportEnded() {
 void Session::AwaitBackground() {
   const std::vector<std::string> queries = background_.Names();
   const auto await = [&](const Client& client) {
-    const Progress progress(client, queries);
+    const ProgressLine progress(client, queries);
     for (const std::string& query : queries) NES_RETURN_IF_ERROR(background_.Await(query, client));
     return absl::OkStatus();
   };

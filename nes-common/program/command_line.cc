@@ -10,6 +10,7 @@
 #include "yaml-cpp/yaml.h"
 
 #include "nes-common/options.h"
+#include "nes-common/program/plugins.h"
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
 
@@ -98,6 +99,20 @@ std::optional<absl::Status> ExplainStrayArgument(const CLI::App& program) {
 void AddConfigFlag(CLI::App& program) {
   program.set_config("--config", "", "Read these settings from a YAML file")->type_name("FILE");
   program.config_formatter(std::make_shared<YamlConfig>(program));
+}
+
+void AddPluginFlag(CLI::App& program) {
+  const auto load = [](const std::vector<std::string>& paths) {
+    for (const std::string& path : paths) {
+      if (const absl::Status loaded = LoadPlugin(path); !loaded.ok())
+        throw CLI::ValidationError(std::string(loaded.message()));
+    }
+  };
+  program
+      .add_option_function<std::vector<std::string>>("--plugin", load,
+                                                     "A plugin to load; may repeat")
+      ->type_name("FILE.so")
+      ->allow_extra_args(false);
 }
 
 void AddSizeFlag(CLI::App& program, const std::string& name, uint64_t& bytes,

@@ -17,6 +17,9 @@ namespace nes {
 // flag on the command line wins over the file.
 void AddConfigFlag(CLI::App& program);
 
+// Adds --plugin, which loads each file as the command line is parsed.
+void AddPluginFlag(CLI::App& program);
+
 // Adds a flag that takes a size, such as "10 MB".
 void AddSizeFlag(CLI::App& program, const std::string& name, uint64_t& bytes,
                  const std::string& summary);

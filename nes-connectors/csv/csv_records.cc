@@ -124,6 +124,11 @@ class CsvFormat final : public InputFormat {
     return MeasureFirstCsvRecord(bytes, syntax());
   }
 
+  void AppendPayload(absl::string_view payload, std::string& records) const override {
+    records.append(payload.data(), payload.size());
+    if (!payload.empty() && payload.back() != syntax().terminator) records += syntax().terminator;
+  }
+
   size_t CountLines(absl::string_view bytes) const override {
     return CountBytes(bytes, LineEndFor(syntax().terminator));
   }

@@ -128,7 +128,10 @@ class Splitter {
     if (quote != broken_quotes_.end() && *quote < end) {
       report(begin, [&] {
         return absl::StrCat("The quoted field ", Excerpt(bytes_.substr(*quote, end - *quote)),
-                            " does not end with a quote. Inside it, a quote must be doubled.");
+                            " does not end with a quote. Inside it, a quote must be doubled.",
+                            absl::StartsWith(record, "{")
+                                ? GuessWhyUnsplittable(record, shape_.syntax.delimiter)
+                                : "");
       });
       return false;
     }

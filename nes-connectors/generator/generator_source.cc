@@ -60,7 +60,7 @@ absl::Status CheckColumns(const Options& options, const Schema& schema) {
         "generator_schema fills %s, but the source has %d: %s. Give one entry for each.",
         CountOf(generators.size(), "column"), schema.size(), ListNames(schema));
   }
-  const FieldConverter converter({options, schema},
+  const FieldConverter converter({.options = options, .schema = schema},
                                  std::vector(schema.size(), Spelling{.decimal_mark = '.'}));
   Arena arena;
   for (size_t index = 0; index < schema.size(); ++index) {

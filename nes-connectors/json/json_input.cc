@@ -126,7 +126,9 @@ SpellingSurvey SurveyTimes(const Sample& sample, const MemberTable& table, const
 absl::StatusOr<Detection> Detect(const Sample& sample, const Expectation& expected) {
   Arena arena;
   const KeyPaths paths(expected.schema);
-  const Reading reading = ChooseFraming(sample, expected.options, paths, arena);
+  const Reading reading = expected.framing == Framing::kMessages
+                              ? Reading(sample, JsonFraming(), paths, arena)
+                              : ChooseFraming(sample, expected.options, paths, arena);
   const SpellingSurvey survey = SurveyTimes(sample, reading.table, paths, expected.schema, arena);
   const Spelling usual{.decimal_mark = '.'};
   Detection detection{.format = MakeJsonFormat(reading.framing, expected, survey.Conclude(usual)),

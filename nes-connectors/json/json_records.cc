@@ -153,6 +153,10 @@ class JsonFormat final : public InputFormat {
     return shared_.framing.MeasureFirstRecord(bytes);
   }
 
+  void AppendPayload(absl::string_view payload, std::string& records) const override {
+    shared_.framing.AppendAsLines(payload, records);
+  }
+
   size_t CountLines(absl::string_view bytes) const override {
     return CountBytes(bytes, LineEndFor(shared_.framing.terminator));
   }

@@ -49,8 +49,10 @@ class PolledInput final : public LiveInput {
 
   Connection connection() const override {
     std::string text = absl::StrCat("polled every ", absl::FormatDuration(interval_));
+    if (!is_up_)
+      return Connection::Failing(absl::StrCat("cannot take a sample: ", failure_.message()));
     if (failures_ > 0) absl::StrAppend(&text, ", ", failures_, " failed: ", failure_.message());
-    return {.is_up = is_up_, .description = std::move(text)};
+    return {.description = std::move(text)};
   }
 
   void SetPollInterval(absl::Duration interval) override {

@@ -3,16 +3,11 @@
 #include <mutex>
 
 #include "nes-common/file/file_descriptor.h"
+#include "nes-connectors/live/waiting.h"
 #include "nes-runtime/output/sink.h"
 
 namespace nes {
 namespace {
-
-void Pause(std::chrono::milliseconds length, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, length, [] { return false; });
-}
 
 class PrintSink final : public Sink {
  public:
@@ -25,8 +20,7 @@ class PrintSink final : public Sink {
 
   absl::Status Write(absl::string_view bytes, const std::stop_token& stop) override {
     NES_RETURN_IF_ERROR(WriteToStandardOutput(bytes, stop));
-    if (pause_.count() > 0) Pause(pause_, stop);
-    return absl::OkStatus();
+    return pause_.count() > 0 ? Pause(absl::FromChrono(pause_), stop) : absl::OkStatus();
   }
 
  private:

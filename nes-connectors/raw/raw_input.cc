@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 
@@ -13,18 +14,20 @@
 #include "nes-common/suggestion.h"
 #include "nes-connectors/text/delimiters.h"
 #include "nes-runtime/input/format/input_format.h"
+#include "nes-runtime/message.h"
 
 namespace nes {
 namespace {
 
 class Messages final : public Records {
  public:
-  Messages(Text bytes, std::vector<Text> messages)
-      : bytes_(bytes), messages_(std::move(messages)) {}
+  // The first message begins at `start`.
+  Messages(const char* start, std::vector<Text> messages)
+      : start_(start), messages_(std::move(messages)) {}
 
   size_t size() const override { return messages_.size(); }
   size_t lines() const override { return messages_.size(); }
-  size_t OffsetOf(uint32_t record) const override { return messages_[record].data - bytes_.data; }
+  size_t OffsetOf(uint32_t record) const override { return messages_[record].data - start_; }
 
   void Convert(size_t /*column*/, Selection records, ColumnData output,
                std::vector<uint32_t>& /*unread*/) override {
@@ -36,7 +39,7 @@ class Messages final : public Records {
   std::string Explain(size_t /*column*/, uint32_t /*record*/) override { NES_UNREACHABLE(); }
 
  private:
-  Text bytes_;
+  const char* start_;
   std::vector<Text> messages_;
 };
 
@@ -57,6 +60,11 @@ class RawFormat final : public InputFormat {
     const size_t end =
         terminator_.empty() ? absl::string_view::npos : bytes.find(terminator_.back());
     return end == absl::string_view::npos ? bytes.size() : end + 1;
+  }
+
+  void AppendPayload(absl::string_view payload, std::string& records) const override {
+    records.append(payload.data(), payload.size());
+    if (!terminator_.empty() && !absl::EndsWith(payload, terminator_)) records += terminator_;
   }
 
   size_t CountLines(absl::string_view bytes) const override {
@@ -81,12 +89,38 @@ class RawFormat final : public InputFormat {
         absl::ConsumeSuffix(&message, {&terminator_.back(), 1});
       messages.push_back({.data = message.data(), .size = message.size()});
     }
-    return std::make_unique<Messages>(records, std::move(messages));
+    return std::make_unique<Messages>(records.data, std::move(messages));
   }
 
  private:
   std::optional<size_t> size_;
   std::string terminator_;  // Empty if there is none.
+};
+
+// For a source that has messages of its own.
+class WholePayloads final : public InputFormat {
+ public:
+  void AppendPayload(absl::string_view payload, std::string& records) const override {
+    AppendMessage(payload, {}, records);
+  }
+
+  // It is only ever given whole ones, and its source counts them.
+  size_t MeasureWholeRecords(absl::string_view bytes) const override { return bytes.size(); }
+  size_t MeasureFirstRecord(absl::string_view bytes) const override {
+    return MeasureMessage(bytes);
+  }
+  size_t CountLines(absl::string_view /*bytes*/) const override { return 0; }
+
+  std::unique_ptr<Records> Split(Text records, uint64_t /*position*/, Arena& /*arena*/,
+                                 ReportBad /*report*/) const override {
+    std::vector<Text> messages;
+    for (absl::string_view rest = records.view(); !rest.empty();) {
+      const absl::string_view payload = TakeMessage(rest).payload;
+      messages.push_back({.data = payload.data(), .size = payload.size()});
+    }
+    const char* const start = messages.empty() ? records.data : messages.front().data;
+    return std::make_unique<Messages>(start, std::move(messages));
+  }
 };
 
 absl::Status CheckOptions(const Options& options) {
@@ -105,6 +139,10 @@ absl::Status CheckColumns(const Options& /*options*/, const Schema& schema) {
 }
 
 absl::StatusOr<Detection> Detect(const Sample& /*sample*/, const Expectation& expected) {
+  const bool is_divided =
+      expected.options.Has("message_size") || expected.options.Has("tuple_delimiter");
+  if (expected.framing == Framing::kMessages && !is_divided)
+    return Detection{.format = std::make_shared<WholePayloads>()};
   return Detection{.format = std::make_shared<RawFormat>(expected.options)};
 }
 
@@ -115,8 +153,9 @@ absl::StatusOr<Inference> Infer(const Sample& /*sample*/, const Options& /*optio
 const InputFormatRegistration kRawInput(
     {
         .name = "Raw",
-        .summary = "Each message is one BLOB, with its bytes as they are. By default a message is "
-                   "a whole file, or all that a pipe or connection brings.",
+        .summary =
+            "Each message is one BLOB, with its bytes as they are. By default a message is "
+            "one of the source's own, a whole file, or all that a pipe or connection brings.",
         .options = {{.name = "message_size",
                      .kind = OptionKind::kBytes,
                      .summary = "Each message has this many bytes."},

@@ -3,28 +3,26 @@
 #include <optional>
 #include <utility>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/steady_timer.hpp>
 
 #include "nes-common/time/duration.h"
 #include "nes-connectors/live/descriptor_input.h"
-#include "nes-connectors/tcp/dialer.h"
+#include "nes-connectors/live/waiting.h"
+#include "nes-connectors/network/dialer.h"
+#include "nes-connectors/tcp/tcp_options.h"
+#include "nes-connectors/text/delimiters.h"
 #include "nes-runtime/input/source.h"
 
 namespace nes {
 namespace {
 
-std::string AddressOf(const DialTarget& target) {
-  const bool is_version_6 = absl::StrContains(target.host, ':');
-  return absl::StrCat(is_version_6 ? "[" + target.host + "]" : target.host, ":", target.port);
-}
-
 // Dials, and then reads the socket like any other descriptor.
 class TcpInput final : public LiveInput {
  public:
   TcpInput(DialTarget target, IoPool& io)
-      : target_(std::move(target)), address_(AddressOf(target_)), io_(io) {}
+      : target_(std::move(target)), address_(target_.ToString()), io_(io) {}
 
   void Await(std::function<void()> on_ready) override {
     if (socket_ != nullptr) {
@@ -69,34 +67,101 @@ class TcpInput final : public LiveInput {
   std::unique_ptr<LiveInput> socket_;  // Null until it is connected.
 };
 
+// Each connection is a stream of its own.
+class RedialingInput final : public LiveInput {
+ public:
+  RedialingInput(DialTarget target, const Options& options, IoPool& io)
+      : target_(std::move(target)), io_(io), pause_(io.context()) {
+    const std::string& format = options.GetText("format");
+    if (format == "CSV" || format == "JSON") line_end_ = TerminatorOf(options).back();
+  }
+
+  void Await(std::function<void()> on_ready) override {
+    if (current_) return current_->Await(std::move(on_ready));
+    pause_.expires_after(absl::ToChronoNanoseconds(backoff_.Next()));
+    pause_.async_wait([on_ready = std::move(on_ready)](boost::system::error_code) { on_ready(); });
+  }
+
+  absl::StatusOr<Ending> Read(size_t room, std::string& bytes) override {
+    if (!current_) {
+      current_.emplace(target_, io_);
+      return Ending::kMore;
+    }
+    const absl::StatusOr<Ending> ending = current_->Read(room, bytes);
+    if (!bytes.empty()) backoff_.Reset();
+    bytes.insert(0, std::exchange(open_line_, {}));
+    if (ending.value_or(Ending::kMore) == Ending::kMore) HoldBackOpenLine(bytes);
+    if (ending.ok() && *ending == Ending::kMore) return Ending::kMore;
+    open_line_.clear();
+    current_.reset();
+    return Ending::kRestart;
+  }
+
+  Connection connection() const override {
+    if (current_) return current_->connection();
+    return {.is_up = false, .description = "connecting to " + target_.ToString()};
+  }
+
+ private:
+  // If the connection breaks, the first digits of a number would pass for all of it.
+  void HoldBackOpenLine(std::string& bytes) {
+    constexpr size_t kLongestLine = size_t{64} << 10;
+    if (!line_end_) return;
+    const size_t start = bytes.rfind(*line_end_) + 1;
+    if (bytes.size() - start > kLongestLine) return;
+    open_line_ = bytes.substr(start);
+    bytes.resize(start);
+  }
+
+  const DialTarget target_;
+  IoPool& io_;
+  boost::asio::steady_timer pause_;
+  Backoff backoff_;
+  std::optional<TcpInput> current_;
+  std::optional<char> line_end_;
+  std::string open_line_;
+};
+
 AddressFamily FamilyOf(const Options& options) {
   if (!options.Has("socket_domain")) return AddressFamily::kAny;
   return options.GetText("socket_domain") == "af_inet" ? AddressFamily::kVersion4
                                                        : AddressFamily::kVersion6;
 }
 
-absl::Status CheckHost(absl::string_view host) {
-  const auto allowed = [](char character) {
-    return absl::ascii_isalnum(character) || absl::StrContains(".-_:%", character);
-  };
-  const bool has_port = std::ranges::count(host, ':') == 1;
-  if (std::ranges::all_of(host, allowed) && !has_port) return absl::OkStatus();
-  return InvalidInput(
-      "`socket_host` takes a name or an address, such as 'localhost' or '::1', not %s. The port "
-      "goes in socket_port.",
-      Excerpt(host));
-}
-
 absl::StatusOr<std::unique_ptr<Source>> Open(const Options& options,
                                              const ConnectorContext& context) {
   const int64_t seconds = options.GetInteger("connect_timeout_seconds");
-  const DialTarget target{
-      .host = options.GetText("socket_host"),
-      .port = static_cast<uint16_t>(options.GetInteger("socket_port")),
-      .family = FamilyOf(options),
-      .timeout = seconds == 0 ? absl::InfiniteDuration() : absl::Seconds(seconds)};
-  return MakeLiveSource("tcp://" + AddressOf(target),
-                        std::make_unique<TcpInput>(target, context.io), context);
+  DialTarget target = TargetOf(options);
+  target.family = FamilyOf(options);
+  const std::string name = "tcp://" + target.ToString();
+  if (options.GetBoolean("reconnect"))
+    return MakeLiveSource(name, std::make_unique<RedialingInput>(target, options, context.io),
+                          context);
+  if (seconds > 0) target.timeout = absl::Seconds(seconds);
+  return MakeLiveSource(name, std::make_unique<TcpInput>(target, context.io), context);
+}
+
+std::vector<OptionDeclaration> ListOptions() {
+  return JoinOptions(
+      {TcpServerOptions(),
+       {{.name = "reconnect",
+         .kind = OptionKind::kBoolean,
+         .default_value = "false",
+         .summary = "Never end: connect again whenever the connection closes or breaks."},
+        {.name = "connect_timeout_seconds",
+         .kind = OptionKind::kInteger,
+         .default_value = "10",
+         .summary = "Without that, how long to keep trying to connect; 0 for no limit."},
+        {.name = "socket_domain",
+         .kind = OptionKind::kChoice,
+         .choices = {"af_inet", "af_inet6"},
+         .summary = "Only IPv4, or only IPv6. Default: either."},
+        {.name = "socket_type",
+         .kind = OptionKind::kChoice,
+         .choices = {"sock_stream"},
+         .summary = "TCP has no other type."},
+        HintOption("flush_interval_ms", OptionKind::kNumber),
+        HintOption("socket_buffer_size", OptionKind::kCount)}});
 }
 
 const SourceRegistration kTcpSource(
@@ -104,30 +169,7 @@ const SourceRegistration kTcpSource(
         .name = "TCP",
         .summary = "Connects to a server, and reads until that closes the connection. A connection "
                    "that breaks fails the query.",
-        .options = {{.name = "socket_host",
-                     .required = true,
-                     .summary = "The server's name or address.",
-                     .check = CheckHost},
-                    {.name = "socket_port",
-                     .kind = OptionKind::kInteger,
-                     .least = 1,
-                     .most = UINT16_MAX,
-                     .required = true,
-                     .summary = "The server's port."},
-                    {.name = "connect_timeout_seconds",
-                     .kind = OptionKind::kInteger,
-                     .default_value = "10",
-                     .summary = "How long to keep trying to connect; 0 for no limit."},
-                    {.name = "socket_domain",
-                     .kind = OptionKind::kChoice,
-                     .choices = {"af_inet", "af_inet6"},
-                     .summary = "Only IPv4, or only IPv6. Default: either."},
-                    {.name = "socket_type",
-                     .kind = OptionKind::kChoice,
-                     .choices = {"sock_stream"},
-                     .summary = "TCP has no other type."},
-                    HintOption("flush_interval_ms", OptionKind::kNumber),
-                    HintOption("socket_buffer_size", OptionKind::kCount)},
+        .options = ListOptions(),
         .is_always_live = true,
     },
     Open);

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "nes-common/program/plugins.h"
+
 namespace nes {
 namespace {
 
@@ -99,6 +101,10 @@ Topology MergeTopology(const Catalog& catalog, const ClusterView& cluster) {
     node.tier = worker.tier.empty() ? usual_tier : worker.tier;
     node.is_only_named = !catalog.workers.contains(name) && !cluster.connected.contains(name);
     node.is_peer = worker.tier == "cloud" && worker.downstream.empty();
+    // One that has yet to register may have any.
+    node.plugins = LoadedPlugins();
+    if (const auto found = cluster.connected.find(name); found != cluster.connected.end())
+      node.plugins = {found->second.plugins().begin(), found->second.plugins().end()};
     SizeUp(name, TraitsTowards(worker.traits), cluster, node);
     for (const std::string& peer : worker.downstream) {
       node.downstream.push_back(MakeLink(name, peer, workers, cluster));

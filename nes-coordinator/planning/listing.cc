@@ -10,6 +10,7 @@
 
 #include "nes-functions/aggregate_function.h"
 #include "nes-functions/scalar_function.h"
+#include "nes-plan/operators/apply.h"
 #include "nes-sql/binder/lookup.h"
 #include "nes-sql/definition_text.h"
 
@@ -89,6 +90,15 @@ Listing ListSinks(const Catalog& catalog) {
   return listing;
 }
 
+Listing ListTables(const Catalog& catalog) {
+  Listing listing = WithColumns({"name", "type", "host", "options", "schema"});
+  for (const Table& table : catalog.tables) {
+    AddRow(listing, table.name.spelling, table.source.type, table.source.host(),
+           sql::OptionsToSql(table), sql::ToSql(table.schema.value_or(Schema())));
+  }
+  return listing;
+}
+
 Listing ListWorkers(const Catalog& catalog, const ClusterView& cluster) {
   Listing listing = WithColumns({"name", "tier", "downstream", "state", "data", "capacity"});
   const Topology topology = MergeTopology(catalog, cluster);
@@ -112,6 +122,9 @@ Listing ListFunctions() {
   for (const AggregateFunction* function : Registry<AggregateFunction>::All()) {
     AddRow(listing, function->name, std::string("aggregate"), function->summary);
   }
+  for (const OperatorDeclaration* function : Registry<OperatorDeclaration>::All()) {
+    AddRow(listing, function->name, std::string("operator"), function->summary);
+  }
   return listing;
 }
 
@@ -125,6 +138,8 @@ absl::StatusOr<Listing> List(const sql::Show& show, const ShowScope& scope) {
       return ListPhysicalSources(show, scope.catalog);
     case sql::Subject::kSink:
       return ListSinks(scope.catalog);
+    case sql::Subject::kTable:
+      return ListTables(scope.catalog);
     case sql::Subject::kModel:
       return WithColumns({"name", "path", "input", "output"});
     case sql::Subject::kWorker:

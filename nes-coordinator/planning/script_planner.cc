@@ -8,6 +8,7 @@
 #include "nes-coordinator/planning/listing.h"
 #include "nes-sql/binder/binder.h"
 #include "nes-sql/script_file.h"
+#include "nes-sql/tables/memory_tables.h"
 
 namespace nes {
 namespace {
@@ -64,6 +65,7 @@ class ScriptPlanner final : public Inspector {
     for (const sql::Statement& statement : file.statements()) {
       const absl::Status status = std::visit([&](const auto& one) { return Take(one); }, statement);
       if (!status.ok()) return file.Locate(status);
+      NES_RETURN_IF_ERROR(NoteEmptiedTables());
     }
     planned_.notes.insert(planned_.notes.end(), file.notes().begin(), file.notes().end());
     return absl::OkStatus();
@@ -72,6 +74,10 @@ class ScriptPlanner final : public Inspector {
   absl::StatusOr<PlannedScript> Finish(const std::string& placement, Purpose purpose) && {
     NES_ASSIGN_OR_RETURN(planned_.catalog, binder_.Finish());
     Topology topology = UsableTopology(planned_.catalog, WithoutDroppedQueries());
+    for (PlannedChange& planned : planned_.changes) {
+      if (!planned.worker.empty()) continue;
+      NES_ASSIGN_OR_RETURN(planned.worker, DefaultWorker(topology));
+    }
     for (const auto& [bound, file, request, recipe] : unplaced_) {
       absl::StatusOr<PlannedQuery> query = PlaceFirst(bound, placement, topology, cluster_);
       if (!query.ok()) return file->Locate(sql::At(bound.location, query.status()));
@@ -112,7 +118,45 @@ class ScriptPlanner final : public Inspector {
     return binder_.Define(create);
   }
 
+  absl::Status NoteEmptiedTables() {
+    for (sql::TableChange& change : binder_.TakeEmptiedTables()) {
+      if (!query_names_.empty()) {
+        return InvalidInput(
+            "The script's queries may need the rows of `%s`. Drop or replace it before them, or in "
+            "another script.",
+            change.table);
+      }
+      // Only once the script has succeeded.
+      planned_.changes.push_back({change.sink.host(), std::move(change), /*follows_queries=*/true});
+    }
+    return absl::OkStatus();
+  }
+
+  // The default worker may change, so a table in memory is tied to the present one.
+  absl::Status Take(const sql::CreateTable& create) {
+    NES_RETURN_IF_ERROR(binder_.Define(create));
+    const auto lacks_host = [](const Table& table) {
+      return sql::IsInMemory(table) && table.source.host().empty();
+    };
+    if (std::ranges::none_of(binder_.catalog().tables, lacks_host)) return absl::OkStatus();
+    NES_ASSIGN_OR_RETURN(const std::string worker,
+                         DefaultWorker(UsableTopology(binder_.catalog(), cluster_)));
+    return binder_.HostMemoryTables(worker);
+  }
+
+  absl::Status Take(const sql::Insert& insert) {
+    NES_ASSIGN_OR_RETURN(sql::TableChange change, binder_.Bind(insert));
+    has_inserted_after_query_ = !query_names_.empty();
+    planned_.changes.push_back({change.sink.host(), std::move(change), has_inserted_after_query_});
+    return absl::OkStatus();
+  }
+
   absl::Status Take(const sql::Query& query) {
+    if (has_inserted_after_query_) {
+      return sql::ErrorAt(query.block.location,
+                          "A script's queries start together. Insert rows before the first "
+                          "query, or after the last.");
+    }
     auto recipe = std::make_shared<Recipe>(query, binder_.environment());
     NES_ASSIGN_OR_RETURN(
         sql::BoundQuery bound,
@@ -130,7 +174,8 @@ class ScriptPlanner final : public Inspector {
   absl::Status Take(const sql::Explain& explain) {
     NES_ASSIGN_OR_RETURN(sql::BoundQuery bound, binder_.Bind(explain.query));
     const sql::Location location = bound.location;
-    unplaced_.push_back({std::move(bound), &files_.back(), planned_.requests.size()});
+    unplaced_.push_back(
+        {.bound = std::move(bound), .file = &files_.back(), .request = planned_.requests.size()});
     return AddRequest(PlannedQuery(), location);
   }
 
@@ -185,6 +230,7 @@ class ScriptPlanner final : public Inspector {
   std::deque<sql::ScriptFile> files_;
   std::vector<std::string> query_names_;  // One for each query to start, empty if it has none.
   std::vector<UnplacedQuery> unplaced_;
+  bool has_inserted_after_query_ = false;
   PlannedScript planned_;
 };
 

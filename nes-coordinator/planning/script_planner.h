@@ -14,6 +14,7 @@
 #include "nes-coordinator/planning/planned_query.h"
 #include "nes-coordinator/planning/source_description.h"
 #include "nes-sql/catalog.h"
+#include "nes-sql/tables/insert_binder.h"
 #include "nes-sql/tree/statement.h"
 
 namespace nes {
@@ -30,10 +31,18 @@ struct Request {
   std::variant<proto::Answer, sql::Show, PlannedQuery, Stop> content;
 };
 
+// An INSERT, or the end of a table in memory.
+struct PlannedChange {
+  std::string worker;
+  sql::TableChange change;
+  bool follows_queries = false;  // Otherwise it comes before all of the script's.
+};
+
 struct PlannedScript {
   Catalog catalog;  // With the script's definitions.
   std::vector<PlannedQuery> queries;
   std::vector<Request> requests;
+  std::vector<PlannedChange> changes;
   std::vector<std::string> notes;
 };
 

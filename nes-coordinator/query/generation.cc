@@ -1,9 +1,11 @@
 #include "nes-coordinator/query/generation.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 
 #include "nes-common/suggestion.h"
 #include "nes-plan/proto/outage_proto.h"
@@ -40,6 +42,17 @@ void AddCounts(const proto::Report& report, proto::QueryStatus& status) {
 }
 
 using Links = std::map<std::pair<std::string, std::string>, proto::QueryStatus::Link*>;
+
+void AddTroubles(const std::string& worker, const proto::Report& report,
+                 proto::QueryStatus& status) {
+  std::set<std::string> troubles;
+  for (const proto::Report::Operator& entry : report.operators()) {
+    if (!entry.has_failed()) continue;
+    troubles.insert(absl::StrFormat("Worker `%s` keeps trying, but %s.", worker,
+                                    absl::StripSuffix(entry.connection(), ".")));
+  }
+  for (const std::string& trouble : troubles) status.add_troubles(trouble);
+}
 
 void AddLinks(const std::string& worker, const proto::Report& report, Links& links,
               proto::QueryStatus& status) {
@@ -200,6 +213,7 @@ void Generation::AddTo(proto::QueryStatus& status) const {
   status.clear_bytes_read();
   status.clear_bytes_total();
   status.clear_memory_bytes();
+  status.clear_troubles();
   for (const auto& [worker, part] : parts_) {
     AddCounts(part.report, status);
     if (!part.has_ended)
@@ -208,6 +222,7 @@ void Generation::AddTo(proto::QueryStatus& status) const {
       status.add_warnings(absl::StrFormat("Worker `%s` has dropped %s at its --spool-quota.",
                                           worker, CountOf(part.report.shed_rows(), "row")));
     }
+    if (!part.has_ended) AddTroubles(worker, part.report, status);
     AddLinks(worker, part.report, links, status);
     for (const std::string& warning : part.report.warnings()) {
       if (!earlier.contains(warning)) status.add_warnings(warning);

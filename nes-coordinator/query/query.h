@@ -21,7 +21,7 @@
 #include "nes-coordinator/monitor.h"
 #include "nes-coordinator/query/generation.h"
 #include "nes-coordinator/query/result_hub.h"
-#include "nes-coordinator/storage/database.h"
+#include "nes-coordinator/storage/sqlite_file.h"
 #include "nes-coordinator/worker_registry.h"
 
 namespace nes {
@@ -60,10 +60,10 @@ class Query {
   proto::StoredQuery Record() const;
 
   // The database has its record, which it is to keep up to date. `database` must outlive it.
-  void KeepIn(Database& database);
+  void KeepIn(SqliteFile& database);
 
   // In place of Prepare and Start, after the coordinator's restart.
-  void Restore(const proto::StoredQuery& stored, Database& database);
+  void Restore(const proto::StoredQuery& stored, SqliteFile& database);
 
   // For a stop that a restart has interrupted. Call it now and then.
   void AbortIfDrainIsOverdue();
@@ -217,7 +217,7 @@ class Query {
   proto::QueryStatus earlier_;         // The sums over the generations that have ended.
   std::string remark_;
 
-  Database* database_ = nullptr;
+  SqliteFile* database_ = nullptr;
   Registrations durable_workers_;  // Empty unless it is durable.
   std::map<std::string, absl::Time> absent_since_;
   std::map<std::string, std::string> halted_;  // The reasons, by worker.

@@ -95,7 +95,7 @@ std::shared_ptr<Query> QueryCatalog::AddUnlisted(PlannedQuery plan) {
   return Create(QueryId{++last_id_}, std::move(plan));
 }
 
-absl::Status QueryCatalog::Restore(const Database::QueryRow& row, Database& database) {
+absl::Status QueryCatalog::Restore(const SqliteFile::QueryRow& row, SqliteFile& database) {
   absl::StatusOr<PlannedQuery> plan = ReadPlan(row.name, row.record);
   NES_RETURN_IF_ERROR(WithContext(plan.status(), "The stored query `" + row.name + "`"));
   const std::scoped_lock lock(mutex_);

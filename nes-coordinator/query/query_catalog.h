@@ -30,7 +30,7 @@ class QueryCatalog {
   std::shared_ptr<Query> Displace(const std::shared_ptr<Query>& successor);
 
   // After a restart, oldest first. `database` must outlive the queries.
-  absl::Status Restore(const Database::QueryRow& row, Database& database);
+  absl::Status Restore(const SqliteFile::QueryRow& row, SqliteFile& database);
 
   // Adds a query that only its id finds, for as long as the caller holds it.
   std::shared_ptr<Query> AddUnlisted(PlannedQuery plan);

@@ -49,7 +49,7 @@ proto::StoredQuery Query::MakeRecord() const {
   return stored;
 }
 
-void Query::KeepIn(Database& database) {
+void Query::KeepIn(SqliteFile& database) {
   const Lock lock(mutex_);
   database_ = &database;
   if (is_stopping_ || is_aborting_) Store();
@@ -65,7 +65,7 @@ bool Query::Store() {
   return false;
 }
 
-void Query::Restore(const proto::StoredQuery& stored, Database& database) {
+void Query::Restore(const proto::StoredQuery& stored, SqliteFile& database) {
   const Lock lock(mutex_);
   has_started_ = true;
   if (stored.has_outcome()) {

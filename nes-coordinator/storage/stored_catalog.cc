@@ -60,6 +60,29 @@ absl::StatusOr<NamedSink> Read(const Stored::Sink& stored) {
   return sink;
 }
 
+void Write(const Table& table, Stored::Table& stored) {
+  Write(table.name, *stored.mutable_name());
+  if (table.schema) *stored.mutable_schema() = ToProto(*table.schema);
+  *stored.mutable_source() = ToProto(table.source);
+  if (table.sink) *stored.mutable_sink() = ToProto(*table.sink);
+  stored.set_refresh_microseconds(absl::ToInt64Microseconds(table.refresh));
+}
+
+absl::StatusOr<Table> Read(const Stored::Table& stored) {
+  const int64_t refresh = stored.refresh_microseconds();
+  Table table{
+      .name = {stored.name().name(), stored.name().quoted()},
+      .refresh = refresh == INT64_MAX ? absl::InfiniteDuration() : absl::Microseconds(refresh)};
+  if (stored.has_schema()) {
+    NES_ASSIGN_OR_RETURN(table.schema, FromProto(stored.schema()));
+  }
+  NES_ASSIGN_OR_RETURN(table.source, FromProto(Direction::kSource, stored.source()));
+  if (stored.has_sink()) {
+    NES_ASSIGN_OR_RETURN(table.sink, FromProto(Direction::kSink, stored.sink()));
+  }
+  return table;
+}
+
 }  // namespace
 
 Stored ToProto(const Catalog& catalog) {
@@ -73,6 +96,7 @@ Stored ToProto(const Catalog& catalog) {
     if (sink.schema) *added.mutable_schema() = ToProto(*sink.schema);
     *added.mutable_connector() = ToProto(sink.connector);
   }
+  for (const Table& table : catalog.tables) Write(table, *stored.add_tables());
   for (const auto& [name, worker] : catalog.workers) {
     Stored::Worker& added = *stored.add_workers();
     added.set_name(name);
@@ -92,6 +116,9 @@ absl::StatusOr<Catalog> FromProto(const Stored& stored) {
   }
   for (const Stored::Sink& sink : stored.sinks()) {
     NES_ASSIGN_OR_RETURN(catalog.sinks.emplace_back(), Read(sink));
+  }
+  for (const Stored::Table& table : stored.tables()) {
+    NES_ASSIGN_OR_RETURN(catalog.tables.emplace_back(), Read(table));
   }
   for (const Stored::Worker& worker : stored.workers()) {
     catalog.workers[worker.name()] = {

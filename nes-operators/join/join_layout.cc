@@ -38,14 +38,20 @@ std::optional<KeyPair> AsBits(const KeyPair& keys) {
 
 }  // namespace
 
-JoinLayout::JoinLayout(const Plan& plan) : join(*plan.As<plan::Join>()), output(plan.schema()) {
-  const std::array inputs = {plan.inputs()[0].schema(), plan.inputs()[1].schema()};
+JoinLayout::JoinLayout(const Plan& plan)
+    : PairLayout(plan.As<plan::Join>()->condition, plan.inputs()[0].schema(),
+                 plan.inputs()[1].schema()),
+      join(*plan.As<plan::Join>()),
+      output(plan.schema()) {}
+
+PairLayout::PairLayout(const Expression& whole, const Schema& left, const Schema& right) {
+  const std::array inputs = {left, right};
   pair = plan::Join::PairSchema(inputs[0], inputs[1]);
   for (size_t side = 0; side < sides.size(); ++side) {
     sides[side] = {.width = inputs[side].size(), .with_keys = plan::Project::Keeping(inputs[side])};
   }
   bool is_guarded = false;
-  for (const Expression& condition : SplitConjunction(join.condition)) {
+  for (const Expression& condition : SplitConjunction(whole)) {
     // Keys are computed for every row, also for those that an earlier condition rules out.
     std::optional<KeyPair> keys;
     if (!std::exchange(is_guarded, true) || !MayFail(condition))

@@ -4,10 +4,10 @@
 #include <atomic>
 #include <utility>
 
+#include "nes-common/data/key_hash.h"
 #include "nes-common/status.h"
 #include "nes-operators/join/joined_window.h"
 #include "nes-operators/join/row_index.h"
-#include "nes-operators/key_hash.h"
 #include "nes-operators/windows/buffered_windows.h"
 
 namespace nes {
@@ -129,7 +129,7 @@ class JoinOutput final : public WindowOutput {
         .rows = {arena.Allocate<uint32_t>(kBatchRows), arena.Allocate<uint32_t>(kBatchRows)}};
     const auto flush = [&] {
       const Arena::Scope scope(arena);
-      NES_RETURN_IF_ERROR(window.KeepMatches(pairs, arena));
+      NES_RETURN_IF_ERROR(window.paired().KeepMatches(pairs, arena));
       for (size_t index = 0; index < pairs.size; ++index) {
         if (!found.empty()) found[pairs.rows[probing_][index] - stretch.begin] = true;
         if (!has_partner_.empty())

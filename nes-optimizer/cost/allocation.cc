@@ -1,6 +1,7 @@
 #include "nes-optimizer/cost/allocation.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "absl/strings/str_format.h"
 
@@ -49,7 +50,9 @@ void TraceBackwards(const OperatorGraph& graph, std::vector<Allocation::Facts>& 
     }
     for (const size_t consumer : own.consumers) {
       own.paths_out += facts[consumer].paths_out;
-      for (const WorkerIndex sink : facts[consumer].sinks) {
+      const GraphOperator& next = graph[consumer];
+      for (const WorkerIndex sink :
+           next.is_waypoint ? std::vector{next.pin.value()} : facts[consumer].sinks) {
         if (std::ranges::count(own.sinks, sink) == 0) own.sinks.push_back(sink);
       }
     }
@@ -111,9 +114,29 @@ void Allocation::Complete(absl::FunctionRef<WorkerIndex(const Allocation&)> choo
     if (step.role == GraphOperator::Role::kFollower) {
       Place(workers_[step.inputs[0]]);
     } else {
-      Place(step.pin ? *step.pin : choose(*this));
+      Place(step.pin ? *step.pin : WithPlugins(choose(*this)));
     }
   }
+}
+
+std::optional<std::string> Allocation::FindMissingPlugin(WorkerIndex worker) const {
+  for (const std::string& plugin : graph_[next()].plugins) {
+    if (!router_.node(worker).plugins.contains(plugin)) return plugin;
+  }
+  return std::nullopt;
+}
+
+// Links carry rows both ways, so a worker that they have passed already will do.
+WorkerIndex Allocation::WithPlugins(WorkerIndex chosen) const {
+  if (!FindMissingPlugin(chosen)) return chosen;
+  size_t source = next();
+  while (!graph_[source].inputs.empty()) source = graph_[source].inputs.front();
+  const std::vector<WorkerIndex> way =
+      router_.To(facts_[next()].sinks.front()).Way(workers_[source]);
+  for (const WorkerIndex worker : std::views::reverse(way)) {
+    if (!FindMissingPlugin(worker)) return worker;
+  }
+  return chosen;
 }
 
 WorkerIndex Allocation::MeetingPoint(WorkerIndex sink) const {
@@ -126,6 +149,8 @@ WorkerIndex Allocation::MeetingPoint(WorkerIndex sink) const {
 
 std::optional<std::string> Allocation::FindShortage(WorkerIndex worker, Limits limits) const {
   const std::string& name = router_.NameOf(worker);
+  if (const std::optional<std::string> plugin = FindMissingPlugin(worker))
+    return absl::StrFormat("`%s` lacks the plugin `%s`", name, *plugin);
   const Resources has = router_.node(worker).capacity;
   const Resources used = UsedOn(worker);
   const Resources needs = NeedsOf(next());

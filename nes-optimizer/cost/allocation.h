@@ -69,6 +69,9 @@ class Allocation {
   // Where its inputs first come together on their way to `sink`.
   WorkerIndex MeetingPoint(WorkerIndex sink) const;
 
+  // One that it needs, and that worker does not have.
+  std::optional<std::string> FindMissingPlugin(WorkerIndex worker) const;
+
   // A clause on what it would lack there, such as "`edge` has no free slot".
   std::optional<std::string> FindShortage(WorkerIndex worker, Limits limits) const;
 
@@ -83,6 +86,7 @@ class Allocation {
   double ResponseTime() const;
 
  private:
+  WorkerIndex WithPlugins(WorkerIndex chosen) const;
   Resources NeedsOf(size_t step) const;
   double BytesOn(const Hop& hop) const;
   LinkLoads FlowsInto(WorkerIndex worker) const;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct GraphOperator {
   std::vector<size_t> inputs;
   Role role = Role::kLight;
   std::optional<WorkerIndex> pin;  // Sources and sinks must have one.
+  bool is_waypoint = false;        // To the operators before it, its pin is the sink.
+  std::set<std::string> plugins;   // That its worker must have.
 
   double rate = 0;         // The rows that a source reads in a second.
   double selectivity = 1;  // Rows out for each row in.

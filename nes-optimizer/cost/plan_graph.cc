@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "nes-common/overloaded.h"
+#include "nes-plan/analysis/plugin_needs.h"
 #include "nes-plan/plan_text.h"
 
 namespace nes {
@@ -39,6 +40,8 @@ GraphOperator Usual(const Plan& plan) {
                         [](const plan::Filter&) { return Working(Role::kLight, 0.5, 5, 0); },
                         [](const plan::Project&) { return GraphOperator{.cost = 5 * kNanosecond}; },
                         [](const plan::Unnest&) { return Working(Role::kLight, 4, 20, 0); },
+                        [](const plan::Lookup&) { return Working(Role::kLight, 1, 20, 8); },
+                        [](const plan::Apply&) { return Working(Role::kLight, 1, 20, 0); },
                         [](const plan::Limit&) { return Working(Role::kLight, 1, 5, 0); },
                         [](const Aggregate& aggregate) { return Usual(aggregate); },
                         [](const plan::Join&) { return Working(Role::kHeavy, 0.5, 30, 32); },
@@ -65,6 +68,8 @@ GraphOperator Estimate(const Plan& plan, const Recall& recall) {
     step.rate = source->connector.options.GetNumber("expected_rate");
   }
   step.name = DescribeOperator(plan);
+  step.plugins = PluginsNeededBy(plan);
+  step.is_waypoint = plan.As<plan::Lookup>() != nullptr;
   return step;
 }
 
@@ -110,7 +115,8 @@ struct Builder {
     GraphOperator step = Estimate(plan, recall);
     step.row_bytes =
         MeasureRow(plan.schema(), ships_all_columns ? std::vector(wanted.size(), true) : wanted);
-    if (plan.inputs().empty() || ReadsShares(plan)) step.pin = router.IndexOf(plan.worker());
+    if (plan.inputs().empty() || step.is_waypoint || ReadsShares(plan))
+      step.pin = router.IndexOf(plan.worker());
     for (const Plan& input : plan.inputs()) {
       const bool is_shared = plan.As<plan::Share>() != nullptr;
       step.inputs.push_back(is_shared ? AddOnce(input)

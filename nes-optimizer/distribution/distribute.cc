@@ -94,7 +94,9 @@ class Distributor {
     for (const Plan& input : plan.inputs())
       std::ranges::move(Split(input), std::back_inserter(streams));
     if (plan.As<plan::Union>() != nullptr) return streams;
-    for (Plan& stream : streams) stream = Plan(plan.operation(), {stream}, stream.worker());
+    const bool is_pinned = plan.As<plan::Lookup>() != nullptr;
+    for (Plan& stream : streams)
+      stream = Plan(plan.operation(), {stream}, is_pinned ? plan.worker() : stream.worker());
     return streams;
   }
 

@@ -5,6 +5,7 @@
 
 #include "nes-optimizer/rule.h"
 #include "nes-plan/analysis/conjunction.h"
+#include "nes-plan/analysis/expansion.h"
 
 namespace nes {
 namespace {
@@ -19,8 +20,7 @@ bool IsEmpty(const Plan& plan) {
   if (filter != nullptr && std::ranges::any_of(SplitConjunction(filter->condition), IsNeverTrue))
     return true;
   const bool makes_no_rows = filter != nullptr || plan.As<plan::Project>() != nullptr ||
-                             plan.As<plan::Unnest>() != nullptr ||
-                             plan.As<plan::Union>() != nullptr;
+                             IsExpansion(plan) || plan.As<plan::Union>() != nullptr;
   return makes_no_rows && std::ranges::all_of(plan.inputs(), IsEmpty);
 }
 

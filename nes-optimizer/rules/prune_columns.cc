@@ -1,6 +1,6 @@
-// A stateful operator or an Unnest keeps and passes on only the columns that are read after it. The
-// projections that this puts before it merge with others on their way to the sources, and a source
-// converts only the columns that its pipeline asks for.
+// A stateful operator or an expansion keeps and passes on only the columns that are read after it.
+// The projections that this puts before it merge with others on their way to the sources, and a
+// source converts only the columns that its pipeline asks for.
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -8,6 +8,7 @@
 
 #include "nes-optimizer/rule.h"
 #include "nes-plan/analysis/column_references.h"
+#include "nes-plan/analysis/expansion.h"
 
 namespace nes {
 namespace {
@@ -85,14 +86,28 @@ std::optional<Narrowed> Narrow(plan::Lookback lookback, const Plan& plan,
                   positions};
 }
 
-std::optional<Narrowed> Narrow(const plan::Unnest& unnest, const Plan& plan,
-                               std::vector<bool> wanted) {
-  std::fill_n(wanted.begin(), plan::Unnest::kOwnColumns, true);
+std::optional<Narrowed> Narrow(plan::Lookup lookup, const Plan& plan, std::vector<bool> wanted) {
+  const Schema& table = lookup.table.source.schema;
+  std::vector<bool> paired(table.size(), true);
+  paired.insert(paired.end(), wanted.begin() + std::ssize(table) + 1, wanted.end());
+  lookup.condition.MarkColumns(paired);
+  // The stream may have to cross a link, which takes no rows without a column.
+  if (std::count(paired.begin() + std::ssize(table), paired.end(), true) == 0) paired.back() = true;
+  if (WantsAll(paired)) return std::nullopt;
+
+  const Plan input = Pick(plan.input(), Part(paired, table.size(), plan.input().schema().size()));
+  lookup.condition =
+      Rebase(lookup.condition, Compact(paired), plan::Join::PairSchema(table, input.schema()));
+  paired.insert(paired.begin(), true);  // The ordinal is among its own columns.
+  return Narrowed{Plan(std::move(lookup), {input}), Compact(paired)};
+}
+
+std::optional<Narrowed> Narrow(ExpansionShape shape, const Plan& plan, std::vector<bool> wanted) {
+  std::fill_n(wanted.begin(), shape.own_columns, true);
   if (WantsAll(wanted)) return std::nullopt;
-  // The ordinal's entry stands for the array.
-  const std::vector<bool> read =
-      Part(wanted, plan::Unnest::kOrdinalColumn, plan.input().schema().size());
-  return Narrowed{Plan(unnest, {Pick(plan.input(), read)}), Compact(wanted)};
+  std::vector<bool> read(shape.used_up_columns, true);
+  read.insert(read.end(), wanted.begin() + static_cast<ptrdiff_t>(shape.own_columns), wanted.end());
+  return Narrowed{plan.WithInputs({Pick(plan.input(), read)}), Compact(wanted)};
 }
 
 // Leaves out the calls whose results are not wanted.
@@ -118,7 +133,8 @@ std::optional<Narrowed> Narrow(const Plan& plan, std::vector<bool> wanted) {
     return Narrow(*lookback, plan, std::move(wanted));
   if (const auto* aggregate = plan.As<Aggregate>())
     return Narrow(*aggregate, plan, std::move(wanted));
-  if (const auto* unnest = plan.As<plan::Unnest>()) return Narrow(*unnest, plan, std::move(wanted));
+  if (const auto* lookup = plan.As<plan::Lookup>()) return Narrow(*lookup, plan, std::move(wanted));
+  if (const auto shape = ShapeOf(plan)) return Narrow(*shape, plan, std::move(wanted));
   const auto* filter = plan.As<plan::Filter>();
   if (filter == nullptr) return std::nullopt;
   filter->condition.MarkColumns(wanted);

@@ -5,16 +5,15 @@
 #include "nes-optimizer/rule.h"
 #include "nes-optimizer/rules/inlining.h"
 #include "nes-plan/analysis/conjunction.h"
+#include "nes-plan/analysis/expansion.h"
 #include "nes-plan/analysis/fold_constants.h"
-#include "nes-plan/analysis/unnest_columns.h"
 
 namespace nes {
 namespace {
 
 std::optional<Plan> PushThroughUnion(const Plan& plan) {
   const bool is_stateless = plan.As<plan::Filter>() != nullptr ||
-                            plan.As<plan::Project>() != nullptr ||
-                            plan.As<plan::Unnest>() != nullptr;
+                            plan.As<plan::Project>() != nullptr || IsExpansion(plan);
   if (!is_stateless || plan.input().As<plan::Union>() == nullptr) return std::nullopt;
   std::vector<Plan> branches = plan.input().inputs();
   for (Plan& branch : branches) branch = plan.WithInputs({branch});
@@ -30,28 +29,29 @@ std::optional<Plan> PushFilterThroughProject(const Plan& plan) {
   return plan.input().WithInputs({Plan(plan::Filter{inlined->front()}, plan.input().inputs())});
 }
 
-// A condition that could fail stays: further down it would also see the rows of empty arrays.
-std::optional<Plan> PushFilterThroughUnnest(const Plan& plan) {
+// A condition that could fail stays: further down it would also see the rows of which nothing
+// comes.
+std::optional<Plan> PushFilterThroughExpansion(const Plan& plan) {
   const auto* filter = plan.As<plan::Filter>();
-  if (filter == nullptr || plan.input().As<plan::Unnest>() == nullptr) return std::nullopt;
-  const Plan& unnest = plan.input();
-  Plan rows = unnest.input();
+  if (filter == nullptr || !IsExpansion(plan.input())) return std::nullopt;
+  const Plan& expansion = plan.input();
+  Plan rows = expansion.input();
   std::vector<Expression> conditions = SplitConjunction(filter->condition);
   const size_t moved = std::erase_if(conditions, [&](const Expression& condition) {
-    const std::optional<Expression> earlier = MoveBeforeUnnest(condition, unnest);
+    const std::optional<Expression> earlier = MoveBeforeExpansion(condition, expansion);
     if (!earlier || MayFail(condition)) return false;
     rows = Plan(plan::Filter{*earlier}, {rows});
     return true;
   });
   const absl::StatusOr<Expression> rest = Conjoin(conditions);
   if (moved == 0 || !rest.ok()) return std::nullopt;
-  const Plan unnested = unnest.WithInputs({rows});
-  return conditions.empty() ? unnested : Plan(plan::Filter{*rest}, {unnested});
+  const Plan expanded = expansion.WithInputs({rows});
+  return conditions.empty() ? expanded : Plan(plan::Filter{*rest}, {expanded});
 }
 
-const RuleRegistration kThroughUnnest({
-    .name = "push_filter_through_unnest",
-    .apply = PushFilterThroughUnnest,
+const RuleRegistration kThroughExpansion({
+    .name = "push_filter_through_expansion",
+    .apply = PushFilterThroughExpansion,
 });
 
 const RuleRegistration kThroughUnion({.name = "push_through_union", .apply = PushThroughUnion});

@@ -29,6 +29,7 @@ struct TopologyNode {
   bool is_only_named = false;  // As a downstream worker. It is neither declared nor connected.
   bool is_peer = false;        // It can dial every other such worker, as within a data centre.
   std::vector<Link> downstream;
+  std::set<std::string> plugins;
   Resources capacity = {.cpu = 1, .memory = HUGE_VAL, .slots = HUGE_VAL};
   Resources used;
 

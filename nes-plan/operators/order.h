@@ -16,6 +16,7 @@ namespace nes::plan {
 struct Limit {
   uint64_t first = 0;
   uint64_t end = UINT64_MAX;
+  bool ends_after_any = false;  // Then the first rows that come together are enough.
 
   bool Suits(const Schema& input) const { return !input.empty() && first <= end; }
   bool operator==(const Limit&) const = default;

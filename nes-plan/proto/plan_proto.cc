@@ -15,8 +15,7 @@ namespace {
 
 using Node = proto::Plan::Node;
 
-void Write(const plan::Source& source, Node& node) {
-  proto::Source& message = *node.mutable_source();
+void Write(const plan::Source& source, proto::Source& message) {
   *message.mutable_connector() = ToProto(source.connector);
   *message.mutable_schema() = ToProto(source.schema);
   message.mutable_unread_columns()->Add(source.unread_columns.begin(), source.unread_columns.end());
@@ -35,6 +34,8 @@ void Write(const plan::Source& source, Node& node) {
   message.set_twin(source.twin);
 }
 
+void Write(const plan::Source& source, Node& node) { Write(source, *node.mutable_source()); }
+
 void Write(const plan::Filter& filter, Node& node) {
   *node.mutable_filter()->mutable_condition() = ToProto(filter.condition);
 }
@@ -49,6 +50,21 @@ void Write(const plan::Project& project, Node& node) {
 void Write(const plan::Unnest& unnest, Node& node) {
   *node.mutable_unnest()->mutable_element() = ToProto(Column{.name = unnest.element});
   *node.mutable_unnest()->mutable_ordinal() = ToProto(Column{.name = unnest.ordinal});
+}
+
+void Write(const plan::Lookup& lookup, Node& node) {
+  proto::Lookup& message = *node.mutable_lookup();
+  message.set_name(lookup.table.name);
+  Write(lookup.table.source, *message.mutable_table());
+  message.set_refresh_microseconds(absl::ToInt64Microseconds(lookup.table.refresh));
+  message.set_keeps_unmatched(lookup.keeps_unmatched);
+  *message.mutable_condition() = ToProto(lookup.condition);
+}
+
+void Write(const plan::Apply& apply, Node& node) {
+  node.mutable_apply()->set_function(apply.function->name);
+  const Options::Values& options = apply.options.values();
+  node.mutable_apply()->mutable_options()->insert(options.begin(), options.end());
 }
 
 void Write(const plan::Union& /*union_all*/, Node& node) { node.mutable_union_all(); }
@@ -105,7 +121,7 @@ void Append(const Plan& plan, proto::Plan& message) {
   std::visit([&](const auto& operation) { Write(operation, node); }, plan.operation());
 }
 
-absl::StatusOr<PlanOperator> Read(const proto::Source& message) {
+absl::StatusOr<plan::Source> Read(const proto::Source& message) {
   using enum plan::Provenance::Kind;
   plan::Source source{.must_end = message.must_end(),
                       .is_inferred = message.is_inferred(),
@@ -142,6 +158,32 @@ absl::StatusOr<PlanOperator> Read(const proto::Unnest& message) {
   return plan::Unnest{.element = std::move(element.name), .ordinal = std::move(ordinal.name)};
 }
 
+absl::StatusOr<PlanOperator> Read(const proto::Lookup& message, const Schema& input) {
+  NES_ASSIGN_OR_RETURN(plan::Source table, Read(message.table()));
+  NES_ASSIGN_OR_RETURN(Expression condition,
+                       FromProto(message.condition(), plan::Join::PairSchema(table.schema, input)));
+  const absl::Duration refresh = absl::Microseconds(message.refresh_microseconds());
+  return plan::Lookup{.table = {message.name(), std::move(table), refresh},
+                      .keeps_unmatched = message.keeps_unmatched(),
+                      .condition = std::move(condition)};
+}
+
+absl::StatusOr<PlanOperator> Read(const proto::Apply& message) {
+  plan::Apply apply;
+  NES_ASSIGN_OR_RETURN(apply.function,
+                       Registry<OperatorDeclaration>::Get(message.function(), "operator"));
+  NES_ASSIGN_OR_RETURN(
+      apply.options,
+      Options::Make(apply.function->options, {message.options().begin(), message.options().end()}));
+  return apply;
+}
+
+absl::StatusOr<PlanOperator> Read(const proto::Receive& message) {
+  NES_ASSIGN_OR_RETURN(Schema schema, FromProto(message.schema()));
+  return plan::Receive{ChannelId{message.channel()}, message.sender(), std::move(schema),
+                       message.fetches()};
+}
+
 absl::StatusOr<PlanOperator> Read(const Node& node, const std::vector<Plan>& inputs) {
   const Schema input = inputs.empty() ? Schema() : inputs.front().schema();
   switch (node.kind_case()) {
@@ -155,6 +197,10 @@ absl::StatusOr<PlanOperator> Read(const Node& node, const std::vector<Plan>& inp
       return Read(node.project(), input);
     case Node::kUnnest:
       return Read(node.unnest());
+    case Node::kLookup:
+      return Read(node.lookup(), input);
+    case Node::kApply:
+      return Read(node.apply());
     case Node::kUnionAll:
       return plan::Union{};
     case Node::kAggregate:
@@ -175,11 +221,8 @@ absl::StatusOr<PlanOperator> Read(const Node& node, const std::vector<Plan>& inp
     }
     case Node::kSend:
       return ReadSend(node.send());
-    case Node::kReceive: {
-      NES_ASSIGN_OR_RETURN(Schema schema, FromProto(node.receive().schema()));
-      return plan::Receive{ChannelId{node.receive().channel()}, node.receive().sender(),
-                           std::move(schema), node.receive().fetches()};
-    }
+    case Node::kReceive:
+      return Read(node.receive());
     case Node::KIND_NOT_SET:
       break;
   }

@@ -151,11 +151,13 @@ proto::Limit ToProto(const plan::Limit& limit) {
   proto::Limit message;
   message.set_first(limit.first);
   message.set_end(limit.end);
+  message.set_ends_after_any(limit.ends_after_any);
   return message;
 }
 
 plan::Limit FromProto(const proto::Limit& message) {
-  return {.first = message.first(), .end = message.end()};
+  return {
+      .first = message.first(), .end = message.end(), .ends_after_any = message.ends_after_any()};
 }
 
 proto::Sort ToProto(const plan::Sort& sort) {

@@ -65,6 +65,15 @@ std::vector<uint64_t> CountPassed(const Pipeline& pipeline) {
   return counts;
 }
 
+std::vector<Connection> ListConnections(const Pipeline& pipeline) {
+  std::vector<Connection> connections(pipeline.transform->CountPassed().size());
+  for (const Expansion& expansion : pipeline.expansions) {
+    connections.push_back(expansion.expander->connection());
+    connections.resize(connections.size() + expansion.transform->CountPassed().size());
+  }
+  return connections;
+}
+
 }  // namespace
 
 Dataflow::Dataflow(TaskQueue& queue, std::vector<Pipeline> pipelines,
@@ -82,6 +91,8 @@ Dataflow::Dataflow(TaskQueue& queue, std::vector<Pipeline> pipelines,
 void Dataflow::Start(std::function<void(absl::Status)> on_end, AtRest on_suspended) {
   for (size_t index = 0; index < pipelines_.size(); ++index) {
     pipelines_[index].feed->Start(WakeFor(index));
+    for (const Expansion& expansion : pipelines_[index].expansions)
+      expansion.expander->Start(WakeFor(std::nullopt));
   }
   if (committer_ != nullptr) committer_->Start(WakeFor(std::nullopt));
   const Lock lock(mutex_);
@@ -161,6 +172,7 @@ void Dataflow::SurveyLanes() {
     survey_[index] = {.feed = pipelines_[index].feed->Survey(),
                       .rows_fed = lanes_[index].rows_fed,
                       .rows_passed = CountPassed(pipelines_[index]),
+                      .connections = ListConnections(pipelines_[index]),
                       .effort = lanes_[index].effort,
                       .progress = scheduler_.progress(index),
                       .is_paused = scheduler_.IsPaused(index),
@@ -233,6 +245,20 @@ bool Dataflow::HasRoom() {
   return status_.ok() && !held_back && unretired_ < kTasksPerThread * queue_.thread_count();
 }
 
+bool Dataflow::AreExpandersReady() {
+  if (are_expanders_ready_) return true;
+  bool are_ready = true;
+  for (const Pipeline& pipeline : pipelines_) {
+    for (const Expansion& expansion : pipeline.expansions) {
+      const absl::StatusOr<bool> is_ready = expansion.expander->is_ready();
+      status_.Update(is_ready.status());
+      are_ready = are_ready && is_ready.value_or(false);
+    }
+  }
+  are_expanders_ready_ = are_ready;
+  return are_ready;
+}
+
 void Dataflow::DismissUnwanted() {
   scheduler_.DismissUnwanted(std::ranges::any_of(outlets_, &Outlet::is_satisfied));
 }
@@ -240,7 +266,8 @@ void Dataflow::DismissUnwanted() {
 Dataflow::Admitted* Dataflow::Admit() {
   DismissUnwanted();
   if (!HasRoom()) return nullptr;
-  std::optional<Scheduler::Turn> turn = scheduler_.Next(/*takes_input=*/cuts_.empty());
+  std::optional<Scheduler::Turn> turn =
+      scheduler_.Next(/*takes_input=*/cuts_.empty() && AreExpandersReady());
   if (!turn) return nullptr;
   ++unretired_;
   const size_t pipeline = turn->pipeline;

@@ -33,7 +33,8 @@ struct Effort {
 struct PipelineState {
   FeedState feed;
   uint64_t rows_fed = 0;
-  std::vector<uint64_t> rows_passed;  // By filter and expander, in their order.
+  std::vector<uint64_t> rows_passed;    // By filter and expander, in their order.
+  std::vector<Connection> connections;  // Likewise.
   Effort effort;
   Progress progress;
   bool is_paused = false;
@@ -108,6 +109,7 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   void Schedule();
   void CutIfDue();
   bool HasRoom();
+  bool AreExpandersReady();
   Admitted* Admit();
   void Retire(Lock& lock);
   void RetireOldest(Lock& lock, Lane& lane);
@@ -146,6 +148,7 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   bool running_ = false;  // Between Start and End.
   bool step_is_queued_ = false;
   bool is_retiring_ = false;
+  bool are_expanders_ready_ = false;
   bool is_paused_ = false;  // While the outlets start, and at a cut.
 };
 

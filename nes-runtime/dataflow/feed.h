@@ -9,6 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 
+#include "nes-runtime/connection.h"
 #include "nes-runtime/dataflow/progress.h"
 #include "nes-runtime/rows.h"
 #include "nes-runtime/task_queue.h"
@@ -25,7 +26,7 @@ struct FeedState {
 
   // Only for sources.
   std::string name;
-  std::string connection;
+  Connection connection;
   bool is_live = false;
   bool is_resumed = false;  // Its rows under earlier placements are not counted here.
   absl::Duration silence;

@@ -13,7 +13,7 @@ namespace nes {
 
 // An expander, and the transform of the rows that it makes.
 struct Expansion {
-  std::unique_ptr<const Expander> expander;
+  std::unique_ptr<Expander> expander;
   std::unique_ptr<const Transform> transform;
 };
 

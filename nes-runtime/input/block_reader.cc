@@ -115,7 +115,8 @@ void BlockReader::Note(Faults& faults, size_t offset,
   std::vector<Fault>& first = faults.first;
   if (faults.keeps_records) {
     const absl::string_view rest = run_.records.view().substr(offset);
-    const absl::string_view record = rest.substr(0, run_.format->MeasureFirstRecord(rest));
+    const absl::string_view record =
+        run_.format->ShowRecord(rest.substr(0, run_.format->MeasureFirstRecord(rest)));
     first.push_back(
         {.offset = offset,
          .reason = reason(),

@@ -6,6 +6,7 @@
 #include "nes-common/status.h"
 #include "nes-runtime/dataflow/wake_relay.h"
 #include "nes-runtime/input/format/record_cutter.h"
+#include "nes-runtime/input/messages/deduplication.h"
 #include "nes-runtime/input/opened_input.h"
 #include "nes-runtime/journal/stored_values.h"
 #include "nes-runtime/metronome.h"
@@ -18,8 +19,9 @@ constexpr auto kOverdueCheck = std::chrono::milliseconds(RecordCutter::kPatience
 
 class OwnIntake final : public Intake {
  public:
-  OwnIntake(OpenedInput input, IoPool& io, uint64_t blocks)
-      : io_(io),
+  OwnIntake(OpenedInput input, const ConnectorContext& context, uint64_t blocks)
+      : io_(context.io),
+        is_shared_(context.lease != nullptr),
         source_(std::move(input.source)),
         cutter_(std::move(input.records), blocks),
         blocks_(blocks) {}
@@ -68,7 +70,11 @@ class OwnIntake final : public Intake {
   }
 
   Portion MakePortion(Block block) {
-    Portion portion{.number = blocks_++, .size = block.size, .ending = block.ending};
+    Portion portion{.number = blocks_++,
+                    .size = block.size,
+                    .ending = block.ending,
+                    .receipt = std::move(block.receipt)};
+    if (is_shared_) portion.place = source_->place();
     portion.read = [this, number = portion.number, block = std::move(block)](Arena& arena) mutable {
       return cutter_.ReadAndCut(number, block, arena);
     };
@@ -76,6 +82,7 @@ class OwnIntake final : public Intake {
   }
 
   IoPool& io_;
+  const bool is_shared_;
   const std::unique_ptr<Source> source_;
   RecordCutter cutter_;
   WakeRelay relay_;
@@ -89,14 +96,17 @@ class OwnIntake final : public Intake {
 
 absl::StatusOr<std::unique_ptr<Intake>> OpenOwnIntake(const plan::Source& source,
                                                       const ConnectorContext& context,
-                                                      const proto::StoredSource& stored) {
+                                                      const proto::StoredSource& stored,
+                                                      absl::Span<const uint64_t> earlier_keys) {
   NES_ASSIGN_OR_RETURN(OpenedInput input, OpenInput(source, context));
   if (stored.has_place()) {
     NES_RETURN_IF_ERROR(
         WithContext(input.source->Resume(FromProto(stored.place())), input.source->name()));
   }
   if (stored.has_stream()) NES_RETURN_IF_ERROR(input.records.Restore(stored.stream()));
-  return std::make_unique<OwnIntake>(std::move(input), context.io, stored.next_block());
+  auto intake = std::make_unique<OwnIntake>(std::move(input), context, stored.next_block());
+  if (!source.connector.options.Has(kDeduplicateBy)) return intake;
+  return Deduplicate(std::move(intake), source, earlier_keys);
 }
 
 }  // namespace nes

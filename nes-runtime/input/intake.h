@@ -29,6 +29,9 @@ struct Portion {
   // Must be called once and soon, since later portions may wait for it. Null if there is nothing.
   absl::AnyInvocable<absl::StatusOr<RecordRun>(Arena& arena)> read;
 
+  Place place;  // Of a shared source, after the block.
+  Receipt receipt;
+
   bool is_last() const { return ending == Ending::kEnd || ending == Ending::kDrained; }
 };
 
@@ -55,9 +58,30 @@ class Intake {
   virtual std::unique_ptr<Intake> Fork() const { return nullptr; }
 };
 
-// Goes on from what `stored` has of its place, its stream and its next block.
+// Passes on to another all that it does not override.
+class ForwardingIntake : public Intake {
+ public:
+  explicit ForwardingIntake(std::unique_ptr<Intake> inner) : inner_(std::move(inner)) {}
+
+  std::string name() const override { return inner_->name(); }
+  bool is_live() const override { return inner_->is_live(); }
+  Connection connection() const override { return inner_->connection(); }
+  void Start(Wake wake) override { inner_->Start(std::move(wake)); }
+  void Drain() override { inner_->Drain(); }
+  void SetPollInterval(absl::Duration interval) override { inner_->SetPollInterval(interval); }
+
+ protected:
+  Intake& inner() const { return *inner_; }
+
+ private:
+  const std::unique_ptr<Intake> inner_;
+};
+
+// Goes on from what `stored` has of its place, its stream and its next block. `earlier_keys`
+// are for Deduplicate.
 absl::StatusOr<std::unique_ptr<Intake>> OpenOwnIntake(const plan::Source& source,
                                                       const ConnectorContext& context,
-                                                      const proto::StoredSource& stored);
+                                                      const proto::StoredSource& stored,
+                                                      absl::Span<const uint64_t> earlier_keys = {});
 
 }  // namespace nes

@@ -16,15 +16,17 @@ absl::StatusOr<OpenedInput> OpenInput(const plan::Source& source, const Connecto
   std::unique_ptr<Source> opened;
   if (context.shelf != nullptr) opened = context.shelf->Take(connector);
   if (opened == nullptr) {
-    NES_ASSIGN_OR_RETURN(opened, OpenSource(connector, context));
+    ConnectorContext own = context;
+    own.schema = source.schema;
+    NES_ASSIGN_OR_RETURN(opened, OpenSource(connector, own));
   }
   const std::string name = opened->name();
   const bool is_paced = IsPaced(connector.options);
   if (source.must_end && (opened->is_live() || is_paced))
     return plan::WouldWaitForEver(Excerpt(name));
 
-  Expectation expected{connector.options, source.schema, source.is_inferred};
-  if (opened->is_live()) {
+  NES_ASSIGN_OR_RETURN(Expectation expected, Expect(connector, source.schema, source.is_inferred));
+  if (opened->is_live() || expected.framing == Framing::kMessages) {
     if (!is_paced) return OpenedInput{std::move(opened), RecordStream(std::move(expected))};
     return InvalidInput(
         "'%s' is live, so its writer sets the pace. Leave out rows_per_second and replay_speed.",

@@ -31,7 +31,11 @@ enum class Ending : uint8_t {
   kRestart,
 };
 
-// The next bytes of a source, cut anywhere.
+// Tells a shared source that a block is safe, so that it may acknowledge it to its peer: on disk if
+// a durable query reads it, and else at once. It is called on any thread, and must not block.
+using Receipt = std::function<void()>;
+
+// The next bytes of a source.
 struct Block {
   size_t size = 0;  // At most.
   Ending ending = Ending::kMore;
@@ -39,13 +43,9 @@ struct Block {
   // with other blocks' reads. Null for a block without bytes.
   absl::AnyInvocable<absl::StatusOr<size_t>(char* destination)> read;
 
-  bool is_last() const { return ending == Ending::kEnd || ending == Ending::kDrained; }
-};
+  Receipt receipt;  // May be null.
 
-// How a source stands with whatever it reads from.
-struct Connection {
-  bool is_up = true;        // Only then can the source count as idle.
-  std::string description;  // For `status`, as in "connected". Empty if there is nothing to tell.
+  bool is_last() const { return ending == Ending::kEnd || ending == Ending::kDrained; }
 };
 
 class Source {
@@ -55,8 +55,8 @@ class Source {
   // For messages, such as a file's path.
   virtual std::string name() const = 0;
 
-  // A live source has no end in sight and cannot be read ahead. Any other delivers blocks of
-  // exactly the context's block size, until its bytes run out.
+  // A live source has no end in sight and cannot be read ahead. Any other delivers messages, or
+  // blocks of exactly the context's block size, until its bytes run out.
   virtual bool is_live() const = 0;
 
   // In bytes, if it is known from the start.
@@ -70,8 +70,8 @@ class Source {
   virtual std::optional<Block> Claim() = 0;
   virtual void Drain() = 0;
 
-  // For a durable query, unless the source is shared: then its records are logged instead. The
-  // place is that after the blocks so far, which have all been read. Resume comes before Start.
+  // For a durable query. The place is that after the blocks so far, which have all been read; a
+  // shared source's is logged with them. Resume comes before Start.
   virtual Place place() const { return {}; }
   // NOLINTNEXTLINE(performance-unnecessary-value-param): overrides take it apart.
   virtual absl::Status Resume(Place /*place*/) {
@@ -100,15 +100,22 @@ struct SourceConnector {
   // which is live and shared.
   absl::StatusOr<std::vector<SourcePart>> (*list)(const Options& options,
                                                   const ConnectorContext& context) = nullptr;
+
+  // For a source that knows its columns, so that they need not be inferred from its data. It may
+  // wait for a few seconds.
+  absl::StatusOr<Schema> (*describe)(const Options& options,
+                                     const ConnectorContext& context) = nullptr;
 };
 
 // Makes a source known to the binder and to workers. Define one as a constant at namespace scope.
 struct SourceRegistration {
   SourceRegistration(Declaration declaration, decltype(SourceConnector::open) open,
-                     decltype(SourceConnector::list) list = nullptr) {
+                     decltype(SourceConnector::list) list = nullptr,
+                     decltype(SourceConnector::describe) describe = nullptr) {
     declaration.is_always_shared = list == nullptr;
     DeclareConnector(Direction::kSource, declaration);
-    Registry<SourceConnector>::Add({.name = declaration.name, .open = open, .list = list});
+    Registry<SourceConnector>::Add(
+        {.name = declaration.name, .open = open, .list = list, .describe = describe});
   }
 };
 

@@ -9,6 +9,8 @@
 
 #include "grpc/stored.pb.h"
 #include "nes-common/status.h"
+#include "nes-runtime/input/messages/deduplication.h"
+#include "nes-runtime/journal/stored_values.h"
 
 namespace nes {
 namespace {
@@ -27,27 +29,21 @@ bool EndsSource(const proto::StoredRun& run) {
 
 }  // namespace
 
-class SourceLog::LoggedIntake final : public Intake {
+class SourceLog::LoggedIntake final : public ForwardingIntake {
  public:
   LoggedIntake(std::shared_ptr<SourceLog> log, std::unique_ptr<Intake> intake, Expectation expected,
                bool has_ended)
-      : log_(std::move(log)),
-        intake_(std::move(intake)),
+      : ForwardingIntake(std::move(intake)),
+        log_(std::move(log)),
         expected_(std::move(expected)),
         has_ended_(has_ended),
         next_(log_->first_),
         replay_end_(log_->end_),
         samples_(log_->samples_) {}
 
-  std::string name() const override { return intake_->name(); }
-  bool is_live() const override { return true; }
-  Connection connection() const override { return intake_->connection(); }
-  void Drain() override { intake_->Drain(); }
-  void SetPollInterval(absl::Duration interval) override { intake_->SetPollInterval(interval); }
-
   void Start(Wake wake) override {
     wake_ = wake;
-    if (!has_ended_) intake_->Start(std::move(wake));
+    if (!has_ended_) inner().Start(std::move(wake));
   }
 
   std::optional<Portion> Claim() override {
@@ -56,14 +52,16 @@ class SourceLog::LoggedIntake final : public Intake {
     const bool is_congested = log_->unstored_bytes_ > kMostUnstoredBytes;
     lock.unlock();
     if (next_ < replay_end_) return Replay(next_++);
-    std::optional<Portion> portion = is_congested ? std::nullopt : intake_->Claim();
+    std::optional<Portion> portion = is_congested ? std::nullopt : inner().Claim();
     if (!portion) return std::nullopt;
     lock.lock();
     log_->end_ = portion->number + 1;
-    portion->read = [this, number = portion->number, size = portion->size, ending = portion->ending,
-                     read = std::move(portion->read)](Arena& arena) mutable {
-      absl::StatusOr<RecordRun> run = read(arena);
-      if (run.ok()) log_->Append({number, size, ending, nullptr}, *run, wake_);
+    Portion logged{portion->number,           portion->size,
+                   portion->ending,           std::move(portion->read),
+                   std::move(portion->place), std::exchange(portion->receipt, nullptr)};
+    portion->read = [this, logged = std::move(logged)](Arena& arena) mutable {
+      absl::StatusOr<RecordRun> run = logged.read(arena);
+      if (run.ok()) log_->Append(logged, *run, wake_);
       return run;
     };
     return portion;
@@ -106,7 +104,6 @@ class SourceLog::LoggedIntake final : public Intake {
   }
 
   const std::shared_ptr<SourceLog> log_;
-  const std::unique_ptr<Intake> intake_;
   const Expectation expected_;
   const bool has_ended_;  // Before the restart.
   Wake wake_;
@@ -120,6 +117,7 @@ class SourceLog::LoggedIntake final : public Intake {
 SourceLog::Hold::Hold(std::shared_ptr<SourceLog> log, uint64_t number)
     : log_(std::move(log)), number_(number) {
   const std::scoped_lock lock(log_->mutex_);
+  if (log_->holds_.empty()) log_->lease_->Hold();
   log_->holds_.insert(number);
   if (log_->first_ == log_->end_ && number > log_->end_) log_->first_ = log_->end_ = number;
 }
@@ -137,8 +135,11 @@ void SourceLog::Hold::Advance(uint64_t number) {
   log_->Trim();
 }
 
-SourceLog::SourceLog(Journal& journal, uint64_t id)
-    : journal_(journal), id_(id), name_(NameOf(id)) {
+SourceLog::SourceLog(Journal& journal, std::shared_ptr<Lease> lease)
+    : journal_(journal),
+      lease_(std::move(lease)),
+      name_(NameOf(id())),
+      keys_(name_ + "/keys", kRememberedKeys) {
   if (const auto runs = journal.List(name_); !runs.empty()) {
     first_ = runs.begin()->first;
     end_ = runs.rbegin()->first + 1;
@@ -173,16 +174,19 @@ absl::StatusOr<std::unique_ptr<Intake>> SourceLog::OpenIntake(const plan::Source
     NES_ASSIGN_OR_RETURN(newest, journal_.ReadMessage<proto::StoredRun>(name_, end_ - 1));
     offset_ = newest.offset() + newest.records().size();
     after.mutable_stream()->set_offset(offset_);
+    if (newest.has_place()) *after.mutable_place() = newest.place();
   }
   if (!samples_.empty()) {
     NES_ASSIGN_OR_RETURN(
         *after.mutable_stream()->mutable_samples()->mutable_current(),
         journal_.ReadMessage<proto::StoredSample>(SamplesOf(name_), *samples_.rbegin()));
   }
-  NES_ASSIGN_OR_RETURN(std::unique_ptr<Intake> intake, OpenOwnIntake(source, context, after));
-  return std::make_unique<LoggedIntake>(
-      shared_from_this(), std::move(intake),
-      Expectation{source.connector.options, source.schema, source.is_inferred}, EndsSource(newest));
+  NES_ASSIGN_OR_RETURN(const std::vector<uint64_t> keys, keys_.Load(journal_));
+  NES_ASSIGN_OR_RETURN(std::unique_ptr<Intake> intake, OpenOwnIntake(source, context, after, keys));
+  NES_ASSIGN_OR_RETURN(Expectation expected,
+                       Expect(source.connector, source.schema, source.is_inferred));
+  return std::make_unique<LoggedIntake>(shared_from_this(), std::move(intake), std::move(expected),
+                                        EndsSource(newest));
 }
 
 void SourceLog::Append(const Portion& portion, const RecordRun& run, const Wake& on_stored) {
@@ -190,6 +194,7 @@ void SourceLog::Append(const Portion& portion, const RecordRun& run, const Wake&
   if (run.format != nullptr) offset_ = run.offset + run.records.size;
   if (holds_.empty()) {
     first_ = end_;
+    if (portion.receipt) portion.receipt();
     return;
   }
   proto::StoredRun stored;
@@ -203,12 +208,15 @@ void SourceLog::Append(const Portion& portion, const RecordRun& run, const Wake&
   stored.set_offset(offset_ - run.records.size);
   stored.set_skipped_lines(run.skipped_lines);
   stored.set_precedes_overlong(run.precedes_overlong);
+  if (!portion.place.empty()) *stored.mutable_place() = ToProto(portion.place);
   Transaction transaction;
   transaction.Put(name_, portion.number, stored.SerializeAsString());
   if (run.sample != nullptr && std::exchange(last_sample_, run.sample) != run.sample) {
     transaction.Put(SamplesOf(name_), portion.number, run.sample->SerializeAsString());
     samples_.insert(portion.number);
   }
+  keys_.Append(portion.number, run.new_keys, transaction);
+  if (portion.receipt) transaction.Then(portion.receipt);
   unstored_bytes_ += run.records.size;
   transaction.Then([self = shared_from_this(), size = run.records.size, on_stored] {
     std::unique_lock held(self->mutex_);
@@ -228,7 +236,8 @@ void SourceLog::Trim() {
     samples_.clear();
     last_sample_.reset();
     transaction.ErasePrefix(name_);
-    return journal_.CommitLazily(std::move(transaction));
+    transaction.Then([lease = lease_] { lease->Release(); });
+    return journal_.Commit(std::move(transaction));
   }
   const uint64_t needed = std::min(*holds_.begin(), end_ - 1);
   if (first_ == end_ || needed <= first_) return;

@@ -10,6 +10,7 @@
 
 #include "nes-runtime/input/intake.h"
 #include "nes-runtime/journal/journal.h"
+#include "nes-runtime/journal/key_log.h"
 
 namespace nes {
 
@@ -36,12 +37,13 @@ class SourceLog : public std::enable_shared_from_this<SourceLog> {
   };
 
   // Opens or creates it. `journal` must outlive it.
-  SourceLog(Journal& journal, uint64_t id);
+  SourceLog(Journal& journal, std::shared_ptr<Lease> lease);
 
   // Erases the logs but for those with these ids.
   static void Sweep(Journal& journal, const std::set<uint64_t>& wanted);
 
-  uint64_t id() const { return id_; }
+  uint64_t id() const { return lease_->id(); }
+  const std::shared_ptr<Lease>& lease() const { return lease_; }
 
   // The number of the next block. It is logged if there has been a hold since before this call.
   uint64_t end() const;
@@ -59,7 +61,7 @@ class SourceLog : public std::enable_shared_from_this<SourceLog> {
   void Trim();
 
   Journal& journal_;
-  const uint64_t id_;
+  const std::shared_ptr<Lease> lease_;
   const std::string name_;
 
   mutable std::mutex mutex_;
@@ -69,6 +71,7 @@ class SourceLog : public std::enable_shared_from_this<SourceLog> {
   uint64_t offset_ = 0;         // After the newest records.
   std::set<uint64_t> samples_;  // The blocks from which on each holds.
   std::shared_ptr<const proto::StoredSample> last_sample_;
+  KeyLog keys_;
   uint64_t unstored_bytes_ = 0;
 };
 

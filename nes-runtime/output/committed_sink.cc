@@ -121,7 +121,10 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
                            parts_.outbox->Read(cursor_.delivered() + 1));
       if (!parcel.chunk.bytes.empty())
         NES_RETURN_IF_ERROR(sink.Write(parcel.chunk.bytes, stop_.get_token()));
-      if (parcel.progress.ended) NES_RETURN_IF_ERROR(sink.Finish(stop_.get_token()));
+      if (parcel.progress.ended) {
+        NES_RETURN_IF_ERROR(sink.Flush(stop_.get_token()));
+        NES_RETURN_IF_ERROR(sink.Finish(stop_.get_token()));
+      }
       cursor_.set_delivered(cursor_.delivered() + 1);
       cursor_.set_rows(parts_.statistics.rows_out += parcel.chunk.rows);
       cursor_.set_has_finished(parcel.progress.ended);
@@ -130,7 +133,7 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
       if (is_due || (!sink.has_transactions() && parcel.chunk.rows > 0))
         NES_RETURN_IF_ERROR(Settle());
     }
-    return absl::OkStatus();
+    return cursor_.has_finished() ? absl::OkStatus() : sink.Flush(stop_.get_token());
   }
 
   // No row may follow before it is on disk where a sink began, since it may be appending.
@@ -153,6 +156,7 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
   absl::Status Settle() {
     Sink& sink = *parts_.opened.sink;
     if (sink.has_transactions()) AnnounceLongWait();
+    if (!cursor_.has_finished()) NES_RETURN_IF_ERROR(sink.Flush(stop_.get_token()));
     NES_ASSIGN_OR_RETURN(const Place place, sink.Settle(stop_.get_token()));
     settled_ = Clock::now();
     *cursor_.mutable_place() = ToProto(place);

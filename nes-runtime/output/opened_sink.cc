@@ -16,13 +16,18 @@ void SinkEncoder::Encode(const Batch& batch, Arena& arena, std::string& bytes) c
 }
 
 absl::StatusOr<OpenedSink> OpenSink(const Connector& connector, const Schema& schema,
-                                    const ConnectorContext& context, bool is_taken) {
+                                    ConnectorContext context, bool is_taken) {
   NES_ASSIGN_OR_RETURN(const auto* type, Registry<SinkConnector>::Get(connector.type, "sink"));
   NES_ASSIGN_OR_RETURN(const auto* format,
                        Registry<OutputFormatFactory>::Get(connector.format(), "output format"));
-  SinkOpener open = std::bind_front(type->open, connector.options, std::cref(context));
+  std::unique_ptr<OutputFormat> encoding = format->create(connector.options, schema);
+  if (type->adapt != nullptr) {
+    NES_ASSIGN_OR_RETURN(encoding, type->adapt(std::move(encoding), connector.options, schema));
+  }
+  context.schema = schema;
+  SinkOpener open = std::bind_front(type->open, connector.options, std::move(context));
   NES_ASSIGN_OR_RETURN(std::unique_ptr<Sink> sink, is_taken ? MakeDeferredSink(open) : open());
-  SinkEncoder encoder{format->create(connector.options, schema), sink->discards_rows()};
+  SinkEncoder encoder{std::move(encoding), sink->discards_rows()};
   return OpenedSink{std::move(encoder), std::move(sink), std::move(open)};
 }
 

@@ -28,9 +28,8 @@ struct OpenedSink {
   SinkOpener reopen;
 };
 
-// If it `is_taken` by a query that is about to end, it is opened only as it starts. `context` must
-// outlive the result.
+// If it `is_taken` by a query that is about to end, it is opened only as it starts.
 absl::StatusOr<OpenedSink> OpenSink(const Connector& connector, const Schema& schema,
-                                    const ConnectorContext& context, bool is_taken = false);
+                                    ConnectorContext context, bool is_taken = false);
 
 }  // namespace nes

@@ -12,6 +12,7 @@
 #include "nes-common/registry.h"
 #include "nes-plan/connector.h"
 #include "nes-runtime/connector_context.h"
+#include "nes-runtime/output/output_format.h"
 #include "nes-runtime/place.h"
 
 namespace nes {
@@ -25,8 +26,12 @@ class Sink {
   // The query starts. `header` goes first, if this sink is one that begins with a header.
   virtual absl::Status Start(absl::string_view header, const std::stop_token& stop) = 0;
 
-  // Whole records. When this returns they have left the process, so there is nothing to flush.
+  // Whole records. It may gather them until the next Flush.
   virtual absl::Status Write(absl::string_view bytes, const std::stop_token& stop) = 0;
+
+  // No further rows wait for now, so those that it has must leave the process. It comes before each
+  // Finish and Settle.
+  virtual absl::Status Flush(const std::stop_token& /*stop*/) { return absl::OkStatus(); }
 
   // No more rows follow: the input has run out, or the query was stopped. Not called if it failed.
   virtual absl::Status Finish(const std::stop_token& /*stop*/) { return absl::OkStatus(); }
@@ -54,13 +59,19 @@ struct SinkConnector {
   // Checks what it can, but changes nothing that exists: the query may never start.
   absl::StatusOr<std::unique_ptr<Sink>> (*open)(const Options& options,
                                                 const ConnectorContext& context) = nullptr;
+
+  // For a sink that takes other bytes than its format makes, such as messages. Null for any other.
+  absl::StatusOr<std::unique_ptr<OutputFormat>> (*adapt)(std::unique_ptr<OutputFormat> format,
+                                                         const Options& options,
+                                                         const Schema& schema) = nullptr;
 };
 
 // Makes a sink known to the binder and to workers. Define one as a constant at namespace scope.
 struct SinkRegistration {
-  SinkRegistration(const Declaration& declaration, decltype(SinkConnector::open) open) {
+  SinkRegistration(const Declaration& declaration, decltype(SinkConnector::open) open,
+                   decltype(SinkConnector::adapt) adapt = nullptr) {
     DeclareConnector(Direction::kSink, declaration);
-    Registry<SinkConnector>::Add({.name = declaration.name, .open = open});
+    Registry<SinkConnector>::Add({.name = declaration.name, .open = open, .adapt = adapt});
   }
 };
 

@@ -23,10 +23,13 @@ class SinkOutlet final : public Outlet {
   }
 
   absl::Status Write(std::vector<Chunk> chunks, Progress progress) override {
+    uint64_t rows = 0;
     for (const Chunk& chunk : chunks) {
       NES_RETURN_IF_ERROR(sink_->Write(chunk.bytes, stop_.get_token()));
-      statistics_.rows_out += chunk.rows;
+      rows += chunk.rows;
     }
+    if (!chunks.empty()) NES_RETURN_IF_ERROR(sink_->Flush(stop_.get_token()));
+    statistics_.rows_out += rows;
     if (!progress.ended || std::exchange(has_finished_, true)) return absl::OkStatus();
     return sink_->Finish(stop_.get_token());
   }

@@ -90,6 +90,10 @@ class ParsedOnce final : public InputFormat {
     return format_->MeasureFirstRecord(bytes);
   }
 
+  absl::string_view ShowRecord(absl::string_view record) const override {
+    return format_->ShowRecord(record);
+  }
+
   size_t CountLines(absl::string_view bytes) const override { return format_->CountLines(bytes); }
 
   std::unique_ptr<Records> Split(Text records, uint64_t position, Arena& /*arena*/,

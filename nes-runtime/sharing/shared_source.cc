@@ -213,6 +213,7 @@ void SharedSource::PublishOrFail(Portion portion) {
     parcel->parsed_once = ParseOnce(run->format, schema_);
   parcel->run = *std::move(run);
   runs_->Publish(std::move(parcel));
+  if (portion.receipt) portion.receipt();
 }
 
 void SharedSource::Close() {

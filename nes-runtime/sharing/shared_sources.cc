@@ -6,6 +6,7 @@
 #include "nes-common/ids.h"
 #include "nes-common/status.h"
 #include "nes-common/suggestion.h"
+#include "nes-runtime/input/sampling/source_shelf.h"
 #include "nes-runtime/sharing/shared_source.h"
 
 namespace nes {
@@ -41,9 +42,11 @@ absl::StatusOr<std::unique_ptr<Intake>> SharedSources::Join(const plan::Source& 
     if (source.must_end) return plan::WouldWaitForEver(Excerpt(intake->name()));
     return intake;
   }
-  NES_ASSIGN_OR_RETURN(
-      const auto opened,
-      Open(source, context, journal_ == nullptr ? nullptr : ProvideLog(MakeUniqueNumber())));
+  std::shared_ptr<Lease> lease =
+      context.shelf == nullptr ? nullptr : context.shelf->FindLease(source.connector);
+  if (lease == nullptr) lease = MakeLease();
+  const std::shared_ptr<SourceLog> log = journal_ == nullptr ? nullptr : AddLog(lease);
+  NES_ASSIGN_OR_RETURN(const auto opened, Open(source, context, std::move(lease), log));
   return opened->Join(source.connector.options, is_durable);
 }
 
@@ -60,7 +63,7 @@ absl::StatusOr<std::unique_ptr<Intake>> SharedSources::Rejoin(const plan::Source
     const std::shared_ptr<SharedSource> open = entry->second.lock();
     if (open != nullptr && open->log() == log && open->is_open()) return join(*open);
   }
-  NES_ASSIGN_OR_RETURN(const auto opened, Open(source, context, log));
+  NES_ASSIGN_OR_RETURN(const auto opened, Open(source, context, log->lease(), log));
   return join(*opened);
 }
 
@@ -69,16 +72,27 @@ std::unique_ptr<SourceLog::Hold> SharedSources::HoldFor(const proto::StoredSourc
   return std::make_unique<SourceLog::Hold>(ProvideLog(stored.log()), stored.next_block());
 }
 
-std::shared_ptr<SourceLog> SharedSources::ProvideLog(uint64_t id) {
+std::shared_ptr<Lease> SharedSources::MakeLease() const {
+  return std::make_shared<Lease>(MakeUniqueNumber(), /*outlasts_restarts=*/journal_ != nullptr);
+}
+
+std::shared_ptr<SourceLog> SharedSources::AddLog(const std::shared_ptr<Lease>& lease) {
   std::erase_if(logs_, [](const auto& entry) { return entry.second.expired(); });
-  std::shared_ptr<SourceLog> log = logs_[id].lock();
-  if (log == nullptr) logs_[id] = log = std::make_shared<SourceLog>(*journal_, id);
+  auto log = std::make_shared<SourceLog>(*journal_, lease);
+  logs_[lease->id()] = log;
   return log;
 }
 
+std::shared_ptr<SourceLog> SharedSources::ProvideLog(uint64_t id) {
+  if (std::shared_ptr<SourceLog> log = logs_[id].lock()) return log;
+  return AddLog(std::make_shared<Lease>(id, /*outlasts_restarts=*/true));
+}
+
 absl::StatusOr<std::shared_ptr<SharedSource>> SharedSources::Open(const plan::Source& source,
-                                                                  const ConnectorContext& context,
+                                                                  ConnectorContext context,
+                                                                  std::shared_ptr<Lease> lease,
                                                                   std::shared_ptr<SourceLog> log) {
+  context.lease = std::move(lease);
   NES_ASSIGN_OR_RETURN(std::unique_ptr<Intake> own, log != nullptr
                                                         ? log->OpenIntake(source, context)
                                                         : OpenOwnIntake(source, context, {}));

@@ -41,14 +41,19 @@ class SharedSources {
   // Keeps what Rejoin will need.
   std::unique_ptr<SourceLog::Hold> HoldFor(const proto::StoredSource& stored);
 
+  // For a source that is new.
+  std::shared_ptr<Lease> MakeLease() const;
+
   // How an open source with the same bytes is read, if its columns were inferred.
   std::optional<plan::Source> FindInferred(const Connector& connector);
 
  private:
   // These need the lock.
+  std::shared_ptr<SourceLog> AddLog(const std::shared_ptr<Lease>& lease);
   std::shared_ptr<SourceLog> ProvideLog(uint64_t id);
   absl::StatusOr<std::shared_ptr<SharedSource>> Open(const plan::Source& source,
-                                                     const ConnectorContext& context,
+                                                     ConnectorContext context,
+                                                     std::shared_ptr<Lease> lease,
                                                      std::shared_ptr<SourceLog> log);
 
   const uint64_t quota_;

@@ -4,11 +4,14 @@
 
 #include "absl/strings/match.h"
 
+#include "nes-common/ids.h"
 #include "nes-sql/binder/drop.h"
 #include "nes-sql/binder/lookup.h"
 #include "nes-sql/binder/setting_binder.h"
 #include "nes-sql/query/source_binder.h"
 #include "nes-sql/syntax/terms/literal_parser.h"
+#include "nes-sql/tables/memory_tables.h"
+#include "nes-sql/tables/table_binder.h"
 
 namespace nes::sql {
 namespace {
@@ -30,6 +33,15 @@ Entry* FindExisting(std::vector<Entry>& entries, const Identifier& name) {
   const auto found = std::ranges::find(entries, name.name.Folded(),
                                        [](const Entry& entry) { return entry.name.Folded(); });
   return found == entries.end() ? nullptr : &*found;
+}
+
+// Tables share their names with the sources, and with the sinks.
+template <typename Entry>
+absl::Status CheckIsFree(const Identifier& name, std::vector<Entry>& entries,
+                         absl::string_view kind) {
+  if (FindExisting(entries, name) == nullptr) return absl::OkStatus();
+  return ErrorAt(name.location, "There is a %s `%s` already. Choose another name.", kind,
+                 name.name.spelling);
 }
 
 bool IsTag(const Setting& setting) {
@@ -121,6 +133,7 @@ absl::Status Binder::Define(const CreateWorker& create) {
 }
 
 absl::Status Binder::Define(const CreateLogicalSource& create) {
+  NES_RETURN_IF_ERROR(CheckIsFree(create.name, catalog_.tables, "table"));
   const LogicalSource source{
       .name = create.name.name, .schema = create.schema, .id = ++catalog_.last_logical_source_id};
   LogicalSource* existing = FindExisting(catalog_.sources, create.name);
@@ -170,6 +183,7 @@ absl::Status Binder::Define(const CreatePhysicalSource& create) {
 }
 
 absl::Status Binder::Define(const CreateSink& create) {
+  NES_RETURN_IF_ERROR(CheckIsFree(create.name, catalog_.tables, "table"));
   NamedSink sink{.name = create.name.name, .schema = create.schema};
   NES_ASSIGN_OR_RETURN(sink.connector,
                        BindConnector(Direction::kSink, create.connector, environment_.workers));
@@ -185,7 +199,42 @@ absl::Status Binder::Define(const CreateSink& create) {
   return absl::OkStatus();
 }
 
+absl::Status Binder::Define(const CreateTable& create) {
+  NES_RETURN_IF_ERROR(CheckIsFree(create.name, catalog_.sources, "source"));
+  NES_RETURN_IF_ERROR(CheckIsFree(create.name, catalog_.sinks, "sink"));
+  NES_ASSIGN_OR_RETURN(Table table, BindTable(create, environment_));
+  Table* existing = FindExisting(catalog_.tables, create.name);
+  const bool repeats = existing != nullptr && Repeats(table, *existing);
+  NES_RETURN_IF_ERROR(
+      ProvideId(absl::StrCat(absl::Hex(MakeUniqueNumber(), absl::kZeroPad16)), table));
+  if (existing == nullptr) {
+    catalog_.tables.push_back(std::move(table));
+    return absl::OkStatus();
+  }
+  NES_ASSIGN_OR_RETURN(const bool replaces,
+                       Replaces(create.if_exists, repeats, create.name, "table"));
+  if (replaces) NoteGone(std::exchange(*existing, std::move(table)));
+  return absl::OkStatus();
+}
+
+absl::Status Binder::HostMemoryTables(const std::string& worker) {
+  for (Table& table : catalog_.tables) NES_RETURN_IF_ERROR(ProvideHost(worker, table));
+  return absl::OkStatus();
+}
+
+void Binder::NoteGone(const Table& table) {
+  if (IsInMemory(table)) emptied_.push_back({.table = table.name.spelling, .sink = *table.sink});
+}
+
+absl::StatusOr<TableChange> Binder::Bind(const Insert& insert) const {
+  return BindInsert(insert, catalog_, environment_);
+}
+
 absl::Status Binder::Remove(const Drop& drop) {
+  if (drop.subject == Subject::kTable) {
+    const absl::StatusOr<size_t> table = LookUpEntry(drop.target, catalog_.tables, "table");
+    if (table.ok()) NoteGone(catalog_.tables[*table]);
+  }
   NES_RETURN_IF_ERROR(DropDefinition(drop, registered_workers_, catalog_));
   // A script that removes physical sources knows of them, and may well define others.
   std::erase_if(repeated_, [&](const auto& repeated) {

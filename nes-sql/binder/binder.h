@@ -12,6 +12,7 @@
 #include "nes-sql/binder/worker_binder.h"
 #include "nes-sql/catalog.h"
 #include "nes-sql/query/query_binder.h"
+#include "nes-sql/tables/insert_binder.h"
 #include "nes-sql/tree/statement.h"
 
 namespace nes::sql {
@@ -33,12 +34,21 @@ class Binder {
   absl::Status Define(const CreateLogicalSource& create);
   absl::Status Define(const CreatePhysicalSource& create);
   absl::Status Define(const CreateSink& create);
+  absl::Status Define(const CreateTable& create);
 
   // REQUIRES: it drops a definition, not a query.
   absl::Status Remove(const Drop& drop);
 
   absl::StatusOr<BoundQuery> Bind(const Query& query) const;
   absl::StatusOr<InspectionRequest> Bind(const Describe& describe) const;
+
+  absl::StatusOr<TableChange> Bind(const Insert& insert) const;
+
+  // Puts those that name no host on `worker`.
+  absl::Status HostMemoryTables(const std::string& worker);
+
+  // The tables in memory that have been dropped or replaced since the last call.
+  std::vector<TableChange> TakeEmptiedTables() { return std::exchange(emptied_, {}); }
 
   // After the statements so far.
   const Catalog& catalog() const { return catalog_; }
@@ -51,9 +61,11 @@ class Binder {
 
  private:
   size_t CountMentions(const LogicalSource& source) const;
+  void NoteGone(const Table& table);
   void AddWorkerName(const std::string& name);
 
   Catalog catalog_;
+  std::vector<TableChange> emptied_;
   Environment environment_;
   const std::vector<std::string> registered_workers_;
   uint64_t last_earlier_id_;                     // Of the physical sources from before this script.

@@ -75,6 +75,8 @@ absl::Status DropDefinition(const Drop& drop, absl::Span<const std::string> regi
       return DropPhysicalSource(drop, catalog);
     case Subject::kSink:
       return DropEntry(drop, catalog.sinks, "sink");
+    case Subject::kTable:
+      return DropEntry(drop, catalog.tables, "table");
     case Subject::kWorker:
       return DropWorker(drop, registered_workers, catalog);
     case Subject::kModel:

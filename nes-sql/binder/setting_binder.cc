@@ -33,6 +33,13 @@ absl::StatusOr<const OptionDeclaration*> FindOption(
     names.push_back(option.name);
   }
   const std::string& key = setting.key.name.spelling;
+  if (const std::string secret = absl::AsciiStrToLower(key);
+      std::ranges::count(names, secret + "_file") > 0) {
+    return ErrorAt(
+        setting.key.location,
+        "A script is stored and shown, so it takes no `%1$s`. Give `%1$s_file` or `%1$s_env`.",
+        secret);
+  }
   return ErrorAt(setting.key.location, "Unknown option `%s`.%s", key, Suggest(key, names));
 }
 
@@ -50,6 +57,8 @@ const Setting* FindSetting(absl::Span<const Setting> settings,
 // The format comes first, because it declares some of the other options.
 absl::StatusOr<const Declaration*> BindFormat(Direction direction, const ConnectorClause& clause,
                                               const Declaration& connector) {
+  if (connector.hides_format)
+    return ChooseFormat(direction, connector.fixed_options.at("format"), "");
   if (const Setting* format = FindSetting(clause.settings, CommonOptions(direction), "format")) {
     return At(format->value_location, ChooseFormat(direction, format->value, ""));
   }

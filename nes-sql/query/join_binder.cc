@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "nes-sql/query/block_binder.h"
+#include "nes-sql/tables/table_relations.h"
 #include "nes-sql/time/event_time.h"
 #include "nes-sql/time/provenance.h"
 #include "nes-sql/time/window_binder.h"
@@ -86,6 +87,14 @@ absl::StatusOr<BoundRelation> BindJoin(const JoinClause& clause, const Relations
   NES_ASSIGN_OR_RETURN(BoundRelation left_relation, BindRelation(clause.left, within));
   NES_ASSIGN_OR_RETURN(BoundRelation right_relation, BindRelation(clause.right, within));
   Sides sides = {std::move(left_relation), std::move(right_relation)};
+  if (const std::optional<size_t> table_side = FindLookedUpSide(clause, relations))
+    return BindLookup(clause, *table_side, sides, relations);
+  if (clause.window && (FindTable(clause.left, relations) != nullptr ||
+                        FindTable(clause.right, relations) != nullptr)) {
+    return ErrorAt(clause.location,
+                   "A table is joined without a window. To aggregate the result, put GROUP BY or "
+                   "WHERE TRUE before WINDOW.");
+  }
   NES_ASSIGN_OR_RETURN(const Timing timing, BindTiming(clause, sides));
   std::array<size_t, 2> time_columns{};
   for (size_t side = 0; side < sides.size(); ++side) {

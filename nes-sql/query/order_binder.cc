@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "nes-functions/type_rules.h"
+#include "nes-plan/analysis/expansion.h"
 #include "nes-sql/time/event_time.h"
 #include "nes-sql/time/window_binder.h"
 
@@ -32,7 +33,7 @@ Plan InFixedOrder(const Plan& plan, uint64_t count) {
             {plan}};
   }
   if (plan.window() != nullptr || plan.As<plan::Limit>() != nullptr) return plan;
-  if (plan.As<plan::Filter>() != nullptr || plan.As<plan::Unnest>() != nullptr) count = UINT64_MAX;
+  if (plan.As<plan::Filter>() != nullptr || IsExpansion(plan)) count = UINT64_MAX;
   std::vector<Plan> inputs = plan.inputs();
   for (Plan& input : inputs) input = InFixedOrder(input, count);
   return plan.WithInputs(std::move(inputs));

@@ -11,21 +11,15 @@
 #include "nes-sql/binder/lookup.h"
 #include "nes-sql/binder/setting_binder.h"
 #include "nes-sql/query/block_binder.h"
+#include "nes-sql/query/fit.h"
+#include "nes-sql/tables/monitoring_select.h"
+#include "nes-sql/tables/table_binder.h"
 
 namespace nes::sql {
 namespace {
 
 Plan WriteTo(const Connector& connector, const Plan& input) {
   return {plan::Sink{connector}, {input}, connector.host()};
-}
-
-// A sink's column takes any value that fits, and fails the query on one that does not.
-absl::StatusOr<Expression> FitInto(const Column& column, Expression value) {
-  if (value.type() != column.type) {
-    NES_ASSIGN_OR_RETURN(value, Expression::Call("FIT", {value}, column.type));
-  }
-  if (value.nullable() && !column.nullable) return Expression::Call("NOT_NULL", {value});
-  return value;
 }
 
 absl::StatusOr<Plan> WriteTo(const NamedSink& sink, const Plan& input) {
@@ -43,34 +37,57 @@ absl::StatusOr<Plan> WriteTo(const NamedSink& sink, const Plan& input) {
   return WriteTo(sink.connector, Plan(std::move(project), {input}));
 }
 
-// Locks keep a query from overwriting its input, but a file that is followed has none.
-absl::Status CheckIsNotFollowed(const Connector& sink, const Plan& plan) {
-  for (const Plan& input : plan.inputs()) NES_RETURN_IF_ERROR(CheckIsNotFollowed(sink, input));
-  const auto* source = plan.As<plan::Source>();
-  if (source == nullptr || !sink.options.Has("file_path")) return absl::OkStatus();
-  const Options& options = source->connector.options;
-  if (!options.Has("follow") || !options.GetBoolean("follow") ||
-      source->connector.host() != sink.host())
+absl::StatusOr<Plan> WriteTo(const Table& table, const Plan& input) {
+  NamedSink sink{.name = table.name};
+  NES_ASSIGN_OR_RETURN(sink.connector, SinkOf(table));
+  if (table.schema) {
+    NES_ASSIGN_OR_RETURN(sink.schema, ChooseWrittenColumns(*table.schema, NamesOf(input.schema())));
+  }
+  return WriteTo(sink, input);
+}
+
+absl::StatusOr<Plan> WriteToNamed(const Identifier& name, const Plan& input,
+                                  const Catalog& catalog) {
+  std::vector<Name> names;
+  std::ranges::transform(catalog.sinks, std::back_inserter(names), &NamedSink::name);
+  std::ranges::transform(catalog.tables, std::back_inserter(names), &Table::name);
+  const absl::StatusOr<size_t> index = LookUp(name, names, "sink");
+  if (!index.ok() && GetConnector(Direction::kSink, name.name.spelling).ok()) {
+    return ErrorAt(name.location, "A type of sink needs parentheses for its options: %s().",
+                   name.name.spelling);
+  }
+  NES_RETURN_IF_ERROR(index.status());
+  const size_t sinks = catalog.sinks.size();
+  return At(name.location, *index < sinks ? WriteTo(catalog.sinks[*index], input)
+                                          : WriteTo(catalog.tables[*index - sinks], input));
+}
+
+// The file that `step` reads without holding a lock all the while, if there is one.
+const Connector* FindUnlockedInput(const Plan& step) {
+  if (const auto* lookup = step.As<plan::Lookup>()) return &lookup->table.source.connector;
+  const auto* source = step.As<plan::Source>();
+  if (source == nullptr || !source->connector.options.Has("follow")) return nullptr;
+  return source->connector.options.GetBoolean("follow") ? &source->connector : nullptr;
+}
+
+// Locks keep a query from overwriting any other input.
+absl::Status CheckSparesInputs(const Connector& sink, const Plan& plan) {
+  for (const Plan& input : plan.inputs()) NES_RETURN_IF_ERROR(CheckSparesInputs(sink, input));
+  const Connector* const input = FindUnlockedInput(plan);
+  if (input == nullptr || !input->options.Has("file_path") || !sink.options.Has("file_path") ||
+      input->host() != sink.host())
     return absl::OkStatus();
   const std::filesystem::path written = sink.options.GetText("file_path");
-  if (written.lexically_normal() !=
-      std::filesystem::path(options.GetText("file_path")).lexically_normal())
-    return absl::OkStatus();
-  return InvalidInput("The query would overwrite %s, which it follows. Write to another file.",
-                      Excerpt(written.string()));
+  const std::filesystem::path read = input->options.GetText("file_path");
+  if (written.lexically_normal() != read.lexically_normal()) return absl::OkStatus();
+  return InvalidInput("The query would overwrite %s, which it %s. Write to another file.",
+                      Excerpt(written.string()), plan.inputs().empty() ? "follows" : "looks up");
 }
 
 absl::StatusOr<Plan> BindInto(const Query& query, const Plan& input, const Catalog& catalog,
                               const Environment& environment) {
-  if (const auto* name = std::get_if<Identifier>(&query.into)) {
-    const absl::StatusOr<size_t> index = LookUpEntry(*name, catalog.sinks, "sink");
-    if (!index.ok() && GetConnector(Direction::kSink, name->name.spelling).ok()) {
-      return ErrorAt(name->location, "A type of sink needs parentheses for its options: %s().",
-                     name->name.spelling);
-    }
-    NES_RETURN_IF_ERROR(index.status());
-    return At(name->location, WriteTo(catalog.sinks[*index], input));
-  }
+  if (const auto* name = std::get_if<Identifier>(&query.into))
+    return WriteToNamed(*name, input, catalog);
   if (const auto* clause = std::get_if<ConnectorClause>(&query.into)) {
     ConnectorClause settings = *clause;
     NamedSink sink;
@@ -184,11 +201,13 @@ std::vector<OptionDeclaration> QueryOptions(std::vector<std::string> placements)
 
 absl::StatusOr<BoundQuery> BindQuery(const Query& query, const Catalog& catalog,
                                      const Environment& environment) {
-  NES_ASSIGN_OR_RETURN(const BoundBlock rows,
-                       BindBlock(query.block, {.catalog = catalog, .environment = environment}));
+  const Relations relations{.catalog = catalog, .environment = environment};
+  NES_ASSIGN_OR_RETURN(const BoundBlock rows, IsMonitoringSelect(query.block)
+                                                  ? BindMonitoringSelect(query.block, relations)
+                                                  : BindBlock(query.block, relations));
   NES_ASSIGN_OR_RETURN(Plan plan, BindInto(query, rows.plan, catalog, environment));
   if (const auto* sink = plan.As<plan::Sink>()) {
-    NES_RETURN_IF_ERROR(At(query.block.location, CheckIsNotFollowed(sink->connector, plan)));
+    NES_RETURN_IF_ERROR(At(query.block.location, CheckSparesInputs(sink->connector, plan)));
   }
   const std::vector<OptionDeclaration> declared = QueryOptions(environment.placements);
   NES_ASSIGN_OR_RETURN(Options::Values options, BindSettings(query.settings, declared, {"QUERY"}));

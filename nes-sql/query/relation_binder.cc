@@ -9,8 +9,10 @@
 #include "nes-sql/binder/lookup.h"
 #include "nes-sql/query/block_binder.h"
 #include "nes-sql/query/join_binder.h"
+#include "nes-sql/query/operator_binder.h"
 #include "nes-sql/query/source_binder.h"
 #include "nes-sql/query/unnest_binder.h"
+#include "nes-sql/tables/table_relations.h"
 
 namespace nes::sql {
 namespace {
@@ -19,11 +21,18 @@ absl::StatusOr<BoundBlock> BindName(const Identifier& name, const Relations& rel
   for (const Relations::Named& named : std::views::reverse(relations.with)) {
     if (!MatchName(name.name, {named.name}).empty()) return BoundBlock{named.plan, {named.name}};
   }
-  std::vector<Name> names;  // Those after WITH only to be suggested.
+  if (const Table* table = FindTable({.content = name}, relations)) {
+    NES_ASSIGN_OR_RETURN(Plan plan, At(name.location, ReadParts({table->source, table->schema},
+                                                                relations.environment)));
+    return BoundBlock{std::move(plan), {table->name}};
+  }
+  std::vector<Name> names;  // Those of tables and after WITH only to be suggested.
   std::ranges::transform(relations.catalog.sources, std::back_inserter(names),
                          &LogicalSource::name);
+  std::ranges::transform(relations.catalog.tables, std::back_inserter(names), &Table::name);
   std::ranges::transform(relations.with, std::back_inserter(names), &Relations::Named::name);
   NES_ASSIGN_OR_RETURN(const size_t index, LookUp(name, names, "source"));
+  NES_CHECK(index < relations.catalog.sources.size());
   NES_ASSIGN_OR_RETURN(
       Plan plan, At(name.location,
                     ReadLogicalSource(relations.catalog.sources[index], relations.environment)));
@@ -46,6 +55,10 @@ absl::StatusOr<BoundRelation> BindRelation(const Relation& relation, const Relat
   const Overloaded bind{
       [&](const Identifier& name) { return WithScope(BindName(name, relations)); },
       [&](const ConnectorClause& clause) { return WithScope(BindInline(clause, relations)); },
+      [&](const InsertsClause& clause) { return WithScope(BindInserts(clause, relations)); },
+      [&](const std::shared_ptr<const OperatorClause>& call) {
+        return BindOperator(*call, relations);
+      },
       [&](const std::shared_ptr<const Block>& block) {
         return WithScope(BindBlock(*block, relations));
       },

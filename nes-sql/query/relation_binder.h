@@ -25,8 +25,9 @@ struct Relations {
 
   const Catalog& catalog;
   const Environment& environment;
-  std::vector<Named> with;  // A later one hides an earlier one, and any hides a source.
-  size_t join_depth = 0;    // How many joins this relation lies within.
+  std::vector<Named> with;   // A later one hides an earlier one, and any hides a source.
+  size_t join_depth = 0;     // How many joins this relation lies within.
+  bool may_monitor = false;  // It is the table of a monitoring select.
 };
 
 struct BoundRelation {

@@ -15,9 +15,28 @@ Plan UnionOf(std::vector<Plan> inputs) {
   return inputs.size() == 1 ? inputs[0] : Plan(plan::Union{}, std::move(inputs));
 }
 
-// The worker is asked only if it has to be, so that a query can be planned without it.
+// Reads the columns that are in the data, and adds those that are tags.
+absl::StatusOr<Plan> ReadPhysicalSource(const Schema& schema, const PhysicalSource& physical,
+                                        const Environment& environment) {
+  Schema data;
+  plan::Project project{.schema = schema};
+  for (size_t index = 0; index < schema.size(); ++index) {
+    if (physical.tags.contains(index)) {
+      project.expressions.push_back(Expression::Literal(physical.tags.at(index)));
+    } else {
+      data.push_back(schema[index]);
+      project.expressions.push_back(Expression::ColumnOf(data, data.size() - 1));
+    }
+  }
+  NES_ASSIGN_OR_RETURN(const Plan read, ReadParts({.connector = physical.connector, .schema = data},
+                                                  environment, physical));
+  return physical.tags.empty() ? read : Plan(std::move(project), {read});
+}
+
+}  // namespace
+
 absl::StatusOr<Plan> ReadParts(const InspectionRequest& request, const Environment& environment,
-                               const PhysicalSource& physical = {}) {
+                               const PhysicalSource& physical) {
   plan::Source source{
       .is_inferred = !request.schema, .physical_id = physical.id, .twin = physical.twin};
   if (request.schema && !request.connector.HasParts()) {
@@ -39,26 +58,6 @@ absl::StatusOr<Plan> ReadParts(const InspectionRequest& request, const Environme
   }
   return UnionOf(std::move(parts));
 }
-
-// Reads the columns that are in the data, and adds those that are tags.
-absl::StatusOr<Plan> ReadPhysicalSource(const Schema& schema, const PhysicalSource& physical,
-                                        const Environment& environment) {
-  Schema data;
-  plan::Project project{.schema = schema};
-  for (size_t index = 0; index < schema.size(); ++index) {
-    if (physical.tags.contains(index)) {
-      project.expressions.push_back(Expression::Literal(physical.tags.at(index)));
-    } else {
-      data.push_back(schema[index]);
-      project.expressions.push_back(Expression::ColumnOf(data, data.size() - 1));
-    }
-  }
-  NES_ASSIGN_OR_RETURN(const Plan read, ReadParts({.connector = physical.connector, .schema = data},
-                                                  environment, physical));
-  return physical.tags.empty() ? read : Plan(std::move(project), {read});
-}
-
-}  // namespace
 
 absl::StatusOr<Plan> ReadLogicalSource(const LogicalSource& source,
                                        const Environment& environment) {

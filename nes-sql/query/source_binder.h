@@ -11,6 +11,10 @@
 
 namespace nes::sql {
 
+// The worker is asked only if it has to be, so that a query can be planned without it.
+absl::StatusOr<Plan> ReadParts(const InspectionRequest& request, const Environment& environment,
+                               const PhysicalSource& physical = {});
+
 absl::StatusOr<Plan> ReadLogicalSource(const LogicalSource& source, const Environment& environment);
 
 absl::StatusOr<InspectionRequest> BindInlineSource(ConnectorClause clause,

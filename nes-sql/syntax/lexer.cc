@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 
 #include "nes-common/conversion/utf8.h"
 #include "nes-common/suggestion.h"
@@ -32,6 +33,10 @@ class Lexer {
     NES_RETURN_IF_ERROR(SkipBlanksAndComments());
     start_ = position_;
     if (rest().empty()) return Token{.location = {previous_end, previous_end}};
+    if (AtEventHint() || (is_in_hint_ && absl::StartsWith(rest(), "*/"))) {
+      position_ += std::exchange(is_in_hint_, !is_in_hint_) ? 2 : 3;
+      return MakeToken(TokenKind::kSymbol);
+    }
     if (AtDigit() || (Peek() == '.' && AtDigit(1))) return ReadNumber();
     if (IsWordCharacter(Peek())) {
       while (IsWordCharacter(Peek())) ++position_;
@@ -72,7 +77,7 @@ class Lexer {
         ++position_;
       } else if (Skip("--")) {
         position_ = std::min(script_.find_first_of("\r\n", position_), script_.size());
-      } else if (Skip("/*")) {
+      } else if (!AtEventHint() && Skip("/*")) {
         const size_t close = script_.find("*/", position_);
         if (close == absl::string_view::npos) {
           return ErrorAt({position_ - 2, position_}, "This comment never ends. Close it with */.");
@@ -82,6 +87,13 @@ class Lexer {
         return absl::OkStatus();
       }
     }
+  }
+
+  // Other hints are comments.
+  bool AtEventHint() const {
+    absl::string_view hint = rest();
+    return !is_in_hint_ && absl::ConsumePrefix(&hint, "/*+") &&
+           absl::StartsWithIgnoreCase(absl::StripLeadingAsciiWhitespace(hint), "EVENT");
   }
 
   absl::StatusOr<Token> ReadNumber() {
@@ -141,6 +153,7 @@ class Lexer {
 
   absl::string_view script_;
   size_t position_ = 0;
+  bool is_in_hint_ = false;
   size_t start_ = 0;  // Of the token being read.
 };
 

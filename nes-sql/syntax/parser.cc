@@ -6,6 +6,7 @@
 #include "nes-sql/syntax/queries/relation_parser.h"
 #include "nes-sql/syntax/queries/select_parser.h"
 #include "nes-sql/syntax/setting_parser.h"
+#include "nes-sql/syntax/table_parser.h"
 #include "nes-sql/syntax/token_cursor.h"
 
 namespace nes::sql {
@@ -83,13 +84,17 @@ absl::StatusOr<Statement> ParseCreate(TokenCursor& cursor) {
   if (cursor.Accept("PHYSICAL")) return ParsePhysicalSource(cursor, or_replace);
   if (cursor.Accept("SINK")) return ParseSink(cursor, or_replace);
   if (cursor.Accept("WORKER")) return ParseWorker(cursor, or_replace);
+  if (cursor.Accept("TABLE")) {
+    NES_ASSIGN_OR_RETURN(const IfExists if_exists, ParseIfExists(cursor, or_replace));
+    return ParseTable(cursor, if_exists);
+  }
   if (cursor.Sees("MODEL")) return RefuseModel(cursor.Peek().location);
-  if (cursor.Sees("TABLE") || cursor.Sees("STREAM") || cursor.Sees("SOURCE")) {
+  if (cursor.Sees("STREAM") || cursor.Sees("SOURCE")) {
     return ErrorAt(cursor.Peek().location,
                    "Declare the columns with CREATE LOGICAL SOURCE name(...), and where the rows "
                    "come from with CREATE PHYSICAL SOURCE FOR name.");
   }
-  return cursor.Unexpected("`LOGICAL SOURCE`, `PHYSICAL SOURCE`, `SINK` or `WORKER`");
+  return cursor.Unexpected("`LOGICAL SOURCE`, `PHYSICAL SOURCE`, `SINK`, `TABLE` or `WORKER`");
 }
 
 absl::StatusOr<Statement> ParseExplain(TokenCursor& cursor) {
@@ -115,9 +120,7 @@ absl::StatusOr<Statement> ParseStatement(TokenCursor& cursor) {
   if (cursor.Accept("EXPLAIN")) return ParseExplain(cursor);
   if (cursor.Accept("DESCRIBE")) return ParseDescribe(cursor);
   if (SeesQuery(cursor)) return ParseQuery(cursor);
-  if (cursor.Sees("INSERT")) {
-    return ErrorAt(cursor.Peek().location, "The sink comes last: SELECT ... FROM ... INTO sink.");
-  }
+  if (cursor.Accept("INSERT")) return ParseInsert(cursor);
   cursor.Accept("SELECT");  // Fails, and so makes it a candidate for the suggestion.
   return cursor.Unexpected("`SELECT`, `CREATE`, `SHOW`, `DROP` or `EXPLAIN`");
 }

@@ -57,6 +57,39 @@ absl::Status ParseValue(TokenCursor& cursor, Setting& setting) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<Identifier> ParseKeyColumn(TokenCursor& cursor) {
+  return cursor.ExpectName("a column name");
+}
+
+bool AcceptPrimaryKey(TokenCursor& cursor) {
+  return cursor.Sees("KEY", 1) && cursor.Accept("PRIMARY") && cursor.Accept("KEY");
+}
+
+absl::StatusOr<std::vector<ColumnDefinition>> ParseColumnsAndKey(TokenCursor& cursor,
+                                                                 std::vector<Identifier>& key) {
+  std::vector<ColumnDefinition> columns;
+  NES_RETURN_IF_ERROR(cursor.Expect("("));
+  do {
+    if (key.empty() && AcceptPrimaryKey(cursor)) {
+      NES_ASSIGN_OR_RETURN(key, ParseParenthesized(cursor, ParseKeyColumn));
+      continue;
+    }
+    NES_ASSIGN_OR_RETURN(columns.emplace_back(), ParseColumn(cursor));
+    if (key.empty() && AcceptPrimaryKey(cursor))
+      key = {{columns.back().column.name, columns.back().location}};
+  } while (cursor.Accept(","));
+  if (!cursor.Accept(")")) return cursor.Unexpected("`,` or `)`");
+
+  for (ColumnDefinition& defined : columns) {
+    for (const Identifier& part : key) {
+      if (!MatchName(part.name, {defined.column.name}).empty()) defined.column.nullable = false;
+    }
+  }
+  return columns;
+}
+
+}  // namespace
+
 absl::StatusOr<Setting> ParseSetting(TokenCursor& cursor) {
   Setting setting;
   if (SeesLiteral(cursor) || SeesSchema(cursor)) {
@@ -78,11 +111,11 @@ absl::StatusOr<Setting> ParseSetting(TokenCursor& cursor) {
   return setting;
 }
 
-}  // namespace
-
-absl::StatusOr<Schema> ParseSchema(TokenCursor& cursor) {
+absl::StatusOr<Schema> ParseSchema(TokenCursor& cursor, std::vector<Identifier>* key) {
   const Location start = cursor.Peek().location;
-  NES_ASSIGN_OR_RETURN(const auto definitions, ParseParenthesized(cursor, ParseColumn));
+  NES_ASSIGN_OR_RETURN(const auto definitions, key == nullptr
+                                                   ? ParseParenthesized(cursor, ParseColumn)
+                                                   : ParseColumnsAndKey(cursor, *key));
   if (definitions.empty() || definitions.size() > kMostColumns) {
     return ErrorAt(start, "Declare between 1 and %d columns.", kMostColumns);
   }

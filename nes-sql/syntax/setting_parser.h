@@ -8,8 +8,11 @@
 
 namespace nes::sql {
 
-// (name type [NOT NULL], ...)
-absl::StatusOr<Schema> ParseSchema(TokenCursor& cursor);
+// (name type [NOT NULL], ...). With `key` it takes PRIMARY KEY too, after a column or in place of
+// one.
+absl::StatusOr<Schema> ParseSchema(TokenCursor& cursor, std::vector<Identifier>* key = nullptr);
+
+absl::StatusOr<Setting> ParseSetting(TokenCursor& cursor);
 
 // (name = value, value AS name, ...)
 absl::StatusOr<std::vector<Setting>> ParseSettings(TokenCursor& cursor);

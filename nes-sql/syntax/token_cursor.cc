@@ -29,7 +29,7 @@ constexpr auto kClauseWords = std::to_array<absl::string_view>(
 // Parts of the language that this version refuses, and that must not pass for an alias either.
 constexpr auto kUnsupported = std::to_array<absl::string_view>(
     {"ASOF", "DBSCAN", "EXCEPT", "INTERSECT", "MATCH_RECOGNIZE", "MODEL", "MODEL_INFERENCE",
-     "PATTERN", "QUALIFY", "RESAMPLE", "STREAM", "TABLE"});
+     "PATTERN", "QUALIFY", "RESAMPLE", "STREAM"});
 
 bool IsOneOf(const Token& token, absl::Span<const absl::string_view> texts) {
   if (token.kind != TokenKind::kWord && token.kind != TokenKind::kSymbol) return false;

@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 
 #include "nes-plan/analysis/column_references.h"
-#include "nes-plan/analysis/unnest_columns.h"
+#include "nes-plan/analysis/expansion.h"
 
 namespace nes::sql {
 namespace {
@@ -86,7 +86,7 @@ class Assigner {
       return InvalidInput("After OVER, the time must be the one in its ORDER BY, `%s`.",
                           plan.schema()[lookback->time_column].name.spelling);
     }
-    if (plan.As<plan::Unnest>() != nullptr) return AssignThroughUnnest(plan, time);
+    if (IsExpansion(plan)) return AssignThroughExpansion(plan, time);
     Assigner further = plan.As<plan::Sort>() != nullptr ? WithinWindows() : *this;
     Expression input_time = time;
     if (const auto* project = plan.As<plan::Project>()) {
@@ -112,8 +112,13 @@ class Assigner {
   }
 
   // A source judges each row by one time, before any operator sees it.
-  absl::StatusOr<Plan> AssignThroughUnnest(const Plan& plan, const Expression& time) {
-    const std::optional<Expression> input_time = MoveBeforeUnnest(time, plan);
+  absl::StatusOr<Plan> AssignThroughExpansion(const Plan& plan, const Expression& time) {
+    const std::optional<Expression> input_time = MoveBeforeExpansion(time, plan);
+    if (!input_time && plan.As<plan::Unnest>() == nullptr) {
+      return InvalidInput(
+          "A window's time cannot come from a table or an operator, because it belongs to the "
+          "source. Use a column of the stream.");
+    }
     if (!input_time) {
       return InvalidInput(
           "A window's time cannot come from the elements of UNNEST, because a source's row has one "

@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "nes-plan/analysis/expansion.h"
+
 namespace nes::sql {
 namespace {
 
@@ -21,8 +23,7 @@ Plan Extend(plan::Project project, const Plan& input, Kind kind, Expression valu
 // Whether the operator passes on whatever columns its input has.
 bool IsTransparent(const Plan& plan) {
   return plan.As<plan::Filter>() != nullptr || plan.As<plan::Union>() != nullptr ||
-         plan.As<plan::Limit>() != nullptr || plan.As<plan::Sort>() != nullptr ||
-         plan.As<plan::Unnest>() != nullptr;
+         plan.As<plan::Limit>() != nullptr || plan.As<plan::Sort>() != nullptr || IsExpansion(plan);
 }
 
 absl::StatusOr<Plan> Originate(const Plan& plan, Kind kind) {
@@ -76,9 +77,9 @@ absl::StatusOr<Plan> Carry(const Plan& plan, plan::Provenance& next) {
   if (project != nullptr) return Extend(*project, inputs[0], next.kind, LastColumnOf(inputs[0]));
   RefineAllIfAny(inputs);
   Plan carried = plan.WithInputs(std::move(inputs));
-  if (plan.As<plan::Unnest>() == nullptr || next.kind != Kind::kPosition) return carried;
+  if (!IsExpansion(plan) || next.kind != Kind::kPosition) return carried;
   return RefinePosition(carried,
-                        Expression::ColumnOf(carried.schema(), plan::Unnest::kOrdinalColumn));
+                        Expression::ColumnOf(carried.schema(), ShapeOf(plan)->ordinal_column()));
 }
 
 }  // namespace

@@ -48,11 +48,22 @@ struct WindowClause {
 struct Block;
 struct JoinClause;
 struct UnnestClause;
+struct OperatorClause;
+
+// ISTREAM(table), or /*+ EVENT [(AFTER cursor)] */ table
+struct InsertsClause {
+  static constexpr const char* kCursor = "cursor";  // The column that the second form adds.
+
+  Identifier table;
+  bool is_monitored = false;
+  std::optional<int64_t> after;
+};
 
 struct Relation {
-  // A source or a name from WITH, an inline source, a subquery, a join, or any of them with UNNEST.
-  std::variant<Identifier, ConnectorClause, std::shared_ptr<const Block>,
-               std::shared_ptr<const JoinClause>, std::shared_ptr<const UnnestClause>>
+  // The name is that of a source, of a table, or from WITH. The connector is an inline source.
+  std::variant<Identifier, ConnectorClause, InsertsClause, std::shared_ptr<const OperatorClause>,
+               std::shared_ptr<const Block>, std::shared_ptr<const JoinClause>,
+               std::shared_ptr<const UnnestClause>>
       content;
   std::optional<Identifier> alias;
 };
@@ -74,6 +85,14 @@ struct UnnestClause {
   bool has_ordinality = false;
   std::optional<Identifier> alias;
   std::vector<Identifier> columns;  // The element's name, and perhaps the ordinal's.
+};
+
+// name(rows, argument, ..., option = value, ...)
+struct OperatorClause {
+  Identifier name;
+  Relation rows;
+  std::vector<Term> arguments;
+  std::vector<Setting> settings;
 };
 
 struct Select {

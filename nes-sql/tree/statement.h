@@ -31,6 +31,23 @@ struct CreateSink {
   ConnectorClause connector;
 };
 
+struct CreateTable {
+  IfExists if_exists;
+  Identifier name;
+  std::optional<Schema> schema;
+  ConnectorClause connector;
+};
+
+struct Insert {
+  struct Row {
+    std::vector<Term> values;
+    Location location;
+  };
+  Identifier table;
+  std::vector<Identifier> columns;  // Empty for all.
+  std::vector<Row> rows;
+};
+
 struct CreateWorker {
   IfExists if_exists;
   Identifier name;
@@ -43,6 +60,7 @@ enum class Subject : uint8_t {
   kLogicalSource,
   kPhysicalSource,
   kSink,
+  kTable,
   kModel,
   kWorker,
   kFunction,
@@ -78,7 +96,7 @@ struct Describe {
   ConnectorClause source;
 };
 
-using Statement = std::variant<CreateLogicalSource, CreatePhysicalSource, CreateSink, CreateWorker,
-                               Show, Drop, Explain, Describe, Query>;
+using Statement = std::variant<CreateLogicalSource, CreatePhysicalSource, CreateSink, CreateTable,
+                               CreateWorker, Insert, Show, Drop, Explain, Describe, Query>;
 
 }  // namespace nes::sql

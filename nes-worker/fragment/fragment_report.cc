@@ -15,7 +15,7 @@ void Describe(const PipelineState& state, proto::Report::Operator& origin) {
   origin.set_due(feed.due);
   origin.set_outage_milliseconds(absl::ToInt64Milliseconds(feed.outage));
   origin.set_name(feed.name);
-  origin.set_connection(feed.connection);
+  ReportConnection(feed.connection, origin);
   origin.set_is_live(feed.is_live);
   origin.set_is_resumed(feed.is_resumed);
   origin.set_silent_milliseconds(absl::ToInt64Milliseconds(feed.silence));
@@ -29,6 +29,13 @@ void Charge(std::chrono::nanoseconds time, proto::Report::Operator& entry) {
 }
 
 }  // namespace
+
+void ReportConnection(const Connection& connection, proto::Report::Operator& entry) {
+  if (connection.description.empty()) return;
+  const std::string others = entry.connection() == connection.description ? "" : entry.connection();
+  entry.set_connection(connection.description + (others.empty() ? "" : ", ") + others);
+  entry.set_has_failed(connection.has_failed);
+}
 
 void ReportAccounts(const Accounts& accounts, const std::string& own_worker,
                     proto::Report& report) {
@@ -77,6 +84,7 @@ void ReportOperators(size_t operators, const std::vector<PipelinePlan>& plans,
     for (size_t step = 0; step < state.rows_passed.size(); ++step) {
       proto::Report::Operator& entry = *entries[plan.counted_numbers[step]];
       entry.set_rows_out(entry.rows_out() + state.rows_passed[step]);
+      ReportConnection(state.connections[step], entry);
     }
   }
 }

@@ -33,4 +33,7 @@ void ReportAccounts(const Accounts& accounts, const std::string& own_worker, pro
 // The inverse, before the dataflow starts.
 void RestoreAccounts(const proto::Report& counts, Accounts& accounts);
 
+// Adds to what `entry` says already.
+void ReportConnection(const Connection& connection, proto::Report::Operator& entry);
+
 }  // namespace nes

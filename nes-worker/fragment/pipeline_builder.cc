@@ -5,8 +5,10 @@
 
 #include "nes-compiler/compiler.h"
 #include "nes-operators/aggregate/aggregate.h"
+#include "nes-operators/apply.h"
 #include "nes-operators/join/window_join.h"
 #include "nes-operators/limit.h"
+#include "nes-operators/lookup/lookup.h"
 #include "nes-operators/ordered/lookback.h"
 #include "nes-operators/unnest.h"
 #include "nes-operators/windows/sort.h"
@@ -47,13 +49,17 @@ absl::StatusOr<std::unique_ptr<Feed>> OpenSource(const Plan& plan, size_t pipeli
   return feed;
 }
 
+// Null if the keys are the whole condition.
+absl::StatusOr<std::unique_ptr<const Transform>> CompileRest(const PairLayout& layout,
+                                                             CodeCache& code) {
+  if (layout.rest.empty()) return nullptr;
+  return CompileTransform(layout.pair, PairSteps(layout), code);
+}
+
 absl::StatusOr<std::unique_ptr<Operator>> OpenJoin(const Plan& plan,
                                                    const PipelineBuilder& builder) {
   JoinLayout layout(plan);
-  std::unique_ptr<const Transform> rest;
-  if (!layout.rest.empty()) {
-    NES_ASSIGN_OR_RETURN(rest, CompileTransform(layout.pair, PairSteps(layout), builder.code));
-  }
+  NES_ASSIGN_OR_RETURN(std::unique_ptr<const Transform> rest, CompileRest(layout, builder.code));
   return MakeWindowJoin(std::move(layout), std::move(rest), builder.operators);
 }
 
@@ -71,23 +77,49 @@ absl::StatusOr<std::unique_ptr<Operator>> OpenOperator(const Plan& plan,
   return OpenJoin(plan, builder);
 }
 
-absl::StatusOr<Expansion> OpenExpansion(const ExpansionPlan& planned, CodeCache& code) {
-  const Plan& unnest = planned.unnest;
-  Expansion expansion{.expander = MakeUnnest(*unnest.As<plan::Unnest>(), unnest.input().schema())};
-  NES_ASSIGN_OR_RETURN(expansion.transform, CompileTransform(unnest.schema(), planned.steps, code));
-  return expansion;
+absl::StatusOr<std::unique_ptr<Expander>> OpenLookup(const Plan& plan,
+                                                     const PipelineBuilder& builder) {
+  const plan::CachedTable& table = plan.As<plan::Lookup>()->table;
+  LookupParts parts{.layout = LayOutLookup(plan)};
+  const std::array inputs = {table.source.schema, plan.input().schema()};
+  for (size_t side = 0; side < inputs.size(); ++side) {
+    const Step add_keys = MapProject(parts.layout.sides[side].with_keys, inputs[side]);
+    NES_ASSIGN_OR_RETURN(parts.add_keys[side],
+                         CompileTransform(inputs[side], {add_keys}, builder.code));
+  }
+  NES_ASSIGN_OR_RETURN(parts.rest, CompileRest(parts.layout, builder.code));
+  parts.table = builder.tables.Open(table, builder.connectors);
+  return MakeLookup(plan, std::move(parts));
+}
+
+absl::StatusOr<std::unique_ptr<Expander>> OpenExpander(const Plan& plan,
+                                                       const PipelineBuilder& builder) {
+  if (const auto* unnest = plan.As<plan::Unnest>())
+    return MakeUnnest(*unnest, plan.input().schema());
+  if (const auto* apply = plan.As<plan::Apply>()) return MakeApply(*apply, plan.input().schema());
+  return OpenLookup(plan, builder);
+}
+
+absl::StatusOr<Expansion> OpenExpansion(const ExpansionPlan& planned,
+                                        const PipelineBuilder& builder) {
+  Expansion opened;
+  NES_ASSIGN_OR_RETURN(opened.expander, OpenExpander(planned.expansion, builder));
+  NES_ASSIGN_OR_RETURN(opened.transform,
+                       CompileTransform(planned.expansion.schema(), planned.steps, builder.code));
+  return opened;
 }
 
 // They have yet to get their feeds and targets.
 absl::StatusOr<std::vector<Pipeline>> CompileSteps(const std::vector<PipelinePlan>& plans,
-                                                   CodeCache& code) {
+                                                   const PipelineBuilder& builder) {
   std::vector<Pipeline> pipelines;
   for (const PipelinePlan& planned : plans) {
     Pipeline& pipeline =
         pipelines.emplace_back(Pipeline{.side = planned.side, .is_paced = planned.is_paced});
-    NES_ASSIGN_OR_RETURN(pipeline.transform, CompileTransform(planned.input, planned.steps, code));
+    NES_ASSIGN_OR_RETURN(pipeline.transform,
+                         CompileTransform(planned.input, planned.steps, builder.code));
     for (const ExpansionPlan& expansion : planned.expansions) {
-      NES_ASSIGN_OR_RETURN(pipeline.expansions.emplace_back(), OpenExpansion(expansion, code));
+      NES_ASSIGN_OR_RETURN(pipeline.expansions.emplace_back(), OpenExpansion(expansion, builder));
     }
   }
   return pipelines;
@@ -98,7 +130,7 @@ absl::StatusOr<std::vector<Pipeline>> CompileSteps(const std::vector<PipelinePla
 absl::StatusOr<std::vector<Pipeline>> PipelineBuilder::Build(
     const std::vector<PipelinePlan>& plans) const {
   // Opening the feeds takes about as long, since they sample files and compile too.
-  auto compiled = std::async(std::launch::async, [&] { return CompileSteps(plans, code); });
+  auto compiled = std::async(std::launch::async, [&] { return CompileSteps(plans, *this); });
   std::vector<std::unique_ptr<Feed>> feeds;
   std::vector<Operator*> targets;  // For each pipeline, its feed if that is an operator.
   for (const PipelinePlan& planned : plans) {

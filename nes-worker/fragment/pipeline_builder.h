@@ -15,11 +15,14 @@
 
 namespace nes {
 
+class TableCaches;
+
 // Makes planned pipelines ready to run: compiles their code, and opens their sources and operators.
 // What it refers to must outlive the pipelines, except for the last three.
 struct PipelineBuilder {
   CodeCache& code;
   const ConnectorContext& connectors;
+  TableCaches& tables;
   OperatorContext operators;
   const Labels& inherited;  // The feeds of these sources have yet to get their bookmarks.
   const FragmentStore* store = nullptr;  // Null unless the query is durable.

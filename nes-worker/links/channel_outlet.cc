@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "nes-common/data/batch_codec.h"
+#include "nes-common/data/key_hash.h"
 #include "nes-common/status.h"
-#include "nes-operators/key_hash.h"
 
 namespace nes {
 namespace {

@@ -63,7 +63,9 @@ class ResultFeed final : public Feed {
 
   void Drain() override { cursor_->on_drain(cursor_); }
   void Dismiss() override { reader_.EndHere(); }
-  FeedState Survey() const override { return {.connection = reader_.DescribeLag()}; }
+  FeedState Survey() const override {
+    return {.connection = {.description = reader_.DescribeLag()}};
+  }
 
  private:
   absl::StatusOr<SharedResults::Parcel> Next() {

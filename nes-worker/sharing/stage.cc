@@ -55,6 +55,7 @@ absl::StatusOr<std::shared_ptr<Stage>> Stage::Open(const Order& order,
   const PipelineBuilder builder{
       .code = resources.code,
       .connectors = resources.connectors,
+      .tables = resources.tables,
       .operators = {resources.tasks.thread_count(), stage->accounts_.statistics},
       .inherited = order.inherited,
       .open_import = open_import};

@@ -52,7 +52,9 @@ class Stage : public std::enable_shared_from_this<Stage> {
   // Not once one of its inputs has ended or has been told to, nor after its last reader.
   bool IsOpen() const;
 
-  Seat AddUser(const void* deployment) { return users_.insert(users_.end(), {deployment}); }
+  Seat AddUser(const void* deployment) {
+    return users_.insert(users_.end(), {.deployment = deployment});
+  }
   size_t CountDeployments() const;
 
   // Null if it sends its rows to other workers, or has just closed.

@@ -2,7 +2,7 @@
 #include "absl/strings/match.h"
 #include "gmock/gmock.h"
 
-#include "tests/cluster/cluster.h"
+#include "tests/support/cluster.h"
 #include "tests/support/tcp_server.h"
 
 namespace nes::test {

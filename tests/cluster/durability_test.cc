@@ -41,7 +41,7 @@ TEST_F(DurabilityTest, AnEdgeThatBootsCutOffComputesAndCatchesUp) {
   Send("100,1\n1100,2\n");
   AwaitFile("total", "0,north,1\n");
   link.Cut();
-  AwaitStatus("total", "cloud has had no link from edge for");
+  cluster.AwaitStatus("total", "cloud has had no link from edge for");
   cluster.KillCoordinator();
   cluster.KillWorker("edge");
   StartEdge();
@@ -67,8 +67,8 @@ TEST_F(DurabilityTest, BeyondItsQuotaAnEdgePushesBack) {
   for (int row = 0; row < kCount; ++row) absl::StrAppend(&rows, row, ",1\n");
   cluster.folder().Write("many.csv", rows);
   cluster.Submit(Named("rows", "SELECT * FROM File(file_path = 'many.csv', host = 'edge')"));
-  AwaitStatus("rows", "MB on disk");
-  AwaitStatus("rows", "no link from edge");
+  cluster.AwaitStatus("rows", "MB on disk");
+  cluster.AwaitStatus("rows", "no link from edge");
   EXPECT_LT(cluster.StatusOf("rows")["rows_in"].number(), kCount / 2);
   link.Mend();
   cluster.AwaitState("rows", "finished");
@@ -80,7 +80,7 @@ TEST_F(DurabilityTest, AStoppedQueryStaysStoppedAndLeavesNothingToItsNamesake) {
   Send("100,1\n");
   cluster.AwaitCount("total", "rows_in", 1);
   cluster.KillWorker("edge");
-  AwaitStatus("total", "Worker `edge` has been out of reach");
+  cluster.AwaitStatus("total", "Worker `edge` has been out of reach");
   cluster.Do({"stop", "total"});
   cluster.KillCoordinator();
   cluster.StartCoordinator(kCoordinatorFlags);
@@ -113,7 +113,7 @@ TEST_F(DurabilityTest, AWipedWorkerFailsItsQueries) {
   std::filesystem::remove_all(cluster.folder().path() / "edge.d");
   StartEdge();
   cluster.AwaitState("rows", "failed");
-  AwaitStatus("rows", "without its data directory");
+  cluster.AwaitStatus("rows", "without its data directory");
 }
 
 TEST_F(DurabilityTest, AQueryThatCannotGoOnKeepsItsData) {
@@ -124,7 +124,7 @@ TEST_F(DurabilityTest, AQueryThatCannotGoOnKeepsItsData) {
   const std::filesystem::path folder = cluster.folder().path();
   std::filesystem::rename(folder / "pipe", folder / "elsewhere");
   StartEdge();
-  AwaitStatus("total", "has halted on worker `edge`");
+  cluster.AwaitStatus("total", "has halted on worker `edge`");
 
   cluster.KillWorker("edge");
   std::filesystem::rename(folder / "elsewhere", folder / "pipe");
@@ -182,7 +182,7 @@ TEST_F(DurabilityTest, AWorkerWithoutADataDirectoryIsPointedOut) {
   EXPECT_THAT(cluster.Submit(Named("rows", kRows)), HasSubstr("there is no --data-dir on `edge`"));
   cluster.KillCoordinator();
   cluster.StartCoordinator(kCoordinatorFlags);
-  AwaitStatus("rows", "was not durable");
+  cluster.AwaitStatus("rows", "was not durable");
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include "absl/strings/substitute.h"
 #include "gtest/gtest.h"
 
-#include "tests/cluster/cluster.h"
+#include "tests/support/cluster.h"
 #include "tests/support/status_assertions.h"
 
 namespace nes::test {
@@ -46,13 +46,6 @@ class DurableCluster : public testing::Test {
   void AwaitFile(const std::string& query, const std::string& rows) const {
     EXPECT_TRUE(Eventually([&] { return cluster.folder().Read(query + ".csv") == rows; }))
         << cluster.folder().Read(query + ".csv");
-  }
-
-  void AwaitStatus(const std::string& query, const std::string& text) const {
-    const auto status = [&] {
-      return cluster.Nebuli({"status", query}).output;
-    };
-    EXPECT_TRUE(Eventually([&] { return absl::StrContains(status(), text); })) << status();
   }
 
   void Finish(const std::string& query) {

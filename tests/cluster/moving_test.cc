@@ -11,7 +11,7 @@
 #include "absl/strings/substitute.h"
 #include "gmock/gmock.h"
 
-#include "tests/cluster/cluster.h"
+#include "tests/support/cluster.h"
 #include "tests/support/status_assertions.h"
 
 namespace nes::test {
@@ -29,7 +29,7 @@ constexpr const char* kReadings = R"(
 class Load {
  public:
   explicit Load(const Folder& folder)
-      : edges_{Edge{folder.MakePipe("north")}, Edge{folder.MakePipe("south")}} {}
+      : edges_{Edge{.pipe = folder.MakePipe("north")}, Edge{.pipe = folder.MakePipe("south")}} {}
 
   void Start() { thread_ = std::jthread(std::bind_front(&Load::Run, this)); }
 
@@ -81,7 +81,7 @@ class Load {
 
 struct Case {
   std::string select;
-  std::string settings;
+  std::string settings = "";  // NOLINT(readability-redundant-string-init): so it can be left out.
 };
 
 using Cases = std::map<std::string, Case>;

@@ -56,7 +56,7 @@ TEST_F(OutageTest, AfterMaxWaitWindowsCloseAndStragglersAreKept) {
   Send("1200,4\n2100,8\n3100,16\n");
   SendNear("2100,40\n");
   AwaitFile("sum", "0,11\n1000,20\n");
-  AwaitStatus("sum", "beyond max_wait");
+  cluster.AwaitStatus("sum", "beyond max_wait");
 
   link.Mend();
   cluster.AwaitCount("sum", "late_rows", 2);
@@ -72,10 +72,10 @@ TEST_F(OutageTest, AnEdgeThatIsBackIsWaitedForThoughItHasSentNothing) {
   cluster.Submit(Named("sum", kSum, "max_wait = '1 SEC'"));
   Begin("sum");
   link.Cut();
-  AwaitStatus("sum", "beyond max_wait");
+  cluster.AwaitStatus("sum", "beyond max_wait");
   link.Mend();
   SendNear("1500,40\n");
-  AwaitStatus("sum", "the source 'pipe' on edge");
+  cluster.AwaitStatus("sum", "the source 'pipe' on edge");
   SendNear("2100,80\n");
   cluster.AwaitCount("sum", "rows_in", 6);
   Send("1200,4\n2100,8\n");
@@ -104,7 +104,7 @@ TEST_F(OutageTest, TimeStandsStillWhileAllAreCutOff) {
   AwaitFile("sum", "0,1\n");
   link.Cut();
   Send("150,4\n200,8\n");
-  AwaitStatus("sum", "beyond max_wait");
+  cluster.AwaitStatus("sum", "beyond max_wait");
   link.Mend();
   AwaitFile("sum", "0,1\n100,6\n");
 }
@@ -118,7 +118,7 @@ TEST_F(OutageTest, AnIdleEdgeThatIsCutOffIsWaitedFor) {
   SendNear("100,10\n1100,20\n");
   AwaitFile("sum", "0,10\n");
   link.Cut();
-  AwaitStatus("sum", "Windows wait for its rows");
+  cluster.AwaitStatus("sum", "Windows wait for its rows");
   SendNear("2100,40\n");
   Send("1200,4\n2200,8\n");
   cluster.AwaitCount("sum", "rows_in", 5);
@@ -140,8 +140,8 @@ TEST_F(OutageTest, RetiringADeadWorkerSaysWhatIsLost) {
   EXPECT_THAT(cluster.Nebuli({"retire", "edge"}).errors, HasSubstr("nebuli drain edge"));
   cluster.AwaitCount("sum", "rows_in", 4);
   cluster.KillWorker("edge");
-  AwaitStatus("sum", "Worker `edge` has been out of reach");
-  AwaitStatus("sum", "no link from edge");
+  cluster.AwaitStatus("sum", "Worker `edge` has been out of reach");
+  cluster.AwaitStatus("sum", "no link from edge");
   EXPECT_THAT(cluster.Nebuli({"drain", "edge"}).errors, HasSubstr("nebuli retire edge"));
   EXPECT_THAT(cluster.Nebuli({"retire", "edgy"}).errors, HasSubstr("Did you mean `edge`?"));
   const std::string forecast = cluster.Nebuli({"retire", "edge", "--dry-run"}).output;
@@ -169,13 +169,13 @@ TEST_F(OutageTest, RetiringARelayTakesThoseBehindItAndASinkItsQuery) {
   cluster.Submit(Named("sum", kSum));
   Begin("sum");
   cluster.KillWorker("relay");
-  AwaitStatus("sum", "Worker `relay` has been out of reach");
+  cluster.AwaitStatus("sum", "Worker `relay` has been out of reach");
   EXPECT_THAT(cluster.Nebuli({"retire", "relay"}).output, HasSubstr("without `edge` and `relay`"));
   SendNear("2100,40\n");
   AwaitFile("sum", "0,11\n1000,20\n");
 
   cluster.KillWorker("cloud");
-  AwaitStatus("sum", "Worker `cloud` has been out of reach");
+  cluster.AwaitStatus("sum", "Worker `cloud` has been out of reach");
   EXPECT_THAT(cluster.Nebuli({"retire", "cloud"}).output, HasSubstr("`sum` fails"));
   cluster.AwaitState("sum", "failed");
   EXPECT_EQ(cluster.Nebuli({"retire", "nobody"}).status, 1);
@@ -192,7 +192,7 @@ TEST_F(OutageTest, DroppingTheOldestCountsEachRow) {
   cluster.Submit(Named("rows", "SELECT * FROM File(file_path = 'many.csv', host = 'edge')",
                        "on_full = 'drop_oldest'"));
   cluster.AwaitCount("rows", "rows_in", kCount);
-  AwaitStatus("rows", "at its --spool-quota");
+  cluster.AwaitStatus("rows", "at its --spool-quota");
   cluster.KillWorker("edge");
   StartEdge({"--spool-quota", "1 MB"});
   link.Mend();
@@ -220,7 +220,7 @@ TEST_F(OutageTest, ASinkThatFailsIsTriedAgain) {
   await_output("1,1\n");
   reader = FileDescriptor();
   Send("2,2\n");
-  AwaitStatus("rows", "The sink fails, and is tried again");
+  cluster.AwaitStatus("rows", "The sink fails, and is tried again");
   reader = FileDescriptor(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   await_output("1,1\n2,2\n");
 }

@@ -5,7 +5,7 @@
 #include "absl/strings/substitute.h"
 #include "gmock/gmock.h"
 
-#include "tests/cluster/cluster.h"
+#include "tests/support/cluster.h"
 
 namespace nes::test {
 namespace {
@@ -40,12 +40,6 @@ class PollingTest : public testing::Test {
         Eventually([&] { return absl::StrContains(cluster.folder().Read(query + ".csv"), row); }));
   }
 
-  void AwaitStatus(const std::string& query, const std::string& text) const {
-    EXPECT_TRUE(Eventually([&] {
-      return absl::StrContains(cluster.Nebuli({"status", query}).output, text);
-    })) << cluster.Nebuli({"status", query}).output;
-  }
-
   Cluster cluster;
 };
 
@@ -53,7 +47,7 @@ TEST_F(PollingTest, TheMostDemandingQuerySetsThePaceAndEachKeepsItsOwn) {
   Start("hourly");
   AwaitRow("hourly", "21500");
   Start("eager", ", poll_interval = '5 MS'");
-  AwaitStatus("hourly", "polled every 5ms, shared by 2");
+  cluster.AwaitStatus("hourly", "polled every 5ms, shared by 2");
   SetReading("22000");
   AwaitRow("eager", "22000");
   cluster.Do({"move", "eager"});
@@ -61,7 +55,7 @@ TEST_F(PollingTest, TheMostDemandingQuerySetsThePaceAndEachKeepsItsOwn) {
   SetReading("23000");
   AwaitRow("eager", "23000");
   cluster.Do({"stop", "eager"});
-  AwaitStatus("hourly", "polled every 1h");
+  cluster.AwaitStatus("hourly", "polled every 1h");
   cluster.Do({"stop", "hourly"});
   EXPECT_THAT(Lines(cluster.folder().Read("hourly.csv")), ElementsAre("21500"));
 }
@@ -69,7 +63,7 @@ TEST_F(PollingTest, TheMostDemandingQuerySetsThePaceAndEachKeepsItsOwn) {
 TEST_F(PollingTest, AFailedSampleCostsOnlyItself) {
   Start("eager", ", poll_interval = '5 MS'");
   std::filesystem::remove(cluster.folder().path() / "temp");
-  AwaitStatus("eager", "failed: Cannot open 'temp'");
+  cluster.AwaitStatus("eager", "cannot take a sample: Cannot open 'temp'");
   SetReading("22000\n");
   AwaitRow("eager", "22000");
 }

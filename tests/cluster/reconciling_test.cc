@@ -108,7 +108,7 @@ TEST_F(ReconcilingTest, StoppingOneQueryDoesNotEndTheSourceOfAHaltedOne) {
   cluster.KillWorker("edge");
   std::filesystem::rename(root / "usb", root / "away");
   StartEdge();
-  AwaitStatus("halted", "It has halted");
+  cluster.AwaitStatus("halted", "It has halted");
   cluster.Do({"stop", "other"});
   cluster.KillWorker("edge");
   std::filesystem::rename(root / "away", root / "usb");

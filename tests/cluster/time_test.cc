@@ -5,7 +5,7 @@
 #include "absl/time/clock.h"
 #include "gmock/gmock.h"
 
-#include "tests/cluster/cluster.h"
+#include "tests/support/cluster.h"
 #include "tests/support/status_assertions.h"
 #include "tests/support/tcp_server.h"
 

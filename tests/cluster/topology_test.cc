@@ -8,7 +8,7 @@
 #include "absl/strings/substitute.h"
 #include "gmock/gmock.h"
 
-#include "tests/cluster/cluster.h"
+#include "tests/support/cluster.h"
 #include "tests/support/tcp_server.h"
 
 namespace nes::test {

@@ -3,7 +3,7 @@
 #include "absl/strings/str_replace.h"
 #include "gmock/gmock.h"
 
-#include "tests/cluster/cluster.h"
+#include "tests/support/cluster.h"
 
 namespace nes::test {
 namespace {

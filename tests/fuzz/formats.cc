@@ -39,7 +39,7 @@ void FuzzFormat(absl::string_view input, absl::Span<const Options::Values> choic
   const absl::string_view bytes = input.substr(1);
   const Options::Values& options = choices[choice / 4 % choices.size()];
   const size_t block_size = 1 + (choice / 16) + (bytes.size() / 16);
-  const Expectation declared{SourceOptions(options), SchemaFor(choice)};
+  const Expectation declared{.options = SourceOptions(options), .schema = SchemaFor(choice)};
   CheckCutsChangeNothing(bytes, declared, block_size);
   Read(bytes, declared, block_size + (bytes.size() / 3), /*is_live=*/true);
   if (const auto inferred = Infer(bytes, options); inferred.ok())

@@ -82,7 +82,8 @@ absl::StatusOr<Expectation> Infer(absl::string_view bytes, Options::Values given
   SchemaMerger merger;
   NES_RETURN_IF_ERROR(merger.Add(inference.schema));
   given.merge(inference.options);
-  return Expectation{SourceOptions(given), merger.Finish(), /*is_inferred=*/true};
+  return Expectation{
+      .options = SourceOptions(given), .schema = merger.Finish(), .is_inferred = true};
 }
 
 ReadResult Read(absl::string_view bytes, const Expectation& expected, size_t block_size,

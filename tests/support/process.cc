@@ -18,7 +18,7 @@ namespace nes::test {
 namespace {
 
 bool PutProgramsOnPath() {
-  const std::string programs = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const std::string programs = ProgramFolder();
   return setenv("PATH", (programs + ":/usr/bin:/bin").c_str(), /*replace=*/1) == 0;
 }
 
@@ -76,6 +76,10 @@ Outcome Process::Wait() {
     status_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   }
   return {.status = *status_, .output = output(), .errors = errors()};
+}
+
+std::filesystem::path ProgramFolder() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path();
 }
 
 Outcome RunToEnd(const Folder& working_folder, Arguments command) {

@@ -46,6 +46,9 @@ class Process {
   std::optional<int> status_;
 };
 
+// Where the project's programs lie.
+std::filesystem::path ProgramFolder();
+
 Outcome RunToEnd(const Folder& working_folder, Arguments command);
 
 // Whether `condition` comes to hold. It gives up only after far longer than a slow machine needs.

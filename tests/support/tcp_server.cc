@@ -16,6 +16,8 @@ TcpServer::TcpServer() : socket_(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | S
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {.s_addr = htonl(INADDR_LOOPBACK)}};
   auto* const generic = reinterpret_cast<sockaddr*>(&address);
   socklen_t size = sizeof(address);
+  const int yes = 1;
+  NES_CHECK(setsockopt(socket_.number(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes)) == 0);
   NES_CHECK(bind(socket_.number(), generic, size) == 0);
   NES_CHECK(getsockname(socket_.number(), generic, &size) == 0);
   port_ = ntohs(address.sin_port);

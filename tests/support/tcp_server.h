@@ -4,7 +4,8 @@
 
 namespace nes::test {
 
-// Holds a free port on 127.0.0.1, which refuses connections until Listen is called.
+// Holds a free port on 127.0.0.1, which refuses connections until Listen is called. Instead, a
+// server that is told the port may listen there.
 class TcpServer {
  public:
   TcpServer();

@@ -59,7 +59,8 @@ Candidates Sources(const Vocabulary& vocabulary) {
 }
 
 Direction DirectionOf(Tokens before) {
-  const bool is_sink = Has(before, "INTO") || (before[0] == "CREATE" && !Has(before, "PHYSICAL"));
+  const bool is_sink = Has(before, "INTO") ||
+                       (before[0] == "CREATE" && !Has(before, "PHYSICAL") && !Has(before, "TABLE"));
   return is_sink ? Direction::kSink : Direction::kSource;
 }
 
@@ -98,9 +99,9 @@ std::optional<Candidates> OptionNames(Tokens before) {
 Candidates InShowOrDrop(Tokens before, const Vocabulary& vocabulary) {
   const bool shows = before[0] == "SHOW";
   if (before.size() == 1) {
-    return Keywords(shows
-                        ? "QUERIES,LOGICAL SOURCES,PHYSICAL SOURCES,SINKS,WORKERS,FUNCTIONS,MODELS"
-                        : "QUERY,LOGICAL SOURCE,PHYSICAL SOURCE,SINK,WORKER,MODEL");
+    return Keywords(
+        shows ? "QUERIES,LOGICAL SOURCES,PHYSICAL SOURCES,TABLES,SINKS,WORKERS,FUNCTIONS,MODELS"
+              : "QUERY,LOGICAL SOURCE,PHYSICAL SOURCE,TABLE,SINK,WORKER,MODEL");
   }
   const std::string& last = before.back();
   if (last == "LOGICAL" || last == "PHYSICAL") return Keywords(shows ? "SOURCES" : "SOURCE");
@@ -109,6 +110,7 @@ Candidates InShowOrDrop(Tokens before, const Vocabulary& vocabulary) {
   if (shows) return Keywords(before[1] == "PHYSICAL" ? "FOR,WHERE,FORMAT" : "WHERE,FORMAT");
   Candidates candidates;
   if (before[1] == "LOGICAL") candidates = Sources(vocabulary);
+  if (before[1] == "TABLE") candidates = Names(vocabulary.tables);
   if (before[1] == "SINK") candidates = Names(vocabulary.sinks);
   if (before[1] == "QUERY") candidates = Names(vocabulary.queries);
   if (before[1] == "WORKER") candidates = Names(vocabulary.workers);
@@ -119,8 +121,8 @@ Candidates InShowOrDrop(Tokens before, const Vocabulary& vocabulary) {
 Candidates InCreate(Tokens before, const Vocabulary& vocabulary) {
   const std::string& last = before.back();
   if (last == "CREATE")
-    return Keywords("LOGICAL SOURCE,PHYSICAL SOURCE FOR,SINK,WORKER,OR REPLACE");
-  if (last == "REPLACE") return Keywords("LOGICAL SOURCE,SINK,WORKER");
+    return Keywords("LOGICAL SOURCE,PHYSICAL SOURCE FOR,TABLE,SINK,WORKER,OR REPLACE");
+  if (last == "REPLACE") return Keywords("LOGICAL SOURCE,TABLE,SINK,WORKER");
   if (last == "LOGICAL" || last == "PHYSICAL") return Keywords("SOURCE");
   if (last == "FOR") return Sources(vocabulary);
   const bool is_in_list = std::ranges::count(before, "(") > std::ranges::count(before, ")");
@@ -152,6 +154,7 @@ Candidates InQuery(Tokens before, Tokens after, const Vocabulary& vocabulary) {
   if (last == "WINDOW") return Keywords("TUMBLING,SLIDING,SESSION,THRESHOLD", "(");
   if (last == "INTO") {
     Candidates candidates = Names(vocabulary.sinks, "");
+    Add(vocabulary.tables, "", candidates.names);
     Add(ConnectorNames(Direction::kSink), "(", candidates.names);
     return candidates;
   }
@@ -170,7 +173,7 @@ Candidates InQuery(Tokens before, Tokens after, const Vocabulary& vocabulary) {
 
 Candidates FindCandidates(Tokens before, Tokens after, const Vocabulary& vocabulary) {
   if (before.empty()) {
-    Candidates candidates = Keywords("SELECT,WITH,CREATE,SHOW,DROP,EXPLAIN");
+    Candidates candidates = Keywords("SELECT,WITH,CREATE,INSERT INTO,SHOW,DROP,EXPLAIN");
     Add(CommandNames(), " ", candidates.names);
     return candidates;
   }

@@ -35,18 +35,20 @@ Vocabulary::Words ColumnsOf(const std::string& schema_text) {
 Vocabulary FetchVocabulary(const Client& client) {
   proto::Script script;
   script.add_parts()->set_sql(
-      "SHOW LOGICAL SOURCES; SHOW SINKS; SHOW QUERIES; SHOW WORKERS; SHOW FUNCTIONS");
+      "SHOW LOGICAL SOURCES; SHOW SINKS; SHOW QUERIES; SHOW WORKERS; SHOW FUNCTIONS; SHOW TABLES");
   const absl::StatusOr<proto::Submission> reply = client.Within(kPatience).Submit(script);
-  if (!reply.ok() || reply->answers_size() != 5) return {};
+  if (!reply.ok() || reply->answers_size() != 6) return {};
   const auto names = [&](int answer) {
     return TextsOf(reply->answers(answer).listing(), "name");
   };
   Vocabulary vocabulary{.queries = names(2), .workers = names(3), .functions = names(4)};
   for (const std::string& sink : names(1)) vocabulary.sinks.push_back(sql::ToSql(Name{sink}));
-  const Vocabulary::Words sources = names(0);
-  const Vocabulary::Words schemas = TextsOf(reply->answers(0).listing(), "schema");
-  for (size_t index = 0; index < sources.size() && index < schemas.size(); ++index) {
-    vocabulary.sources[sql::ToSql(Name{sources[index]})] = ColumnsOf(schemas[index]);
+  for (const std::string& table : names(5)) vocabulary.tables.push_back(sql::ToSql(Name{table}));
+  for (const int answer : {0, 5}) {
+    const Vocabulary::Words sources = names(answer);
+    const Vocabulary::Words schemas = TextsOf(reply->answers(answer).listing(), "schema");
+    for (size_t index = 0; index < sources.size() && index < schemas.size(); ++index)
+      vocabulary.sources[sql::ToSql(Name{sources[index]})] = ColumnsOf(schemas[index]);
   }
   return vocabulary;
 }

@@ -12,7 +12,8 @@ namespace nes {
 struct Vocabulary {
   using Words = std::vector<std::string>;
 
-  std::map<std::string, Words> sources;  // With their columns.
+  std::map<std::string, Words> sources;  // And tables, with their columns.
+  Words tables;
   Words sinks;
   Words queries;
   Words workers;

@@ -85,7 +85,7 @@ class SingleFile final : public Sink {
       NES_ASSIGN_OR_RETURN(FileDescriptor reader, files_.Open(settings_.path, O_RDONLY));
       tail_.resize(tail_size);
       NES_RETURN_IF_ERROR(
-          LockedFile{std::move(reader)}.Read(size - tail_size, tail_.size(), tail_.data()));
+          (LockedFile{std::move(reader), size}).Read(size - tail_size, tail_.size(), tail_.data()));
       if (Checksum(tail_) == checksum) return absl::OkStatus();
     }
     return absl::DataLossError(

@@ -1,8 +1,10 @@
 #include "nes-connectors/json/splitting/record_list.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 
 #include "nes-common/simd/scan.h"
 #include "nes-connectors/json/splitting/measure_object.h"
@@ -92,6 +94,21 @@ size_t JsonFraming::MeasureFirstRecord(absl::string_view bytes) const {
     return bytes.find(terminator) == kNowhere ? bytes.size() : bytes.find(terminator) + 1;
   BraceScanner scanner(bytes, terminator);
   return scanner.Next() ? scanner.position() : bytes.size();
+}
+
+void JsonFraming::AppendAsLines(absl::string_view payload, std::string& lines) const {
+  const auto append = [&](absl::string_view record) {
+    const auto begin = lines.insert(lines.end(), record.begin(), record.end());
+    if (absl::StrContains(record, terminator)) std::replace(begin, lines.end(), terminator, ' ');
+    lines += terminator;
+  };
+  payload = absl::StripAsciiWhitespace(payload);
+  if (absl::StartsWith(payload, "{") && !absl::StrContains(payload, terminator))
+    return append(payload);
+
+  BraceScanner scanner(payload, terminator);
+  while (const std::optional<absl::string_view> record = scanner.Next()) append(*record);
+  if (scanner.position() < payload.size()) append(payload.substr(scanner.position()));
 }
 
 absl::Span<Extent> JsonFraming::ListRecords(Text bytes, Arena& arena) const {

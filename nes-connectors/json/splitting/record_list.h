@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
@@ -26,6 +27,9 @@ struct JsonFraming {
   // Like their namesakes in InputFormat.
   size_t MeasureWholeRecords(absl::string_view bytes) const;
   size_t MeasureFirstRecord(absl::string_view bytes) const;
+
+  // Puts each record of a message on a line of its own.
+  void AppendAsLines(absl::string_view payload, std::string& lines) const;
 
   // Those that are not blank, without the blanks around them.
   absl::Span<Extent> ListRecords(Text bytes, Arena& arena) const;

@@ -80,6 +80,15 @@ class InputFormat {
   // With its terminator, if it has one.
   virtual size_t MeasureFirstRecord(absl::string_view bytes) const = 0;
 
+  // What `rejects` has of a record.
+  virtual absl::string_view ShowRecord(absl::string_view record) const { return record; }
+
+  // Appends the records of one message, such that those of the next can follow. A format whose
+  // records end with a terminator adds that, if it is missing.
+  virtual void AppendPayload(absl::string_view payload, std::string& records) const {
+    records.append(payload.data(), payload.size());
+  }
+
   // The line ends in `bytes`. A format without lines counts its records.
   virtual size_t CountLines(absl::string_view bytes) const = 0;
 
@@ -100,6 +109,8 @@ struct Expectation {
   Options options;
   Schema schema;
   bool is_inferred = false;  // The schema is, so values must be of the kind that the sample had.
+  Framing framing = Framing::kStream;
+  std::vector<size_t> attribute_columns;  // Of messages. The format is not asked for these.
 };
 
 // How an input is written.

@@ -9,6 +9,8 @@
 #include "nes-common/conversion/utf8.h"
 #include "nes-common/status.h"
 #include "nes-runtime/input/format/decoder.h"
+#include "nes-runtime/input/format/unreadable_format.h"
+#include "nes-runtime/input/messages/message_format.h"
 
 namespace nes {
 
@@ -35,9 +37,19 @@ DecodedSample DecodeSample(InputStart start, const InputFormatFactory& format,
           .mark_size = decoded.size() - text.size()};
 }
 
-absl::StatusOr<Interpretation> Interpret(InputStart start, const Expectation& expected) {
+absl::StatusOr<Expectation> Expect(const Connector& source, Schema schema, bool is_inferred) {
+  NES_ASSIGN_OR_RETURN(std::vector<size_t> attribute_columns, source.FindAttributeColumns(schema));
+  const Declaration& declaration = source.declaration();
+  // A database's columns come from its catalog, not from a sample.
+  return Expectation{source.options, std::move(schema), is_inferred && !declaration.hides_format,
+                     declaration.framing, std::move(attribute_columns)};
+}
+
+namespace {
+
+absl::StatusOr<Interpretation> InterpretStream(InputStart start, const InputFormatFactory& format,
+                                               const Expectation& expected) {
   Arena arena;
-  const InputFormatFactory& format = FormatOf(expected.options);
   auto [sample, encoding, mark_size] = DecodeSample(start, format, expected.options, arena);
   NES_ASSIGN_OR_RETURN(Detection detection, format.detect(sample, expected));
   const size_t preamble_lines =
@@ -55,6 +67,23 @@ absl::StatusOr<Interpretation> Interpret(InputStart start, const Expectation& ex
   return Interpretation{.encoding = std::move(encoding),
                         .detection = std::move(detection),
                         .preamble_lines = preamble_lines};
+}
+
+}  // namespace
+
+absl::StatusOr<Interpretation> Interpret(InputStart start, const Expectation& expected) {
+  const InputFormatFactory& format = FormatOf(expected.options);
+  Interpretation undecoded{.encoding = std::string(kUtf8)};
+  if (expected.framing == Framing::kMessages) {
+    Arena arena;
+    const Sample sample{arena.Copy(start.bytes.substr(0, kSampleSize))};
+    NES_ASSIGN_OR_RETURN(undecoded.detection, DetectMessages(format, sample, expected));
+    return undecoded;
+  }
+  absl::StatusOr<Interpretation> found = InterpretStream(start, format, expected);
+  if (found.ok() || expected.framing == Framing::kStream) return found;
+  undecoded.detection.format = MakeUnreadableFormat(std::string(found.status().message()));
+  return undecoded;
 }
 
 }  // namespace nes

@@ -34,6 +34,8 @@ struct Interpretation {
   size_t preamble_lines = 0;
 };
 
+absl::StatusOr<Expectation> Expect(const Connector& source, Schema schema, bool is_inferred);
+
 // REQUIRES: the options name a registered format.
 absl::StatusOr<Interpretation> Interpret(InputStart start, const Expectation& expected);
 

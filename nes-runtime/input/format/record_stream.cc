@@ -40,7 +40,7 @@ RecordStream RecordStream::OfWholeRecords(Interpretation interpretation) {
 // A logger whose file was rotated goes on in the order of its last header, without repeating that.
 void RecordStream::Adopt(Interpretation interpretation) {
   Detection& detection = interpretation.detection;
-  if (detection.has_header) {
+  if (detection.has_header && (!live_ || live_->framing != Framing::kDocuments)) {
     last_with_header_ = detection.format;
     sample_with_header_ = sample_;
   }
@@ -75,7 +75,9 @@ absl::Status RecordStream::LookAtStart(bool is_whole, bool gives_up) {
                          detection.format->MeasureWithoutWaiting(start_) > 0;
   holds_lines_ = has_lines && detection.certainty != Certainty::kTooEarly;
   const bool has_waited = holds_lines_ && (gives_up || has_given_up_);
-  if (detection.certainty == Certainty::kFull || has_waited || is_whole ||
+  // Messages are acknowledged with their block, so none may wait for the next.
+  const bool cannot_wait = is_whole || live_->framing == Framing::kMessages;
+  if (detection.certainty == Certainty::kFull || has_waited || cannot_wait ||
       start_.size() >= kSampleSize) {
     auto sample = std::make_shared<proto::StoredSample>();
     sample->set_bytes(start_.substr(0, kSampleSize));

@@ -32,6 +32,7 @@ struct RecordRun {
   size_t skipped_lines = 0;           // Right before the records, as a header is.
   bool precedes_overlong = false;     // The record after these is left out for its size.
   std::vector<std::string> warnings;  // From detection.
+  std::vector<uint64_t> new_keys;     // See Deduplicate.
 };
 
 std::string DescribeOverlongRecord();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "nes-common/status.h"
+#include "nes-runtime/input/messages/message_format.h"
 #include "nes-runtime/input/sampling/live_sampler.h"
 #include "nes-runtime/input/sampling/sampled_source.h"
 #include "nes-runtime/input/sampling/schema_merger.h"
@@ -18,11 +19,6 @@ namespace {
 
 // Further files of a glob have no say in the schema.
 constexpr size_t kMostBytesToInfer = 16 * kSampleSize;
-
-absl::StatusOr<Connector> WithOptions(const Connector& connector, Options::Values options) {
-  options.insert(connector.options.values().begin(), connector.options.values().end());
-  return Connector::Make(Direction::kSource, connector.type, std::move(options));
-}
 
 // Those that are not just the defaults of its format.
 Options::Values ChosenOptions(const Connector& connector) {
@@ -41,6 +37,14 @@ absl::StatusOr<Connector> WithFormat(const Connector& connector, const std::stri
   return Connector::Make(Direction::kSource, connector.type, std::move(options));
 }
 
+// What a format is to see of a source's start. It lives in `arena`.
+Sample SampleOf(InputStart start, const Connector& connector, const InputFormatFactory& format,
+                Arena& arena) {
+  if (connector.declaration().framing == Framing::kMessages)
+    return {arena.Copy(ListPayloads(start.bytes)), start.is_whole};
+  return DecodeSample(start, format, connector.options, arena).sample;
+}
+
 // The format that `start` surely has, if that can be told and takes the connector's options.
 std::optional<Connector> RecognizeFormat(const Connector& connector, InputStart start) {
   for (const InputFormatFactory* format : Registry<InputFormatFactory>::All()) {
@@ -48,9 +52,7 @@ std::optional<Connector> RecognizeFormat(const Connector& connector, InputStart 
     Arena arena;
     const absl::StatusOr<Connector> changed = WithFormat(connector, format->name);
     if (!changed.ok()) continue;
-    if (format->recognizes(
-            DecodeSample(start, *format, changed->options, arena).sample.bytes.view()))
-      return *changed;
+    if (format->recognizes(SampleOf(start, *changed, *format, arena).bytes.view())) return *changed;
   }
   return std::nullopt;
 }
@@ -60,7 +62,7 @@ absl::StatusOr<Inference> Infer(const Connector& connector, const SampledSource&
   const Options& options = connector.options;
   const InputFormatFactory& format = FormatOf(options);
   absl::StatusOr<Inference> inference =
-      format.infer(DecodeSample(source.start(), format, options, arena).sample, options);
+      format.infer(SampleOf(source.start(), connector, format, arena), options);
   NES_RETURN_IF_ERROR(WithContext(inference.status(), source.name()));
   return inference;
 }
@@ -83,8 +85,13 @@ class SourceInspection {
     NES_RETURN_IF_ERROR(ListParts());
     if (request_.schema) {
       result_.schema = *request_.schema;
+    } else if (const auto describe =
+                   Registry<SourceConnector>::Find(request_.connector.type)->describe) {
+      NES_ASSIGN_OR_RETURN(result_.schema, describe(request_.connector.options, context_));
+      AddAttributeColumns();
     } else if (!AdoptSchemaOfRunningQuery()) {
       NES_RETURN_IF_ERROR(InferSchema());
+      AddAttributeColumns();
     }
 
     if (parts_.size() > 1 && FollowsEventTime(request_.connector.options))
@@ -113,15 +120,25 @@ class SourceInspection {
       NES_ASSIGN_OR_RETURN(listed, type->list(connector.options, context_));
     }
     for (const SourcePart& part : listed) {
-      NES_ASSIGN_OR_RETURN(Connector own, WithOptions(connector, part.options));
+      NES_ASSIGN_OR_RETURN(Connector own, connector.With(Direction::kSource, part.options));
       parts_.push_back({std::move(own), part.is_live, part.is_shared});
     }
     return absl::OkStatus();
   }
 
+  // A column of the same name in the data gives way.
+  void AddAttributeColumns() {
+    for (const std::string& name : request_.connector.AttributeNames()) {
+      const absl::StatusOr<size_t> namesake = FindNamedColumn(name, result_.schema);
+      if (namesake.ok())
+        result_.schema.erase(result_.schema.begin() + static_cast<ptrdiff_t>(*namesake));
+      result_.schema.push_back({.name = {name}, .type = Type::kText, .nullable = true});
+    }
+  }
+
   absl::Status AddToParts(const Options::Values& options) {
     for (Part& part : parts_) {
-      NES_ASSIGN_OR_RETURN(part.connector, WithOptions(part.connector, options));
+      NES_ASSIGN_OR_RETURN(part.connector, part.connector.With(Direction::kSource, options));
     }
     return absl::OkStatus();
   }
@@ -180,7 +197,8 @@ class SourceInspection {
     if (bytes_inferred_ >= kMostBytesToInfer) return absl::OkStatus();
     bytes_inferred_ += source.start().bytes.size();
     NES_ASSIGN_OR_RETURN(const Inference inference, Infer(part.connector, source));
-    NES_ASSIGN_OR_RETURN(part.connector, WithOptions(part.connector, inference.options));
+    NES_ASSIGN_OR_RETURN(part.connector,
+                         part.connector.With(Direction::kSource, inference.options));
     return merger.Add(inference.schema);
   }
 
@@ -202,7 +220,8 @@ class SourceInspection {
   }
 
   absl::StatusOr<std::vector<std::string>> Guess(const Part& part) const {
-    if (part.is_live) return std::vector<std::string>();
+    if (part.is_live || part.connector.declaration().hides_format)
+      return std::vector<std::string>();
     NES_ASSIGN_OR_RETURN(const auto source, SampleFiniteSource(part.connector, context_));
     const absl::StatusOr<Interpretation> interpretation =
         Interpret(source->start(), ExpectationOf(part));

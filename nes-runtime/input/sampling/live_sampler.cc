@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 
 #include "nes-common/status.h"
 #include "nes-runtime/input/sampling/source_shelf.h"
+#include "nes-runtime/sharing/shared_sources.h"
 
 namespace nes {
 namespace {
@@ -24,8 +26,10 @@ LiveSampler::~LiveSampler() {
 absl::Status LiveSampler::Open(const Connector& connector) {
   std::unique_ptr<SampledSource> source = context_.shelf->Take(connector);
   if (source == nullptr) {
-    NES_ASSIGN_OR_RETURN(std::unique_ptr<Source> opened, OpenSource(connector, context_));
-    source = std::make_unique<SampledSource>(std::move(opened));
+    ConnectorContext own = context_;
+    if (SharedSources::Admits(connector, context_)) own.lease = context_.shared->MakeLease();
+    NES_ASSIGN_OR_RETURN(std::unique_ptr<Source> opened, OpenSource(connector, own));
+    source = std::make_unique<SampledSource>(std::move(opened), own.lease);
   }
   parts_.push_back({connector, std::move(source)});
   return absl::OkStatus();
@@ -50,6 +54,9 @@ absl::Status LiveSampler::Gather(const std::stop_token& stop, HasRows has_rows) 
     if (std::ranges::all_of(parts_, is_complete)) return absl::OkStatus();
     if (absl::Now() >= gathered && std::ranges::any_of(parts_, is_enough)) return absl::OkStatus();
   }
+  if (const Connection state = parts_.empty() ? Connection() : source(0).connection();
+      state.has_failed)
+    return InvalidInput("Its columns cannot be inferred, since it %s.", state.description);
   return InvalidInput(
       "%s has sent no row in %d seconds, so its columns cannot be inferred. Declare them with "
       "SCHEMA(...).",

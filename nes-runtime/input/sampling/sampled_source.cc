@@ -42,8 +42,8 @@ class SampledSource::Relay {
   Wake wake_;
 };
 
-SampledSource::SampledSource(std::unique_ptr<Source> source)
-    : relay_(std::make_shared<Relay>()), source_(std::move(source)) {
+SampledSource::SampledSource(std::unique_ptr<Source> source, std::shared_ptr<Lease> lease)
+    : lease_(std::move(lease)), relay_(std::make_shared<Relay>()), source_(std::move(source)) {
   source_->Start([relay = relay_] { relay->Call(); });
 }
 
@@ -67,6 +67,7 @@ absl::Status SampledSource::Append(Block& block) {
       block.read ? block.read(bytes_.data() + size_before) : size_t{0};
   bytes_.resize(size_before + size.value_or(0));
   if (size.ok()) ending_ = block.ending;
+  if (block.receipt) receipts_.push_back(std::move(block.receipt));
   return size.status();
 }
 
@@ -77,6 +78,9 @@ std::optional<Block> SampledSource::Claim() {
   Block block{.size = bytes_.size(), .ending = ending_};
   block.read = [bytes = std::exchange(bytes_, {})](char* destination) {
     return bytes.copy(destination, bytes.size());
+  };
+  block.receipt = [receipts = std::exchange(receipts_, {})] {
+    for (const Receipt& receipt : receipts) receipt();
   };
   return block;
 }

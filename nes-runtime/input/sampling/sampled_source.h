@@ -19,7 +19,10 @@ absl::StatusOr<std::unique_ptr<Source>> OpenSource(const Connector& connector,
 // one block, and then the rest. That is the only way to look at a pipe or a connection.
 class SampledSource final : public Source {
  public:
-  explicit SampledSource(std::unique_ptr<Source> source);
+  // `lease` is the one that the source was opened with.
+  explicit SampledSource(std::unique_ptr<Source> source, std::shared_ptr<Lease> lease = nullptr);
+
+  const std::shared_ptr<Lease>& lease() const { return lease_; }
 
   // Reads until the sample is complete, and waits for bytes until `deadline`. REQUIRES: Start has
   // not been called.
@@ -42,10 +45,12 @@ class SampledSource final : public Source {
 
   absl::Status Append(Block& block);
 
+  const std::shared_ptr<Lease> lease_;
   const std::shared_ptr<Relay> relay_;
   const std::unique_ptr<Source> source_;
   const Place beginning_ = source_->place();
   std::string bytes_;
+  std::vector<Receipt> receipts_;
   Ending ending_ = Ending::kMore;
   bool is_delivered_ = false;
 };

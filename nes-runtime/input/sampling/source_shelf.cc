@@ -28,6 +28,13 @@ std::unique_ptr<SampledSource> SourceShelf::Take(const Connector& connector) {
   return source;
 }
 
+std::shared_ptr<Lease> SourceShelf::FindLease(const Connector& connector) {
+  const std::scoped_lock lock(mutex_);
+  const auto found =
+      std::ranges::find(entries_, connector.Identity(/*and_format=*/false), &Entry::identity);
+  return found == entries_.end() ? nullptr : found->source->lease();
+}
+
 void SourceShelf::Sweep() {
   const std::scoped_lock lock(mutex_);
   std::erase_if(entries_, [now = absl::Now()](const Entry& entry) { return entry.expiry < now; });

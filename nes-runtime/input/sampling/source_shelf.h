@@ -20,6 +20,9 @@ class SourceShelf {
   // The source that delivers the same bytes, under whatever format. Null if there is none.
   std::unique_ptr<SampledSource> Take(const Connector& connector);
 
+  // That of the source that Take would give. Null if there is none.
+  std::shared_ptr<Lease> FindLease(const Connector& connector);
+
   // Closes the sources that have waited for a minute.
   void Sweep();
 

@@ -5,6 +5,10 @@
 #include <optional>
 #include <utility>
 
+#include "absl/strings/numbers.h"
+
+#include "nes-common/registry.h"
+#include "nes-plan/operators/apply.h"
 #include "nes-sql/syntax/queries/select_parser.h"
 #include "nes-sql/syntax/queries/unnest_parser.h"
 #include "nes-sql/syntax/queries/window_parser.h"
@@ -59,7 +63,51 @@ absl::StatusOr<Relation> ParsePath(TokenCursor& cursor) {
                       ConnectorClause{.type = {{"File"}, path.location}, .settings = {setting}}};
 }
 
+// After ISTREAM.
+absl::StatusOr<Relation> ParseInserts(TokenCursor& cursor) {
+  NES_RETURN_IF_ERROR(cursor.Expect("("));
+  NES_ASSIGN_OR_RETURN(const Identifier table, cursor.ExpectName("a table"));
+  NES_RETURN_IF_ERROR(cursor.Expect(")"));
+  return Relation{.content = InsertsClause{table}};
+}
+
+// After /*+.
+absl::StatusOr<Relation> ParseEventTable(TokenCursor& cursor) {
+  InsertsClause inserts{.is_monitored = true};
+  NES_RETURN_IF_ERROR(cursor.Expect("EVENT"));
+  if (cursor.Accept("(")) {
+    NES_RETURN_IF_ERROR(cursor.Expect("AFTER"));
+    if (!absl::SimpleAtoi(AcceptValue(cursor).value_or(""), &inserts.after.emplace()))
+      return cursor.Unexpected("the `cursor` of the last row, or 0");
+    NES_RETURN_IF_ERROR(cursor.Expect(")"));
+  }
+  if (!cursor.Accept("*/")) return cursor.Unexpected("`*/` or `(AFTER cursor)`");
+  NES_ASSIGN_OR_RETURN(inserts.table, cursor.ExpectName("a table"));
+  return Relation{.content = std::move(inserts)};
+}
+
+absl::StatusOr<Relation> ParseSide(TokenCursor& cursor, bool is_argument = false);
+
+absl::StatusOr<Relation> ParseOperator(const Identifier& name, TokenCursor& cursor) {
+  const TokenCursor::Nesting nesting(cursor);
+  NES_RETURN_IF_ERROR(nesting.Check());
+  NES_RETURN_IF_ERROR(cursor.Expect("("));
+  OperatorClause clause{.name = name};
+  NES_ASSIGN_OR_RETURN(clause.rows, ParseSide(cursor, /*is_argument=*/true));
+  while (cursor.Accept(",")) {
+    if (cursor.Sees("=", 1)) {
+      NES_ASSIGN_OR_RETURN(clause.settings.emplace_back(), ParseSetting(cursor));
+    } else {
+      NES_ASSIGN_OR_RETURN(clause.arguments.emplace_back(), ParseTerm(cursor));
+    }
+  }
+  if (!cursor.Accept(")")) return cursor.Unexpected("`,` or `)`");
+  return Relation{.content = std::make_shared<const OperatorClause>(std::move(clause))};
+}
+
 absl::StatusOr<Relation> ParseNamedRelation(TokenCursor& cursor) {
+  if (cursor.Sees("/*+") && cursor.Accept("/*+")) return ParseEventTable(cursor);
+  if (cursor.Sees("(", 1) && cursor.Accept("ISTREAM")) return ParseInserts(cursor);
   if (cursor.Peek().kind == TokenKind::kString) return ParsePath(cursor);
   if (cursor.Sees("UNNEST") && cursor.Sees("(", 1)) {
     return ErrorAt(cursor.Peek().location,
@@ -69,15 +117,17 @@ absl::StatusOr<Relation> ParseNamedRelation(TokenCursor& cursor) {
   if (cursor.SeesUnsupported() && cursor.Sees("(", 1)) return cursor.Unexpected("a source");
   NES_ASSIGN_OR_RETURN(const Identifier name, cursor.ExpectName("a source"));
   if (!cursor.Sees("(")) return Relation{.content = name};
+  if (Registry<OperatorDeclaration>::Find(name.name.spelling) != nullptr)
+    return ParseOperator(name, cursor);
   NES_ASSIGN_OR_RETURN(std::vector<Setting> settings, ParseSettings(cursor));
   return Relation{.content = ConnectorClause{.type = name, .settings = std::move(settings)}};
 }
 
-absl::StatusOr<Relation> ParseSide(TokenCursor& cursor) {
+absl::StatusOr<Relation> ParseSide(TokenCursor& cursor, bool is_argument) {
   NES_ASSIGN_OR_RETURN(Relation relation, cursor.Sees("(") ? ParseParenthesizedRelation(cursor)
                                                            : ParseNamedRelation(cursor));
   NES_ASSIGN_OR_RETURN(relation.alias, cursor.AcceptAlias());
-  if (SeesUnnest(cursor)) return relation;
+  if (is_argument || SeesUnnest(cursor)) return relation;
   if (cursor.Sees(",") || cursor.Sees("CROSS") || cursor.Sees("NATURAL")) {
     return ErrorAt(
         cursor.Peek().location,

@@ -112,7 +112,9 @@ TEST(InputProperty, WhatWeWriteWeReadBackExactly) {
     const ReadResult expected{.rows = Write({{"format", "JSON"}}, schema, batch)};
     for (const bool is_live : {false, true}) {
       for (const size_t block_size : {1 + (random() % 9), written.size()}) {
-        ASSERT_EQ(Read(written, {SourceOptions(options), schema}, block_size, is_live), expected)
+        ASSERT_EQ(Read(written, {.options = SourceOptions(options), .schema = schema}, block_size,
+                       is_live),
+                  expected)
             << testing::PrintToString(written) << " in blocks of " << block_size
             << (is_live ? ", live" : "");
       }
@@ -142,7 +144,7 @@ TEST(InputProperty, CuttingAnyBytesAnywhereChangesNothing) {
     const Options::Values options = {{"format", is_json ? "JSON" : "CSV"}};
     std::string bytes = Join(is_json ? kJsonPieces : kTextPieces, 24, random);
     if (round % 7 == 0) bytes = ToUtf16(bytes);
-    ExpectCutsChangeNothing(bytes, {SourceOptions(options), schema});
+    ExpectCutsChangeNothing(bytes, {.options = SourceOptions(options), .schema = schema});
     if (const auto inferred = Infer(bytes, options); inferred.ok())
       ExpectCutsChangeNothing(bytes, *inferred);
   }
@@ -158,7 +160,8 @@ TEST(InputProperty, ALiveSourceIsReadAlikeHoweverItsStartArrives) {
   };
   for (const auto& [options, bytes] : inputs) {
     for (size_t block_size = 1; block_size <= bytes.size(); ++block_size) {
-      ASSERT_EQ(Read(bytes, {SourceOptions(options), schema}, block_size, /*is_live=*/true),
+      ASSERT_EQ(Read(bytes, {.options = SourceOptions(options), .schema = schema}, block_size,
+                     /*is_live=*/true),
                 ReadResult{.rows = "{\"a\":1,\"b\":2}\n"})
           << bytes << " in blocks of " << block_size;
     }
@@ -166,7 +169,8 @@ TEST(InputProperty, ALiveSourceIsReadAlikeHoweverItsStartArrives) {
 }
 
 TEST(InputProperty, WindowsTextIsDecodedEvenAfterTheSample) {
-  const Expectation expected{SourceOptions({}), {{{"name"}, Type::kText, false}}};
+  const Expectation expected{.options = SourceOptions({}),
+                             .schema = {{{"name"}, Type::kText, false}}};
   const std::string filler(kSampleSize, 'a');
   for (const std::string name : {"K\xFChl", "Kühl"}) {
     for (const size_t block_size : {kSampleSize + 2, kSampleSize + 3, kSampleSize + 4}) {

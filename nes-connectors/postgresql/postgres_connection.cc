@@ -1,0 +1,304 @@
+#include "nes-connectors/postgresql/postgres_connection.h"
+
+#include <poll.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "absl/time/clock.h"
+
+#include "nes-common/program/long_wait.h"
+#include "nes-common/status.h"
+#include "nes-connectors/live/waiting.h"
+#include "nes-connectors/network/secret.h"
+#include "nes-connectors/network/tls_files.h"
+
+namespace nes {
+namespace {
+
+using Keywords = std::map<std::string, std::string>;
+
+constexpr absl::Duration kConnectingTime = absl::Seconds(10);
+
+// All else that a URI could give is a secret, a path on the worker, or ours to set.
+constexpr auto kAllowedInUri = std::to_array<absl::string_view>(
+    {"application_name", "channel_binding", "dbname", "host", "hostaddr", "port", "sslmode",
+     "target_session_attrs", "user"});
+
+absl::Status CheckUri(absl::string_view uri) {
+  if (!absl::StartsWith(uri, "postgresql://") && !absl::StartsWith(uri, "postgres://"))
+    return InvalidInput("This is no address of the form 'postgresql://user@host:5432/database'.");
+  const absl::string_view rest = uri.substr(uri.find("//") + 2);
+  const size_t at = rest.rfind('@');
+  if ((at != absl::string_view::npos && rest.find(':') < at) ||
+      absl::StrContains(rest, "password=")) {
+    return InvalidInput(
+        "A script is stored and shown, so its addresses take no password. Give `password_file` or "
+        "`password_env`.");
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Keywords> ParseUri(const std::string& uri) {
+  const Libpq& library = Libpq::Get();
+  const std::unique_ptr<PQconninfoOption, void (*)(PQconninfoOption*)> parsed(
+      library.PQconninfoParse(uri.c_str(), nullptr), library.PQconninfoFree);
+  if (parsed == nullptr)
+    return InvalidInput(
+        "`server_uri` is not of the form 'postgresql://user@host:5432/database?name=value'.");
+  Keywords keywords;
+  for (const PQconninfoOption* option = parsed.get(); option->keyword != nullptr; ++option) {
+    if (option->val == nullptr) continue;
+    if (std::ranges::count(kAllowedInUri, option->keyword) == 0)
+      return InvalidInput("`server_uri` takes no `%s`, only %s.", option->keyword,
+                          absl::StrJoin(kAllowedInUri, ", "));
+    keywords[option->keyword] = option->val;
+  }
+  return keywords;
+}
+
+absl::StatusOr<Keywords> ListKeywords(const PostgresServer& server) {
+  NES_RETURN_IF_ERROR(Libpq::Get().status());
+  NES_ASSIGN_OR_RETURN(Keywords keywords, ParseUri(server.options.GetText("server_uri")));
+  NES_ASSIGN_OR_RETURN(const TlsFiles tls,
+                       TlsFiles::Find(server.options, /*uses_tls=*/true, server.files));
+  NES_ASSIGN_OR_RETURN(const std::optional<std::string> password,
+                       ReadSecret(server.options, "password", server.files));
+  keywords.insert({{"password", password.value_or("")},
+                   {"sslrootcert", tls.authorities},
+                   {"sslmode", tls.authorities.empty() ? "" : "verify-full"},
+                   {"sslcert", tls.certificate},
+                   {"sslkey", tls.key},
+                   {"fallback_application_name", "nebulastream"},
+                   {"client_encoding", "UTF8"},
+                   {"connect_timeout", "2"},
+                   {"keepalives_idle", "30"},
+                   {"keepalives_interval", "10"},
+                   {"keepalives_count", "3"}});
+  return keywords;
+}
+
+// Calls one of libpq's functions that take keywords. It ignores empty values.
+template <typename Function>
+auto CallWith(const Keywords& keywords, Function function) {
+  std::vector<const char*> names;
+  std::vector<const char*> values;
+  for (const auto& [name, value] : keywords) {
+    names.push_back(name.c_str());
+    values.push_back(value.c_str());
+  }
+  names.push_back(nullptr);
+  values.push_back(nullptr);
+  return function(names.data(), values.data(), /*expand_dbname=*/0);
+}
+
+// Its first line, as a sentence.
+std::string Tidy(const char* message) {
+  const absl::string_view all = message == nullptr ? "" : message;
+  return absl::StrCat(
+      absl::StripSuffix(
+          absl::StrJoin(absl::StrSplit(all.substr(0, all.find('\n')), ' ', absl::SkipEmpty()), " "),
+          "."),
+      ".");
+}
+
+absl::StatusCode CodeOf(absl::string_view state) {
+  // Connections, rollbacks, resources, shutdowns, locks, and a server that has become a standby.
+  for (const char* passing : {"08", "40", "53", "57", "55P03", "55006", "25006"}) {
+    if (absl::StartsWith(state, passing)) return absl::StatusCode::kUnavailable;
+  }
+  if (state == "42P01" || state == "3F000") return absl::StatusCode::kNotFound;
+  // Of two who create a table at once, one may find that its row type exists, as if by a duplicate
+  // key.
+  if (state == "42P07" || state == "42710" || state == "23505")
+    return absl::StatusCode::kAlreadyExists;
+  return state.empty() ? absl::StatusCode::kUnavailable : absl::StatusCode::kInvalidArgument;
+}
+
+absl::Status StatusOf(const PGresult* result) {
+  const Libpq& library = Libpq::Get();
+  if (library.PQresultStatus(result) != PGRES_FATAL_ERROR) return absl::OkStatus();
+  const char* const state = library.PQresultErrorField(result, PG_DIAG_SQLSTATE);
+  const char* const primary = library.PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+  std::string text = Tidy(primary == nullptr ? library.PQresultErrorMessage(result) : primary);
+  for (const unsigned char field : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
+    if (const char* const more = library.PQresultErrorField(result, field))
+      absl::StrAppend(&text, " ", Tidy(more));
+  }
+  return {CodeOf(state == nullptr ? "" : state), text};
+}
+
+absl::Status Ignore(PGresult* /*result*/) { return absl::OkStatus(); }
+
+}  // namespace
+
+std::vector<OptionDeclaration> PostgresServer::Declare() {
+  return JoinOptions({{{.name = "server_uri",
+                        .required = true,
+                        .summary = "`postgresql://user@host:port/database`, perhaps with "
+                                   "`?sslmode=...`. With a `ca_file` that is `verify-full`.",
+                        .check = CheckUri}},
+                      SecretOptions("password"),
+                      TlsFiles::Declare()});
+}
+
+absl::StatusOr<PostgresServer> PostgresServer::Find(const Options& options, const FileRoot& files) {
+  PostgresServer server{options, files};
+  NES_RETURN_IF_ERROR(ListKeywords(server).status());
+  return server;
+}
+
+absl::StatusOr<std::unique_ptr<PostgresConnection>> PostgresConnection::Open(
+    const PostgresServer& server, Purpose purpose, const std::stop_token& stop) {
+  const Libpq& library = Libpq::Get();
+  NES_ASSIGN_OR_RETURN(Keywords keywords, ListKeywords(server));
+  if (purpose == Purpose::kReplication) keywords["replication"] = "database";
+  AnnounceLongWait();
+  // A failure does not say whether it is the server's state or our login. It is the login if it
+  // comes again once the server is known to take connections.
+  for (bool is_ready = false;; is_ready = true) {
+    std::unique_ptr<PostgresConnection> connection(new PostgresConnection(
+        {CallWith(keywords, library.PQconnectStartParams), library.PQfinish}, stop));
+    absl::Status status = connection->Establish();
+    if (status.ok()) return connection;
+    if (absl::IsDeadlineExceeded(status)) return absl::UnavailableError(status.message());
+    if (!absl::IsUnavailable(status)) return status;
+    const PGPing ping = CallWith(keywords, library.PQpingParams);
+    if (ping == PQPING_REJECT || ping == PQPING_NO_RESPONSE ||
+        absl::StrContains(status.message(), "too many"))
+      return status;
+    if (is_ready) return absl::InvalidArgumentError(status.message());
+  }
+}
+
+absl::Status PostgresConnection::Establish() {
+  if (library_.PQstatus(handle_.get()) == CONNECTION_BAD) return Lost();
+  library_.PQsetNoticeProcessor(
+      handle_.get(), [](void* /*argument*/, const char* /*notice*/) {}, nullptr);
+  const absl::Time deadline = absl::Now() + kConnectingTime;
+  for (auto state = PGRES_POLLING_WRITING; state != PGRES_POLLING_OK;
+       state = library_.PQconnectPoll(handle_.get())) {
+    if (state == PGRES_POLLING_FAILED) return Lost();
+    NES_ASSIGN_OR_RETURN(const bool is_ready,
+                         Await(state == PGRES_POLLING_READING ? POLLIN : POLLOUT, deadline));
+    if (!is_ready) return absl::DeadlineExceededError(address() + " does not answer.");
+  }
+  library_.PQsetnonblocking(handle_.get(), 1);
+  return Run("SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET extra_float_digits = 3");
+}
+
+std::string PostgresConnection::address() const {
+  return absl::StrCat(library_.PQhost(handle_.get()), ":", library_.PQport(handle_.get()), "/",
+                      library_.PQdb(handle_.get()));
+}
+
+absl::Status PostgresConnection::Lost() const {
+  return absl::UnavailableError(Tidy(library_.PQerrorMessage(handle_.get())));
+}
+
+absl::StatusOr<bool> PostgresConnection::Await(int events, absl::Time deadline) const {
+  constexpr int64_t kRoundMilliseconds = 50;
+  pollfd watched{.fd = library_.PQsocket(handle_.get()), .events = static_cast<int16_t>(events)};
+  if (watched.fd < 0) return Lost();
+  while (!stop_.stop_requested()) {
+    const int64_t left = absl::ToInt64Milliseconds(deadline - absl::Now());
+    if (poll(&watched, 1, static_cast<int>(std::clamp<int64_t>(left, 0, kRoundMilliseconds))) > 0)
+      return true;
+    if (left <= kRoundMilliseconds) return false;
+    AnnounceLongWait();
+  }
+  return Stopped();
+}
+
+// The server may not read until we have.
+absl::Status PostgresConnection::Flush() {
+  while (const int left = library_.PQflush(handle_.get())) {
+    if (left < 0) return Lost();
+    NES_RETURN_IF_ERROR(Await(POLLIN | POLLOUT, absl::InfiniteFuture()).status());
+    if (library_.PQconsumeInput(handle_.get()) == 0) return Lost();
+  }
+  return absl::OkStatus();
+}
+
+absl::Status PostgresConnection::TakeResults(ResultConsumer consume) {
+  NES_RETURN_IF_ERROR(Flush());
+  for (absl::Status status;;) {
+    while (library_.PQisBusy(handle_.get()) != 0) {
+      NES_RETURN_IF_ERROR(Await(POLLIN, absl::InfiniteFuture()).status());
+      if (library_.PQconsumeInput(handle_.get()) == 0) return status.ok() ? Lost() : status;
+    }
+    const std::unique_ptr<PGresult, void (*)(PGresult*)> result(library_.PQgetResult(handle_.get()),
+                                                                library_.PQclear);
+    if (result == nullptr) return status;
+    const ExecStatusType kind = library_.PQresultStatus(result.get());
+    if (kind == PGRES_COPY_IN || kind == PGRES_COPY_BOTH) return status;
+    status.Update(StatusOf(result.get()));
+    if (status.ok()) NES_RETURN_IF_ERROR(consume(result.get()));
+  }
+}
+
+absl::Status PostgresConnection::Run(const std::string& sql) { return Run(sql, {}, Ignore); }
+
+absl::Status PostgresConnection::Run(const std::string& sql, absl::Span<const Field> parameters,
+                                     ResultConsumer consume) {
+  std::vector<std::string> texts;
+  texts.reserve(parameters.size());
+  std::vector<const char*> values;
+  for (const Field& parameter : parameters)
+    values.push_back(parameter ? texts.emplace_back(*parameter).c_str() : nullptr);
+  const int is_sent = values.empty()
+                          ? library_.PQsendQuery(handle_.get(), sql.c_str())
+                          : library_.PQsendQueryParams(
+                                handle_.get(), sql.c_str(), static_cast<int>(values.size()),
+                                nullptr, values.data(), nullptr, nullptr, /*resultFormat=*/0);
+  if (is_sent == 0) return Lost();
+  library_.PQsetSingleRowMode(handle_.get());
+  return TakeResults(consume);
+}
+
+// In pieces, since libpq moves all that is left each time that the socket takes some.
+absl::Status PostgresConnection::Send(absl::string_view bytes) {
+  constexpr size_t kPiece = size_t{64} << 10;
+  while (!bytes.empty()) {
+    const absl::string_view piece = bytes.substr(0, kPiece);
+    const int is_taken =
+        library_.PQputCopyData(handle_.get(), piece.data(), static_cast<int>(piece.size()));
+    if (is_taken < 0) {
+      NES_RETURN_IF_ERROR(TakeResults(Ignore));
+      return Lost();
+    }
+    NES_RETURN_IF_ERROR(Flush());
+    if (is_taken > 0) bytes.remove_prefix(piece.size());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status PostgresConnection::EndSending() {
+  if (library_.PQputCopyEnd(handle_.get(), nullptr) <= 0) return Lost();
+  return TakeResults(Ignore);
+}
+
+absl::StatusOr<std::string> PostgresConnection::Receive(absl::Duration longest) {
+  for (const absl::Time deadline = absl::Now() + longest;;) {
+    char* bytes = nullptr;
+    const int size = library_.PQgetCopyData(handle_.get(), &bytes, /*async=*/1);
+    const std::unique_ptr<char, void (*)(void*)> owned(bytes, library_.PQfreemem);
+    if (size > 0) return std::string(bytes, size);
+    if (size < 0) {
+      NES_RETURN_IF_ERROR(TakeResults(Ignore));
+      return absl::UnavailableError("The server has ended the stream.");
+    }
+    NES_ASSIGN_OR_RETURN(const bool has_input, Await(POLLIN, deadline));
+    if (!has_input) return "";
+    if (library_.PQconsumeInput(handle_.get()) == 0) return Lost();
+  }
+}
+
+}  // namespace nes

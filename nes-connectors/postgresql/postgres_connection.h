@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+
+#include "nes-common/file/file_root.h"
+#include "nes-common/options.h"
+#include "nes-connectors/database/database.h"
+#include "nes-connectors/postgresql/libpq.h"
+
+namespace nes {
+
+// A server, and how to log in there.
+struct PostgresServer {
+  Options options;
+  FileRoot files;
+
+  static std::vector<OptionDeclaration> Declare();
+
+  // Checks what can be without connecting.
+  static absl::StatusOr<PostgresServer> Find(const Options& options, const FileRoot& files);
+};
+
+// libpq's calls that do not block, as calls that wait until `stop` is requested. Errors are as
+// Database has them. Not safe for concurrent use.
+class PostgresConnection {
+ public:
+  enum class Purpose : uint8_t { kQueries, kReplication };
+  using ResultConsumer = absl::FunctionRef<absl::Status(PGresult*)>;
+
+  static absl::StatusOr<std::unique_ptr<PostgresConnection>> Open(const PostgresServer& server,
+                                                                  Purpose purpose,
+                                                                  const std::stop_token& stop);
+
+  std::string address() const;
+
+  // Passes on each row as a result of its own, and then the statement's. A COPY ends the call once
+  // it has begun.
+  absl::Status Run(const std::string& sql, absl::Span<const Field> parameters,
+                   ResultConsumer consume);
+  absl::Status Run(const std::string& sql);
+
+  // These are for a COPY. A message is empty if none has come within `longest`.
+  absl::Status Send(absl::string_view bytes);
+  absl::Status EndSending();
+  absl::StatusOr<std::string> Receive(absl::Duration longest);
+
+ private:
+  using Handle = std::unique_ptr<PGconn, void (*)(PGconn*)>;
+
+  PostgresConnection(Handle handle, std::stop_token stop)
+      : handle_(std::move(handle)), stop_(std::move(stop)) {}
+
+  absl::Status Establish();
+  absl::Status Flush();
+  absl::Status TakeResults(ResultConsumer consume);
+  absl::StatusOr<bool> Await(int events, absl::Time deadline) const;
+  absl::Status Lost() const;
+
+  const Libpq& library_ = Libpq::Get();
+  const Handle handle_;
+  const std::stop_token stop_;
+};
+
+}  // namespace nes

@@ -1,0 +1,15 @@
+#include "nes-sql/query/fit.h"
+
+#include "nes-common/status.h"
+
+namespace nes::sql {
+
+absl::StatusOr<Expression> FitInto(const Column& column, Expression value) {
+  if (value.type() != column.type) {
+    NES_ASSIGN_OR_RETURN(value, Expression::Call("FIT", {value}, column.type));
+  }
+  if (value.nullable() && !column.nullable) return Expression::Call("NOT_NULL", {value});
+  return value;
+}
+
+}  // namespace nes::sql
