@@ -84,7 +84,7 @@ def await_listener(port: int) -> None:
             if probe.connect_ex((LOOPBACK, port)) == 0:
                 return
         time.sleep(0.01)
-    raise BenchError(f"the coordinator does not listen on port {port}")
+    raise BenchError(f"nothing listens on port {port}")
 
 
 def find_free_port() -> int:
