@@ -16,7 +16,7 @@ Plan HostSources(const Plan& plan, const std::string& default_worker) {
   if (plan.inputs().empty()) return plan.worker().empty() ? plan.On(default_worker) : plan;
   std::vector<Plan> inputs = plan.inputs();
   for (Plan& input : inputs) input = HostSources(input, default_worker);
-  const Plan hosted = plan.WithInputs(std::move(inputs));
+  Plan hosted = plan.WithInputs(std::move(inputs));
   const auto* lookup = plan.As<plan::Lookup>();
   if (lookup == nullptr) return hosted;
   const std::string host = lookup->table.source.connector.host();
