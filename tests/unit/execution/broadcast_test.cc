@@ -81,6 +81,7 @@ TEST(Broadcast, KeepsThePaceOfTheFastestReader) {
 }
 
 TEST(Broadcast, AReaderThatPushesBackIsNeverOverrun) {
+  bool was_woken = false;  // It must outlive the readers, whose end wakes the producer too.
   const auto texts = std::make_shared<Texts>(/*quota=*/0);
   const auto fast = texts->AddReader();
   const auto stalled = texts->AddReader(/*pushes_back=*/true);
@@ -90,7 +91,6 @@ TEST(Broadcast, AReaderThatPushesBackIsNeverOverrun) {
     ASSERT_NE(fast->Take().value(), nullptr);
   }
   ASSERT_LT(published, 100);
-  bool was_woken = false;
   texts->SetProducer([&] { was_woken = true; });
   ASSERT_NE(stalled->Take().value(), nullptr);
   EXPECT_TRUE(was_woken && texts->is_wanted());
