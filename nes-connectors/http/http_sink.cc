@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 
+#include "nes-common/program/doorbell.h"
 #include "nes-common/status.h"
 #include "nes-connectors/http/http_client.h"
 #include "nes-connectors/live/waiting.h"
@@ -47,9 +48,8 @@ class HttpSink final : public Sink {
 
  private:
   struct Answer {
-    std::mutex mutex;
-    std::condition_variable_any changed;
-    std::optional<absl::Status> status;
+    Doorbell arrived;
+    absl::Status status;
   };
 
   absl::Status Deliver(const std::string& body, const std::stop_token& stop) {
@@ -66,14 +66,10 @@ class HttpSink final : public Sink {
   absl::Status Post(const std::string& body, const std::stop_token& stop) {
     const auto answer = std::make_shared<Answer>();
     client_->Post(content_type_, body, [answer](const absl::StatusOr<std::string>& response) {
-      const std::scoped_lock lock(answer->mutex);
       answer->status = response.status();
-      answer->changed.notify_all();
+      answer->arrived.Ring();
     });
-    std::unique_lock lock(answer->mutex);
-    NES_RETURN_IF_ERROR(
-        WaitUntil([&] { return answer->status.has_value(); }, answer->changed, lock, stop));
-    return *answer->status;
+    return answer->arrived.Await(stop) ? answer->status : Stopped();
   }
 
   const std::unique_ptr<HttpClient> client_;

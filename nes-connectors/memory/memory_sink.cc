@@ -1,6 +1,7 @@
 #include "absl/strings/str_cat.h"
 
 #include "nes-common/ids.h"
+#include "nes-common/program/doorbell.h"
 #include "nes-common/status.h"
 #include "nes-connectors/database/table_options.h"
 #include "nes-connectors/live/waiting.h"
@@ -47,19 +48,9 @@ class MemorySink final : public Sink {
   }
 
   absl::Status Finish(const std::stop_token& stop) override {
-    struct Storing {
-      std::mutex mutex;
-      std::condition_variable_any changed;
-      bool is_done = false;
-    };
-    const auto storing = std::make_shared<Storing>();
-    NES_RETURN_IF_ERROR(table_->Add({}, SIZE_MAX, {}, [storing] {
-      const std::scoped_lock lock(storing->mutex);
-      storing->is_done = true;
-      storing->changed.notify_all();
-    }));
-    std::unique_lock lock(storing->mutex);
-    return WaitUntil([&] { return storing->is_done; }, storing->changed, lock, stop);
+    const auto stored = std::make_shared<Doorbell>();
+    NES_RETURN_IF_ERROR(table_->Add({}, SIZE_MAX, {}, [stored] { stored->Ring(); }));
+    return stored->Await(stop) ? absl::OkStatus() : Stopped();
   }
 
   absl::StatusOr<Place> Settle(const std::stop_token& /*stop*/) override {

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 
+#include "nes-common/program/doorbell.h"
 #include "nes-common/status.h"
 #include "nes-connectors/live/waiting.h"
 #include "nes-connectors/tcp/tcp_options.h"
@@ -63,20 +64,12 @@ class TcpSink final : public Sink {
   }
 
  private:
-  struct Attempt {
-    std::mutex mutex;
-    std::condition_variable_any changed;
-    bool is_done = false;
-  };
-
   void Dial() {
     socket_ = FileDescriptor();
-    attempt_ = std::make_shared<Attempt>();
-    const auto on_done = [attempt = attempt_, show = show_, address = target_.ToString()] {
+    connected_ = std::make_shared<Doorbell>();
+    const auto on_done = [connected = connected_, show = show_, address = target_.ToString()] {
       show({.description = "connected to " + address});
-      const std::scoped_lock lock(attempt->mutex);
-      attempt->is_done = true;
-      attempt->changed.notify_all();
+      connected->Ring();
     };
     const auto on_failure = [show = show_,
                              address = target_.ToString()](const std::string& reason) {
@@ -86,9 +79,7 @@ class TcpSink final : public Sink {
   }
 
   absl::Status AwaitConnection(const std::stop_token& stop) {
-    std::unique_lock lock(attempt_->mutex);
-    NES_RETURN_IF_ERROR(
-        WaitUntil([&] { return attempt_->is_done; }, attempt_->changed, lock, stop));
+    if (!connected_->Await(stop)) return Stopped();
     NES_ASSIGN_OR_RETURN(socket_, dialer_->TakeSocket());
     dialer_.reset();
     return WriteAll(socket_.number(), header_, "the socket", stop);
@@ -99,7 +90,7 @@ class TcpSink final : public Sink {
   IoPool& io_;
   const std::function<void(Connection)> show_;
   std::string header_;
-  std::shared_ptr<Attempt> attempt_;
+  std::shared_ptr<Doorbell> connected_;
   std::optional<Dialer> dialer_;  // Until its socket has been taken.
   FileDescriptor socket_;
 };

@@ -1,11 +1,9 @@
 #include "nes-operators/lookup/table_reader.h"
 
-#include <condition_variable>
-#include <mutex>
-
 #include "absl/strings/str_format.h"
 
 #include "grpc/stored.pb.h"
+#include "nes-common/program/doorbell.h"
 #include "nes-common/status.h"
 #include "nes-runtime/input/block_reader.h"
 #include "nes-runtime/input/intake.h"
@@ -14,24 +12,6 @@ namespace nes {
 namespace {
 
 constexpr uint64_t kMostBytes = uint64_t{256} << 20;
-
-// Lets a thread wait for a source's Wake.
-struct Doorbell {
-  std::mutex mutex;
-  std::condition_variable_any rung;
-  bool has_rung = false;
-
-  void Ring() {
-    const std::scoped_lock lock(mutex);
-    has_rung = true;
-    rung.notify_all();
-  }
-
-  void Await(const std::stop_token& stop) {
-    std::unique_lock lock(mutex);
-    rung.wait(lock, stop, [&] { return std::exchange(has_rung, false); });
-  }
-};
 
 // `line` is the one at which the run begins.
 absl::Status AddRun(const RecordRun& run, const plan::Source& source, uint64_t& line, Arena& arena,
