@@ -156,6 +156,21 @@ void KafkaClient::Poll(int milliseconds) const {
   Librdkafka::Get().rd_kafka_poll(handle_, milliseconds);
 }
 
+absl::StatusOr<int> KafkaClient::CountPartitions(int milliseconds) const {
+  const Librdkafka& library = Librdkafka::Get();
+  const rd_kafka_metadata_t* metadata = nullptr;
+  const rd_kafka_resp_err_t error =
+      library.rd_kafka_metadata(handle_, /*all_topics=*/0, topic_, &metadata, milliseconds);
+  if (error != RD_KAFKA_RESP_ERR_NO_ERROR)
+    return absl::UnavailableError(library.rd_kafka_err2str(error));
+  const std::unique_ptr<const rd_kafka_metadata_t, void (*)(const rd_kafka_metadata_t*)> owned(
+      metadata, library.rd_kafka_metadata_destroy);
+  if (metadata->topic_cnt == 0) return absl::UnavailableError("The brokers have not named it.");
+  const rd_kafka_metadata_topic_t& topic = metadata->topics[0];
+  if (topic.partition_cnt > 0) return topic.partition_cnt;
+  return absl::NotFoundError(library.rd_kafka_err2str(topic.err));
+}
+
 Connection KafkaClient::connection() const {
   const std::scoped_lock lock(mutex_);
   return connection_;

@@ -40,6 +40,9 @@ class KafkaClient {
   // Takes in the library's news, and waits that long for some.
   void Poll(int milliseconds = 0) const;
 
+  // Asks the brokers, and waits that long for them. Unavailable if none answers.
+  absl::StatusOr<int> CountPartitions(int milliseconds) const;
+
   // These are as of the last Poll. The second is the first failure that trying again will not cure.
   Connection connection() const;
   absl::Status status() const;

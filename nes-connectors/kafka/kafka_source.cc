@@ -11,42 +11,40 @@ namespace {
 
 constexpr int kMostPartitions = 4096;
 
-absl::StatusOr<int> CountPartitions(const Options& options, const FileRoot& files) {
-  constexpr int kWaitMilliseconds = 5000;
-  if (options.Has("partitions")) return static_cast<int>(options.GetInteger("partitions"));
+constexpr int kSparePartitions = 32;
+
+// The option that says how many there are, or else how many there may be.
+absl::StatusOr<std::pair<std::string, int64_t>> CountPartitions(const Options& options,
+                                                                const FileRoot& files) {
+  constexpr int kWaitMilliseconds = 2000;
+  for (const char* option : {"partitions", "most_partitions"}) {
+    if (options.Has(option)) return std::pair(option, options.GetInteger(option));
+  }
   NES_ASSIGN_OR_RETURN(const KafkaClient::Settings settings,
                        KafkaClient::Configure(options, files));
   NES_ASSIGN_OR_RETURN(const std::shared_ptr<KafkaClient> client,
                        KafkaClient::Open(RD_KAFKA_CONSUMER, settings, options.GetText("topic")));
-  const Librdkafka& library = Librdkafka::Get();
-  const rd_kafka_metadata_t* metadata = nullptr;
-  rd_kafka_resp_err_t error =
-      library.rd_kafka_metadata(client->handle(), 0, client->topic(), &metadata, kWaitMilliseconds);
-  int count = 0;
-  if (error == RD_KAFKA_RESP_ERR_NO_ERROR) {
-    if (metadata->topic_cnt > 0)
-      std::tie(error, count) =
-          std::pair(metadata->topics[0].err, metadata->topics[0].partition_cnt);
-    library.rd_kafka_metadata_destroy(metadata);
-  }
-  if (count > 0) return count;
-  client->Poll();
-  const Connection connection = client->connection();
+  const absl::StatusOr<int> count = client->CountPartitions(kWaitMilliseconds);
+  if (count.ok()) return std::pair("partitions", *count);
+  if (absl::IsUnavailable(count.status())) return std::pair("most_partitions", kSparePartitions);
   return InvalidInput(
-      "The partitions of '%s' are unknown (%s). To start all the same, give their number as "
-      "`partitions`.",
-      options.GetText("topic"),
-      connection.has_failed ? connection.description : library.rd_kafka_err2str(error));
+      "The partitions of '%s' are unknown (%s). Check its name, or to wait for it give "
+      "`most_partitions`.",
+      options.GetText("topic"), count.status().message());
 }
 
 absl::StatusOr<std::vector<SourcePart>> List(const Options& options,
                                              const ConnectorContext& context) {
   if (options.Has("partition")) return std::vector<SourcePart>{{.is_live = true}};
-  NES_ASSIGN_OR_RETURN(const int count, CountPartitions(options, context.files));
+  NES_ASSIGN_OR_RETURN(const auto counted, CountPartitions(options, context.files));
+  const auto& [option, count] = counted;
   std::vector<SourcePart> parts;
   parts.reserve(count);
-  for (int partition = 0; partition < count; ++partition)
-    parts.push_back({.options = {{"partition", absl::StrCat(partition)}}, .is_live = true});
+  for (int64_t partition = 0; partition < count; ++partition) {
+    parts.push_back(
+        {.options = {{"partition", absl::StrCat(partition)}, {option, absl::StrCat(count)}},
+         .is_live = true});
+  }
   return parts;
 }
 
@@ -84,6 +82,12 @@ std::vector<OptionDeclaration> ListOptions() {
          .most = kMostPartitions,
          .summary =
              "How many the topic has. Default: as the brokers say when the query is submitted."},
+        {.name = "most_partitions",
+         .kind = OptionKind::kInteger,
+         .least = 1,
+         .most = kMostPartitions,
+         .summary = "Instead, how many it may turn out to have. Default: 32, if the brokers are "
+                    "down when the query is submitted."},
         {.name = "partition", .kind = OptionKind::kInteger, .summary = "Read only this one."}}});
 }
 

@@ -1,5 +1,6 @@
 #include "nes-connectors/kafka/partition_input.h"
 
+#include <atomic>
 #include <list>
 #include <set>
 
@@ -24,7 +25,30 @@ struct Consumer {
   std::string topic;
   std::shared_ptr<KafkaClient> client;
   std::set<int32_t> partitions;
+
+  // How many the topic has, or 0 until the brokers have said.
+  std::atomic<int> partition_count = 0;
+  std::atomic<bool> is_counting = false;
+  absl::Time next_count;  // Belongs to whoever has set is_counting.
 };
+
+void RecountIfDue(const std::shared_ptr<Consumer>& consumer, IoPool& io) {
+  constexpr int kWaitMilliseconds = 500;
+  constexpr absl::Duration kRecountInterval = absl::Seconds(10);
+  if (consumer->is_counting.exchange(true)) return;
+  if (absl::Now() < consumer->next_count) return consumer->is_counting.store(false);
+  io.RunAside([consumer] {
+    consumer->partition_count = consumer->client->CountPartitions(kWaitMilliseconds)
+                                    .value_or(consumer->partition_count.load());
+    const bool is_known = consumer->partition_count > 0;
+    consumer->next_count = absl::Now() + (is_known ? kRecountInterval : kLookInterval);
+    consumer->is_counting = false;
+  });
+}
+
+std::optional<int64_t> FindInteger(const Options& options, const std::string& name) {
+  return options.Has(name) ? std::optional(options.GetInteger(name)) : std::nullopt;
+}
 
 absl::StatusOr<std::shared_ptr<Consumer>> ProvideConsumer(const KafkaClient::Settings& settings,
                                                           const std::string& topic,
@@ -42,7 +66,7 @@ absl::StatusOr<std::shared_ptr<Consumer>> ProvideConsumer(const KafkaClient::Set
   NES_ASSIGN_OR_RETURN(std::shared_ptr<KafkaClient> client,
                        KafkaClient::Open(RD_KAFKA_CONSUMER, settings, topic));
   auto consumer =
-      std::make_shared<Consumer>(Consumer{settings, topic, std::move(client), {partition}});
+      std::make_shared<Consumer>(settings, topic, std::move(client), std::set{partition});
   consumers.push_back(consumer);
   return consumer;
 }
@@ -79,6 +103,8 @@ class PartitionInput final : public LiveInput {
       : consumer_(std::move(consumer)),
         partition_(static_cast<int32_t>(options.GetInteger("partition"))),
         has_key_(options.Has("key_column")),
+        partitions_read_(FindInteger(options, "partitions")),
+        most_partitions_(partitions_read_ ? std::nullopt : FindInteger(options, "most_partitions")),
         io_(context.io),
         alarm_(std::make_shared<Alarm>(io_)),
         next_(options.GetText("start") == "latest" ? RD_KAFKA_OFFSET_END
@@ -102,8 +128,11 @@ class PartitionInput final : public LiveInput {
   void Await(std::function<void()> on_ready) override { alarm_->Await(std::move(on_ready)); }
 
   absl::StatusOr<Ending> Read(size_t room, std::string& bytes) override {
-    if (queue_ == nullptr) NES_RETURN_IF_ERROR(Begin());
+    if (!looks_) looks_.emplace(io_, kLookInterval, std::bind_front(&Alarm::Ring, alarm_));
     consumer_->client->Poll();
+    RecountIfDue(consumer_, io_);
+    if (most_partitions_) return LearnWhetherItExists();
+    if (queue_ == nullptr) NES_RETURN_IF_ERROR(Begin());
     while (bytes.size() < room) {
       const std::unique_ptr<rd_kafka_message_t, void (*)(rd_kafka_message_t*)> message(
           library_.rd_kafka_consume_queue(queue_, 0), library_.rd_kafka_message_destroy);
@@ -119,6 +148,12 @@ class PartitionInput final : public LiveInput {
     Connection connection = consumer_->client->connection();
     if (connection.is_up && next_ >= 0)
       absl::StrAppend(&connection.description, ", at offset ", next_);
+    const int count = consumer_->partition_count;
+    if (count > partitions_read_.value_or(count)) {
+      absl::StrAppend(&connection.description, "; the topic has ", count,
+                      " partitions, of which only ", *partitions_read_,
+                      " are read: submit the query again");
+    }
     // A source counts as idle only once it has caught up.
     connection.is_up = connection.is_up && is_at_end_;
     return connection;
@@ -132,11 +167,27 @@ class PartitionInput final : public LiveInput {
   }
 
  private:
+  // A partition that the topic lacks ends, and so holds back no window.
+  absl::StatusOr<Ending> LearnWhetherItExists() {
+    const int count = consumer_->partition_count;
+    if (count == 0) return Ending::kMore;
+    if (count > *most_partitions_) {
+      return InvalidInput(
+          "'%s' has %d partitions, and the query was planned for at most %d. Submit it again "
+          "while the brokers are up, or give a greater `most_partitions`.",
+          consumer_->topic, count, *most_partitions_);
+    }
+    if (partition_ >= count) return Ending::kEnd;
+    most_partitions_.reset();
+    partitions_read_ = count;
+    alarm_->Ring();
+    return Ending::kMore;
+  }
+
   absl::Status Begin() {
     queue_ = library_.rd_kafka_queue_new(consumer_->client->handle());
     library_.rd_kafka_queue_cb_event_enable(
         queue_, [](rd_kafka_t*, void* alarm) { static_cast<Alarm*>(alarm)->Ring(); }, alarm_.get());
-    looks_.emplace(io_, kLookInterval, std::bind_front(&Alarm::Ring, alarm_));
     if (library_.rd_kafka_consume_start_queue(consumer_->client->topic(), partition_, next_,
                                               queue_) == 0)
       return absl::OkStatus();
@@ -176,6 +227,8 @@ class PartitionInput final : public LiveInput {
   std::shared_ptr<Consumer> consumer_;
   const int32_t partition_;
   const bool has_key_;
+  std::optional<int64_t> partitions_read_;  // By this input and its siblings together.
+  std::optional<int64_t> most_partitions_;  // Only until the topic's own number is known.
   std::optional<Type> time_type_;
   IoPool& io_;
   const std::shared_ptr<Alarm> alarm_;

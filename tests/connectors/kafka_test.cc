@@ -42,6 +42,31 @@ TEST_F(KafkaTest, AWindowWaitsForThePartitionThatIsBehind) {
   AwaitRows("q", "0,3\n");
 }
 
+TEST_F(KafkaTest, ASourceThatStartsWithoutItsBrokersFindsThePartitionsLater) {
+  const KafkaCluster kafka(2);
+  kafka.Produce(0, "100\n9000\n");
+  kafka.Produce(1, "200\n1000\n");
+  kafka.TakeDown();
+  Start("q", absl::Substitute("SELECT start, COUNT(*) FROM Kafka($0, max_delay = '0 SEC', "
+                              "SCHEMA(ts INT64)) WINDOW TUMBLING(ts, SIZE 1 SEC)",
+                              kafka.options()));
+  cluster.AwaitStatus("q", "cannot reach Kafka");
+  kafka.BringUp();
+  AwaitRows("q", "0,2\n");
+  RestartWorker();
+  kafka.Produce(1, "2000\n");
+  AwaitRows("q", "0,2\n1000,1\n");
+}
+
+TEST_F(KafkaTest, PartitionsThatAreNotReadDoNotGoUnnoticed) {
+  const KafkaCluster kafka(3);
+  const std::string select = "SELECT n FROM Kafka(SCHEMA(n INT64), " + kafka.options();
+  EXPECT_THAT(ErrorOf(select + ", most_partitions = 2)"),
+              testing::HasSubstr("has 3 partitions, and the query was planned for at most 2"));
+  Start("q", select + ", partitions = 2)");
+  cluster.AwaitStatus("q", "the topic has 3 partitions, of which only 2 are read");
+}
+
 TEST_F(KafkaTest, TheKeyIsAColumnAndAMalformedMessageCostsOnlyItself) {
   const KafkaCluster kafka(1);
   kafka.Produce(0, "{\"n\": 1}\n{\"n\": [\n{\"n\": 2}\n", "north");
