@@ -34,6 +34,8 @@ struct WriteTarget {
   std::vector<size_t> key;  // If there is one, a row replaces the one that has the same.
 };
 
+enum class Arrival : uint8_t { kRow, kNothingYet, kEnd };
+
 // One connection. Its calls block, and give up soon after the stop that it was opened with. An
 // error is Unavailable if a new connection might cure it. After any but NotFound it must not be
 // used again, and its transaction has been rolled back unless it was being committed.
@@ -58,6 +60,12 @@ class Database {
   // Passes on each row as it arrives.
   virtual absl::Status Query(const std::string& sql, absl::Span<const Field> parameters,
                              RowConsumer consume) = 0;
+
+  // The same a row at a time. With a socket neither call blocks, and that becomes readable when
+  // more arrives. REQUIRES: no other call is made until the answer has ended.
+  virtual absl::Status Ask(const std::string& sql, absl::Span<const Field> parameters) = 0;
+  virtual absl::StatusOr<Arrival> TakeNextRow(RowConsumer consume) = 0;
+  virtual std::optional<int> socket() const = 0;
 
   // NotFound if there is no such table. REQUIRES: it is in no transaction.
   virtual absl::StatusOr<std::vector<DatabaseColumn>> Describe(const std::string& quoted_table) = 0;

@@ -26,12 +26,6 @@ void Inbox::OnRoom(std::function<void()> on_room) {
   on_room();
 }
 
-bool Inbox::AwaitRoom(absl::Duration longest, const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  return emptied_.wait_for(lock, stop, absl::ToChronoNanoseconds(longest),
-                           [&] { return bytes_ < block_size_; });
-}
-
 void Inbox::Show(Connection connection) {
   {
     const std::scoped_lock lock(mutex_);
@@ -68,7 +62,6 @@ std::optional<Block> Inbox::Claim() {
   Block block = Gather();
   if (bytes_ >= block_size_) return block;
   const std::vector<std::function<void()>> waiting = std::exchange(on_room_, {});
-  emptied_.notify_all();
   lock.unlock();
   for (const std::function<void()>& on_room : waiting) on_room();
   return block;

@@ -1,7 +1,6 @@
 // For a source that works by itself, and hands over what it has got.
 #pragma once
 
-#include <condition_variable>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -39,9 +38,6 @@ class Inbox {
   // Calls `on_room` once, on any thread and perhaps at once. It must not block.
   void OnRoom(std::function<void()> on_room);
 
-  // Returns whether there is room within that time.
-  bool AwaitRoom(absl::Duration longest, const std::stop_token& stop);
-
   void Show(Connection connection);
 
   // The input has run out, or `status` fails the query after the deliveries so far.
@@ -58,7 +54,6 @@ class Inbox {
   Wake wake_;
 
   mutable std::mutex mutex_;
-  std::condition_variable_any emptied_;
   std::deque<Delivery> deliveries_;
   size_t bytes_ = 0;
   std::vector<std::function<void()>> on_room_;

@@ -3,6 +3,7 @@
 #include "nes-connectors/database/database_source.h"
 #include "nes-connectors/database/row_text.h"
 #include "nes-connectors/database/table_options.h"
+#include "nes-connectors/database/table_queries.h"
 #include "nes-connectors/odbc/odbc_database.h"
 
 namespace nes {

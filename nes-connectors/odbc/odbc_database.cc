@@ -85,6 +85,7 @@ class OdbcDatabase final : public Database {
   explicit OdbcDatabase(std::stop_token stop) : stop_(std::move(stop)) {}
 
   ~OdbcDatabase() override {
+    answer_.reset();
     insert_ = {};
     update_ = {};
     library_.SQLEndTran(SQL_HANDLE_DBC, connection_.get(), SQL_ROLLBACK);
@@ -130,10 +131,26 @@ class OdbcDatabase final : public Database {
 
   absl::Status Query(const std::string& sql, absl::Span<const Field> parameters,
                      RowConsumer consume) override {
-    NES_ASSIGN_OR_RETURN(const auto statement, OdbcStatement::Prepare(connection_, sql));
-    NES_RETURN_IF_ERROR(statement->Execute(parameters).status());
-    return statement->ForEachRow(consume);
+    NES_RETURN_IF_ERROR(Ask(sql, parameters));
+    while (answer_ != nullptr) NES_RETURN_IF_ERROR(TakeNextRow(consume).status());
+    return absl::OkStatus();
   }
+
+  absl::Status Ask(const std::string& sql, absl::Span<const Field> parameters) override {
+    NES_ASSIGN_OR_RETURN(answer_, OdbcStatement::Prepare(connection_, sql));
+    NES_RETURN_IF_ERROR(answer_->Execute(parameters).status());
+    NES_ASSIGN_OR_RETURN(const std::vector<DatabaseColumn> columns, answer_->ListColumns());
+    answer_width_ = columns.size();
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Arrival> TakeNextRow(RowConsumer consume) override {
+    NES_ASSIGN_OR_RETURN(const Arrival arrival, answer_->TakeNextRow(answer_width_, consume));
+    if (arrival == Arrival::kEnd) answer_.reset();
+    return arrival;
+  }
+
+  std::optional<int> socket() const override { return std::nullopt; }
 
   absl::StatusOr<std::vector<DatabaseColumn>> Describe(const std::string& quoted_table) override {
     NES_ASSIGN_OR_RETURN(
@@ -216,6 +233,8 @@ class OdbcDatabase final : public Database {
   const OdbcHandle connection_{SQL_HANDLE_DBC, &environment_};
   std::string quote_;
   std::string product_;
+  std::unique_ptr<OdbcStatement> answer_;
+  size_t answer_width_ = 0;
   Writer insert_;
   Writer update_;
 };

@@ -142,17 +142,17 @@ absl::StatusOr<std::optional<std::string>> OdbcStatement::ReadField(SQLUSMALLINT
                       kLongestValue >> 20);
 }
 
-absl::Status OdbcStatement::ForEachRow(Database::RowConsumer consume) const {
-  NES_ASSIGN_OR_RETURN(const std::vector<DatabaseColumn> columns, ListColumns());
-  std::vector<std::optional<std::string>> values(columns.size());
-  for (SQLRETURN code = 0; (code = library_.SQLFetch(handle_.get())) != SQL_NO_DATA;) {
-    NES_RETURN_IF_ERROR(handle_.Check(code));
-    for (size_t column = 0; column < values.size(); ++column) {
-      NES_ASSIGN_OR_RETURN(values[column], ReadField(column + 1));
-    }
-    NES_RETURN_IF_ERROR(consume(std::vector<Field>(values.begin(), values.end())));
+absl::StatusOr<Arrival> OdbcStatement::TakeNextRow(size_t width,
+                                                   Database::RowConsumer consume) const {
+  const SQLRETURN code = library_.SQLFetch(handle_.get());
+  if (code == SQL_NO_DATA) return Arrival::kEnd;
+  NES_RETURN_IF_ERROR(handle_.Check(code));
+  std::vector<std::optional<std::string>> values(width);
+  for (size_t column = 0; column < width; ++column) {
+    NES_ASSIGN_OR_RETURN(values[column], ReadField(column + 1));
   }
-  return absl::OkStatus();
+  NES_RETURN_IF_ERROR(consume(std::vector<Field>(values.begin(), values.end())));
+  return Arrival::kRow;
 }
 
 }  // namespace nes

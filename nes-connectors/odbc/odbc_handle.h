@@ -44,7 +44,7 @@ class OdbcStatement {
 
   // These are about its result.
   absl::StatusOr<std::vector<DatabaseColumn>> ListColumns() const;
-  absl::Status ForEachRow(Database::RowConsumer consume) const;
+  absl::StatusOr<Arrival> TakeNextRow(size_t width, Database::RowConsumer consume) const;
 
  private:
   explicit OdbcStatement(const OdbcHandle& connection) : handle_(SQL_HANDLE_STMT, &connection) {}

@@ -20,7 +20,6 @@ namespace {
 
 // Well within the server's wal_sender_timeout.
 constexpr absl::Duration kConfirmationInterval = absl::Seconds(1);
-constexpr size_t kDeliveryBytes = size_t{64} << 10;
 
 // Empty if there is no row.
 absl::StatusOr<std::string> AskFor(Database& database, const std::string& sql,
@@ -55,27 +54,24 @@ absl::Status CheckIsLogged(Database& database, const std::string& table_id,
 // Takes the stream of one connection. The server sends again whatever has not been confirmed, in
 // whole transactions. So the place is the position of a commit, and how many rows of that have been
 // taken.
-class Decoder {
+class Decoder final : public TableStream {
  public:
-  Decoder(PostgresConnection& connection, uint32_t table, const RowMessages& messages,
+  Decoder(std::unique_ptr<PostgresConnection> connection, uint32_t table, RowMessages messages,
           TableReading& reading)
-      : connection_(connection), table_(table), messages_(messages), reading_(reading) {}
+      : connection_(std::move(connection)),
+        table_(table),
+        messages_(std::move(messages)),
+        reading_(reading) {}
 
-  absl::Status Run() {
-    while (!reading_.stop.stop_requested()) {
-      const bool has_news = !reading_.gathered.empty();
-      NES_ASSIGN_OR_RETURN(
-          const std::string bytes,
-          connection_.Receive(has_news ? absl::ZeroDuration() : kConfirmationInterval));
-      if (!bytes.empty()) {
-        NES_ASSIGN_OR_RETURN(const replication::Event event, replication::ReadEvent(bytes));
-        NES_RETURN_IF_ERROR(std::visit([&](const auto& one) { return Take(one); }, event));
-      }
-      if (has_news && (bytes.empty() || reading_.gathered.size() >= kDeliveryBytes))
-        NES_RETURN_IF_ERROR(Deliver());
-      if (absl::Now() >= confirmation_due_) NES_RETURN_IF_ERROR(Confirm());
-    }
-    return Stopped();
+  std::optional<int> socket() const override { return connection_->socket(); }
+
+  absl::StatusOr<std::optional<Wait>> Step() override {
+    if (absl::Now() >= confirmation_due_) NES_RETURN_IF_ERROR(Confirm());
+    const absl::Duration longest = confirmation_due_ - absl::Now();
+    if (!reading_.inbox->has_room()) return Wait{.longest = longest, .for_room = true};
+    NES_ASSIGN_OR_RETURN(const bool has_more, TakeEvents());
+    if (!reading_.gathered.empty()) Deliver();
+    return has_more ? Wait{} : Wait{.longest = longest, .for_input = true};
   }
 
  private:
@@ -83,6 +79,18 @@ class Decoder {
     std::atomic<uint64_t> deliveries = 0;  // That have yet to be safe.
     std::atomic<uint64_t> position = 0;    // All rows before it are.
   };
+
+  // Returns whether more may have arrived.
+  absl::StatusOr<bool> TakeEvents() {
+    for (size_t taken = 0; taken < TableReading::kDeliveryBytes;) {
+      NES_ASSIGN_OR_RETURN(const std::string bytes, connection_->Receive());
+      if (bytes.empty()) return false;
+      NES_ASSIGN_OR_RETURN(const replication::Event event, replication::ReadEvent(bytes));
+      NES_RETURN_IF_ERROR(std::visit([&](const auto& one) { return Take(one); }, event));
+      taken += bytes.size();
+    }
+    return true;
+  }
 
   static absl::Status Take(std::monostate /*other*/) { return absl::OkStatus(); }
 
@@ -126,16 +134,12 @@ class Decoder {
     return absl::OkStatus();
   }
 
-  absl::Status Deliver() {
+  void Deliver() {
     ++safety_->deliveries;
     reading_.Deliver([safety = safety_, position = passed_] {
       safety->position = position;
       --safety->deliveries;
     });
-    while (!reading_.inbox->AwaitRoom(kConfirmationInterval, reading_.stop) &&
-           !reading_.stop.stop_requested())
-      NES_RETURN_IF_ERROR(Confirm());
-    return absl::OkStatus();
   }
 
   // Without rows of ours under way it confirms what other tables have written, or the log would
@@ -143,12 +147,12 @@ class Decoder {
   absl::Status Confirm() {
     if (reading_.gathered.empty() && safety_->deliveries == 0) safety_->position = passed_;
     confirmation_due_ = absl::Now() + kConfirmationInterval;
-    return connection_.Send(replication::WriteConfirmation(safety_->position));
+    return connection_->Offer(replication::WriteConfirmation(safety_->position));
   }
 
-  PostgresConnection& connection_;
+  const std::unique_ptr<PostgresConnection> connection_;
   const uint32_t table_;
-  const RowMessages& messages_;
+  const RowMessages messages_;
   TableReading& reading_;
   const std::shared_ptr<Safety> safety_ = std::make_shared<Safety>();
   std::vector<size_t> positions_;           // Of our columns among the table's.
@@ -168,10 +172,11 @@ struct Subscription {
     return absl::StrCat("nes_", absl::Hex(lease->id(), absl::kZeroPad16));
   }
 
-  absl::Status operator()(Database& database, TableReading& reading) {
+  absl::StatusOr<std::unique_ptr<TableStream>> operator()(Database& database,
+                                                          TableReading& reading) {
     // Rows from the connection before must be safe before this one confirms anything.
     NES_RETURN_IF_ERROR(AwaitSafety(reading));
-    NES_ASSIGN_OR_RETURN(const RowMessages messages, reading.MatchTable(database));
+    NES_ASSIGN_OR_RETURN(RowMessages messages, reading.MatchTable(database));
     const std::string table = database.QuoteTable(reading.options.GetText(kTableName));
     NES_ASSIGN_OR_RETURN(const std::string table_id,
                          AskFor(database, "SELECT $1::regclass::oid", {table}));
@@ -179,7 +184,7 @@ struct Subscription {
     NES_ASSIGN_OR_RETURN(const std::string publication,
                          ProvidePublication(database, table, table_id));
     NES_ASSIGN_OR_RETURN(
-        const auto connection,
+        auto connection,
         PostgresConnection::Open(server, PostgresConnection::Purpose::kReplication, reading.stop));
     NES_RETURN_IF_ERROR(ProvideSlot(database, *connection, reading));
     NES_RETURN_IF_ERROR(connection->Run(absl::Substitute(
@@ -191,7 +196,7 @@ struct Subscription {
                           has_had_gap ? ", and has missed those while it had none" : "")});
     uint32_t id = 0;
     NES_CHECK(absl::SimpleAtoi(table_id, &id));
-    return Decoder(*connection, id, messages, reading).Run();
+    return std::make_unique<Decoder>(std::move(connection), id, std::move(messages), reading);
   }
 
   static absl::Status AwaitSafety(TableReading& reading) {

@@ -24,6 +24,7 @@ namespace nes {
 namespace {
 
 using Keywords = std::map<std::string, std::string>;
+using OwnedResult = std::unique_ptr<PGresult, void (*)(PGresult*)>;
 
 constexpr absl::Duration kConnectingTime = absl::Seconds(10);
 
@@ -234,8 +235,7 @@ absl::Status PostgresConnection::TakeResults(ResultConsumer consume) {
       NES_RETURN_IF_ERROR(Await(POLLIN, absl::InfiniteFuture()).status());
       if (library_.PQconsumeInput(handle_.get()) == 0) return status.ok() ? Lost() : status;
     }
-    const std::unique_ptr<PGresult, void (*)(PGresult*)> result(library_.PQgetResult(handle_.get()),
-                                                                library_.PQclear);
+    const OwnedResult result(library_.PQgetResult(handle_.get()), library_.PQclear);
     if (result == nullptr) return status;
     const ExecStatusType kind = library_.PQresultStatus(result.get());
     if (kind == PGRES_COPY_IN || kind == PGRES_COPY_BOTH) return status;
@@ -248,6 +248,11 @@ absl::Status PostgresConnection::Run(const std::string& sql) { return Run(sql, {
 
 absl::Status PostgresConnection::Run(const std::string& sql, absl::Span<const Field> parameters,
                                      ResultConsumer consume) {
+  NES_RETURN_IF_ERROR(Ask(sql, parameters));
+  return TakeResults(consume);
+}
+
+absl::Status PostgresConnection::Ask(const std::string& sql, absl::Span<const Field> parameters) {
   std::vector<std::string> texts;
   texts.reserve(parameters.size());
   std::vector<const char*> values;
@@ -260,7 +265,20 @@ absl::Status PostgresConnection::Run(const std::string& sql, absl::Span<const Fi
                                 nullptr, values.data(), nullptr, nullptr, /*resultFormat=*/0);
   if (is_sent == 0) return Lost();
   library_.PQsetSingleRowMode(handle_.get());
-  return TakeResults(consume);
+  return absl::OkStatus();
+}
+
+// Taking in input also sends what is left of the query.
+absl::StatusOr<Arrival> PostgresConnection::TakeNextResult(ResultConsumer consume) {
+  if (library_.PQisBusy(handle_.get()) != 0) {
+    if (library_.PQconsumeInput(handle_.get()) == 0) return Lost();
+    if (library_.PQisBusy(handle_.get()) != 0) return Arrival::kNothingYet;
+  }
+  const OwnedResult result(library_.PQgetResult(handle_.get()), library_.PQclear);
+  if (result == nullptr) return Arrival::kEnd;
+  NES_RETURN_IF_ERROR(StatusOf(result.get()));
+  NES_RETURN_IF_ERROR(consume(result.get()));
+  return Arrival::kRow;
 }
 
 // In pieces, since libpq moves all that is left each time that the socket takes some.
@@ -285,20 +303,24 @@ absl::Status PostgresConnection::EndSending() {
   return TakeResults(Ignore);
 }
 
-absl::StatusOr<std::string> PostgresConnection::Receive(absl::Duration longest) {
-  for (const absl::Time deadline = absl::Now() + longest;;) {
-    char* bytes = nullptr;
-    const int size = library_.PQgetCopyData(handle_.get(), &bytes, /*async=*/1);
-    const std::unique_ptr<char, void (*)(void*)> owned(bytes, library_.PQfreemem);
-    if (size > 0) return std::string(bytes, size);
-    if (size < 0) {
-      NES_RETURN_IF_ERROR(TakeResults(Ignore));
-      return absl::UnavailableError("The server has ended the stream.");
-    }
-    NES_ASSIGN_OR_RETURN(const bool has_input, Await(POLLIN, deadline));
-    if (!has_input) return "";
+absl::Status PostgresConnection::Offer(absl::string_view message) {
+  const int size = static_cast<int>(message.size());
+  const bool is_lost = library_.PQputCopyData(handle_.get(), message.data(), size) < 0 ||
+                       library_.PQflush(handle_.get()) < 0;
+  return is_lost ? Lost() : absl::OkStatus();
+}
+
+absl::StatusOr<std::string> PostgresConnection::Receive() {
+  char* bytes = nullptr;
+  int size = library_.PQgetCopyData(handle_.get(), &bytes, /*async=*/1);
+  if (size == 0) {
     if (library_.PQconsumeInput(handle_.get()) == 0) return Lost();
+    size = library_.PQgetCopyData(handle_.get(), &bytes, /*async=*/1);
   }
+  const std::unique_ptr<char, void (*)(void*)> owned(bytes, library_.PQfreemem);
+  if (size >= 0) return size == 0 ? "" : std::string(bytes, size);
+  NES_RETURN_IF_ERROR(TakeNextResult(Ignore).status());
+  return absl::UnavailableError("The server has ended the stream.");
 }
 
 }  // namespace nes

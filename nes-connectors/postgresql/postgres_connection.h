@@ -47,10 +47,20 @@ class PostgresConnection {
                    ResultConsumer consume);
   absl::Status Run(const std::string& sql);
 
-  // These are for a COPY. A message is empty if none has come within `longest`.
+  // These are for a COPY.
   absl::Status Send(absl::string_view bytes);
   absl::Status EndSending();
-  absl::StatusOr<std::string> Receive(absl::Duration longest);
+
+  // The rest never wait. The socket becomes readable when more has arrived.
+  int socket() const { return library_.PQsocket(handle_.get()); }
+
+  // Run, a result at a time.
+  absl::Status Ask(const std::string& sql, absl::Span<const Field> parameters);
+  absl::StatusOr<Arrival> TakeNextResult(ResultConsumer consume);
+
+  // For the short messages of a COPY in both directions. One that has yet to come is empty.
+  absl::Status Offer(absl::string_view message);
+  absl::StatusOr<std::string> Receive();
 
  private:
   using Handle = std::unique_ptr<PGconn, void (*)(PGconn*)>;

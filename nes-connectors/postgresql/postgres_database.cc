@@ -134,17 +134,19 @@ class PostgresDatabase final : public Database {
 
   absl::Status Query(const std::string& sql, absl::Span<const Field> parameters,
                      RowConsumer consume) override {
-    std::vector<Field> fields;
-    return connection_->Run(sql, parameters, [&](PGresult* result) {
-      if (library_.PQntuples(result) == 0) return absl::OkStatus();
-      fields.assign(library_.PQnfields(result), std::nullopt);
-      for (int column = 0; column < std::ssize(fields); ++column) {
-        if (library_.PQgetisnull(result, 0, column) == 0)
-          fields[column] = library_.PQgetvalue(result, 0, column);
-      }
-      return consume(fields);
-    });
+    return connection_->Run(sql, parameters,
+                            [&](PGresult* result) { return PassRow(result, consume); });
   }
+
+  absl::Status Ask(const std::string& sql, absl::Span<const Field> parameters) override {
+    return connection_->Ask(sql, parameters);
+  }
+
+  absl::StatusOr<Arrival> TakeNextRow(RowConsumer consume) override {
+    return connection_->TakeNextResult([&](PGresult* result) { return PassRow(result, consume); });
+  }
+
+  std::optional<int> socket() const override { return connection_->socket(); }
 
   // From the catalog, which needs no right to read the table.
   absl::StatusOr<std::vector<DatabaseColumn>> Describe(const std::string& quoted_table) override {
@@ -182,6 +184,16 @@ class PostgresDatabase final : public Database {
   }
 
  private:
+  absl::Status PassRow(PGresult* result, RowConsumer consume) {
+    if (library_.PQntuples(result) == 0) return absl::OkStatus();
+    fields_.assign(library_.PQnfields(result), std::nullopt);
+    for (int column = 0; column < std::ssize(fields_); ++column) {
+      if (library_.PQgetisnull(result, 0, column) == 0)
+        fields_[column] = library_.PQgetvalue(result, 0, column);
+    }
+    return consume(fields_);
+  }
+
   absl::Status Copy(const std::string& table, const std::string& columns, absl::string_view rows) {
     NES_RETURN_IF_ERROR(
         connection_->Run(absl::StrCat("COPY ", table, " (", columns, ") FROM STDIN")));
@@ -207,6 +219,7 @@ class PostgresDatabase final : public Database {
 
   const Libpq& library_ = Libpq::Get();
   const std::unique_ptr<PostgresConnection> connection_;
+  std::vector<Field> fields_;
   bool has_staging_table_ = false;
 };
 

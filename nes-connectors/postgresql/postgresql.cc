@@ -2,6 +2,7 @@
 #include "nes-connectors/database/database_sink.h"
 #include "nes-connectors/database/row_text.h"
 #include "nes-connectors/database/table_options.h"
+#include "nes-connectors/database/table_queries.h"
 #include "nes-connectors/postgresql/logical_decoding.h"
 #include "nes-connectors/postgresql/postgres_database.h"
 

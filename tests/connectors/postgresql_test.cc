@@ -1,5 +1,6 @@
 #include <csignal>
 
+#include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
 
 #include "tests/connectors/one_worker.h"
@@ -161,6 +162,33 @@ TEST_F(PostgresqlTest, InsertsComeOnceThroughCrashesOfEitherSideAndTheSlotGoesWi
   AwaitRows("q", Numbers(1, 100'001));
   cluster.Do({"stop", "q"});
   database.Await("SELECT COUNT(*) FROM pg_replication_slots", "0\n");
+}
+
+TEST_F(PostgresqlTest, SourcesTakeNoThreadEach) {
+  constexpr int kTables = 40;
+  std::string definitions;
+  std::string tables;
+  std::string inserts;
+  std::vector<std::string> selects;
+  for (int table = 1; table <= kTables; ++table) {
+    const std::string name = absl::StrCat("t", table);
+    absl::StrAppend(&tables, "CREATE TABLE ", name, "(n bigint);");
+    absl::StrAppend(&inserts, "INSERT INTO ", name, " SELECT COUNT(*) FROM ", name, ";");
+    definitions += Table(name + "(n INT64)", table > 4 ? ", rising_key = 'n'" : "");
+    selects.push_back(absl::StrCat("SELECT ", table, " AS source FROM ISTREAM(", name, ")"));
+  }
+  database.Run(tables);
+  const Process run(cluster.folder().path(),
+                    {"sh", "-c", R"(echo $$ >pid && exec nebuli run --threads 1 -e "$0")",
+                     definitions + absl::StrJoin(selects, " UNION ")});
+  ASSERT_TRUE(Eventually([&] {
+    database.Run(inserts);
+    const std::vector<std::string> lines = Lines(run.output());
+    return std::set(lines.begin(), lines.end()).size() == kTables + 1;
+  })) << run.errors();
+  const std::string threads = "/proc/" + Lines(cluster.folder().Read("pid"))[0] + "/task";
+  EXPECT_TRUE(Eventually(
+      [&] { return std::distance(std::filesystem::directory_iterator(threads), {}) < kTables; }));
 }
 
 TEST_F(PostgresqlTest, AWrongPasswordColumnOrValueIsExplained) {
