@@ -50,7 +50,7 @@ class TableDriver : public std::enable_shared_from_this<TableDriver> {
     if (!stream_->socket()) return absl::OkStatus();
     // A copy, since the library closes its own whenever it likes.
     boost::system::error_code error;
-    socket_.assign(fcntl(*stream_->socket(), F_DUPFD_CLOEXEC, 0), error);
+    std::ignore = socket_.assign(fcntl(*stream_->socket(), F_DUPFD_CLOEXEC, 0), error);
     return error ? absl::UnavailableError(error.message()) : absl::OkStatus();
   }
 

@@ -18,6 +18,7 @@ namespace nes {
 namespace {
 
 constexpr absl::Duration kLookInterval = absl::Milliseconds(250);
+constexpr absl::Duration kRecountInterval = absl::Seconds(10);
 
 // A client has threads for each broker, so partitions share one. It can read each only once.
 struct Consumer {
@@ -33,13 +34,13 @@ struct Consumer {
 };
 
 void RecountIfDue(const std::shared_ptr<Consumer>& consumer, IoPool& io) {
-  constexpr int kWaitMilliseconds = 500;
-  constexpr absl::Duration kRecountInterval = absl::Seconds(10);
   if (consumer->is_counting.exchange(true)) return;
   if (absl::Now() < consumer->next_count) return consumer->is_counting.store(false);
   io.RunAside([consumer] {
-    consumer->partition_count = consumer->client->CountPartitions(kWaitMilliseconds)
-                                    .value_or(consumer->partition_count.load());
+    // Long enough for a slow link, but the worker's end is not to wait for brokers that are down.
+    const int milliseconds = consumer->client->connection().is_up ? 5000 : 500;
+    consumer->partition_count =
+        consumer->client->CountPartitions(milliseconds).value_or(consumer->partition_count.load());
     const bool is_known = consumer->partition_count > 0;
     consumer->next_count = absl::Now() + (is_known ? kRecountInterval : kLookInterval);
     consumer->is_counting = false;
@@ -159,10 +160,14 @@ class PartitionInput final : public LiveInput {
     return connection;
   }
 
-  Place place() const override { return {.numbers = {next_}}; }
+  Place place() const override { return {.numbers = {partitions_read_.value_or(0), next_}}; }
 
   absl::Status Resume(Place place) override {
     next_ = place.Pop();
+    if (const int64_t known = place.Pop(); known > partition_) {
+      partitions_read_ = known;
+      most_partitions_.reset();
+    }
     return absl::OkStatus();
   }
 

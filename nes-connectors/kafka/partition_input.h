@@ -9,7 +9,8 @@
 namespace nes {
 
 // The messages of the one partition that `options` name. Their attributes are the key and the
-// timestamp, as far as the options ask for them. Its place is the next offset.
+// timestamp, as far as the options ask for them. Its place is how many partitions the query reads,
+// and the next offset.
 absl::StatusOr<std::unique_ptr<LiveInput>> ReadPartition(const Options& options,
                                                          const ConnectorContext& context);
 
