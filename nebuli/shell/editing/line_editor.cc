@@ -58,8 +58,8 @@ class LineEditor final : public LineSource {
     el_set(editor, EL_PROMPT, +[](EditLine* caller) { return Of(caller).Prompt(); });
     el_wset(
         editor, EL_GETCFN, +[](EditLine* caller, wchar_t* key) { return Of(caller).GetKey(*key); });
-    el_set(
-        editor, EL_ADDFN, "complete", "Complete the word",
+    el_wset(  // el_set would leak its wide copies of the two texts.
+        editor, EL_ADDFN, L"complete", L"Complete the word",
         +[](EditLine* caller, int /*key*/) { return Of(caller).CompleteWord(); });
     // Besides Tab, the keys that people know from readline.
     for (const auto& [key, action] : {std::pair{"^I", "complete"},
