@@ -22,3 +22,22 @@ find_package(MLIR CONFIG REQUIRED PATHS /usr/lib/llvm-19/lib/cmake/mlir)
 if(NOT TARGET yaml-cpp::yaml-cpp)
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
 endif()
+
+# Only the headers of these are needed: their libraries are loaded on first use.
+find_path(SPNG_INCLUDE_DIR spng.h REQUIRED)
+find_path(TURBOJPEG_INCLUDE_DIR turbojpeg.h REQUIRED)
+find_path(KISSFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)
+
+# Without ONNX Runtime, all but inference works. scripts/build may have put it in the cache folder.
+set(cache_folder $ENV{HOME}/.cache)
+if(NOT "$ENV{XDG_CACHE_HOME}" STREQUAL "")
+  set(cache_folder $ENV{XDG_CACHE_HOME})
+endif()
+set(own_onnx_runtime ${cache_folder}/nebulastream/onnxruntime-cpp-1.20.1)
+find_path(ONNX_RUNTIME_INCLUDE_DIR onnxruntime_c_api.h PATHS ${own_onnx_runtime}/include
+          PATH_SUFFIXES onnxruntime onnxruntime/core/session)
+find_library(ONNX_RUNTIME_LIBRARY onnxruntime PATHS ${own_onnx_runtime}/lib)
+set(onnx_runtime_file "")
+if(ONNX_RUNTIME_INCLUDE_DIR AND ONNX_RUNTIME_LIBRARY)
+  file(REAL_PATH ${ONNX_RUNTIME_LIBRARY} onnx_runtime_file)
+endif()

@@ -4,3 +4,5 @@ nes_library(common REGISTERS
          absl::time Threads::Threads
   PRIVATE absl::int128 CLI11::CLI11 dragonbox::dragonbox FastFloat::fast_float hwy::hwy simdjson::simdjson
           spdlog::spdlog yaml-cpp::yaml-cpp)
+set_source_files_properties(program/onnx_runtime.cc PROPERTIES
+  COMPILE_DEFINITIONS NES_ONNX_RUNTIME_FILE="${onnx_runtime_file}")

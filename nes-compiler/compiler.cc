@@ -173,6 +173,13 @@ std::string DescribeGeneratedCode(const Plan& fragment) {
       const JoinLayout layout(pipeline.origin);
       text += DescribeTransform("Condition of: " + origin, layout.pair, PairSteps(layout));
     }
+    if (const auto* match = pipeline.origin.As<plan::Match>()) {
+      for (const auto& [name, flag, condition] : match->variables) {
+        if (!condition) continue;
+        text += DescribeTransform(absl::StrCat("Condition ", name.spelling, " of: ", origin),
+                                  pipeline.input, TestSteps(*condition));
+      }
+    }
     text += DescribeTransform("Pipeline after: " + origin, pipeline.input, pipeline.steps);
     for (const auto& [expansion, steps] : pipeline.expansions) {
       text += DescribeTransform("Steps after: " + DescribeOperator(expansion), expansion.schema(),

@@ -88,6 +88,10 @@ std::vector<Step> EventTimeSteps(const plan::Source& source) {
   return {MapProject(project, source.Output())};
 }
 
+std::vector<Step> TestSteps(const Expression& condition) {
+  return {plan::Filter{condition}, Mapping()};
+}
+
 std::vector<Step> PairSteps(const PairLayout& layout) {
   if (layout.rest.empty()) return {};
   std::vector<Step> steps;

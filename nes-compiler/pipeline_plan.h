@@ -13,8 +13,7 @@
 
 namespace nes {
 
-// An Unnest, a Lookup or an Apply, and the steps from there to the next one or to the pipeline's
-// end.
+// An expansion, and the steps from there to the next one or to the pipeline's end.
 struct ExpansionPlan {
   Plan expansion;
   std::vector<Step> steps;
@@ -51,5 +50,8 @@ std::vector<Step> EventTimeSteps(const plan::Source& source);
 
 // The steps that filter a join's pairs by what its keys do not cover. They yield no columns.
 std::vector<Step> PairSteps(const PairLayout& layout);
+
+// The steps that keep the rows for which `condition` holds. They yield no columns either.
+std::vector<Step> TestSteps(const Expression& condition);
 
 }  // namespace nes

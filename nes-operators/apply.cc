@@ -63,7 +63,12 @@ absl::StatusOr<std::unique_ptr<Expander>> MakeApply(const plan::Apply& apply, co
   NES_ASSIGN_OR_RETURN(const RowOperatorFactory* factory,
                        Registry<RowOperatorFactory>::Get(apply.function->name, "operator"));
   NES_ASSIGN_OR_RETURN(std::unique_ptr<RowOperator> function, factory->create(apply.options));
-  return std::make_unique<Applier>(*apply.function, std::move(function), input);
+  return MakeApplier(*apply.function, std::move(function), input);
+}
+
+std::unique_ptr<Expander> MakeApplier(const OperatorDeclaration& declared,
+                                      std::unique_ptr<RowOperator> function, const Schema& input) {
+  return std::make_unique<Applier>(declared, std::move(function), input);
 }
 
 }  // namespace nes

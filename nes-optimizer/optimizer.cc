@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "nes-common/program/onnx_runtime.h"
 #include "nes-optimizer/cost/plan_graph.h"
 #include "nes-optimizer/distribution/assemble.h"
 #include "nes-optimizer/distribution/distribute.h"
@@ -57,6 +58,19 @@ PlanGraph ToGraph(const Plan& plan, const Router& router, const PlacementRequest
   return {plan, router, request.recall, request.strategy.ships_all_columns};
 }
 
+absl::Status RefuseForLackOf(const std::string& plugin, const std::string& step,
+                             const std::string& worker) {
+  if (plugin == kOnnxRuntime) {
+    return absl::FailedPreconditionError(absl::StrFormat(
+        "\"%s\" needs ONNX Runtime, which neither `%s` nor another worker on the rows' way has. "
+        "docs/models.md tells how to install it.",
+        step, worker));
+  }
+  return absl::FailedPreconditionError(absl::StrFormat(
+      "\"%s\" needs the plugin `%s`, which worker `%s` lacks. Start that with --plugin.", step,
+      plugin, worker));
+}
+
 // Limits are checked only now, since assembling may have done away with some operators.
 absl::StatusOr<Forecast> Check(const Plan& placed, const Router& router,
                                const PlacementRequest& request) {
@@ -66,11 +80,8 @@ absl::StatusOr<Forecast> Check(const Plan& placed, const Router& router,
   for (size_t step = 0; step < pieces.graph.size(); ++step) {
     const std::string& name = pieces.plans[step].worker();
     const WorkerIndex worker = router.IndexOf(name);
-    if (const std::optional<std::string> plugin = allocation.FindMissingPlugin(worker)) {
-      return absl::FailedPreconditionError(absl::StrFormat(
-          "\"%s\" needs the plugin `%s`, which worker `%s` lacks. Start that with --plugin.",
-          pieces.graph[step].name, *plugin, name));
-    }
+    if (const std::optional<std::string> plugin = allocation.FindMissingPlugin(worker))
+      return RefuseForLackOf(*plugin, pieces.graph[step].name, name);
     if (const auto shortage = allocation.FindShortage(worker, request.strategy.limits)) {
       return absl::ResourceExhaustedError(absl::StrFormat(
           "The placement `%s` finds no room for \"%s\": %s. Raise that, stop a query, or choose "

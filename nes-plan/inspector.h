@@ -17,6 +17,8 @@ struct InspectionRequest {
   std::optional<Schema> schema;  // Without one, it is to be inferred.
   bool wants_guesses = false;
   bool may_choose_format = false;  // Neither an option nor a file's ending has named it.
+  // Unless it is 0, all that is wanted is the content of the file, which may have so many bytes.
+  size_t most_content = 0;
 
   bool operator==(const InspectionRequest&) const = default;
 };
@@ -33,6 +35,7 @@ struct Inspection {
   std::string worker;
   Schema schema;
   std::vector<Part> parts;
+  std::string content;
 };
 
 class Inspector {

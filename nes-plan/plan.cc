@@ -63,6 +63,9 @@ bool Suits(const PlanOperator& operation, const std::vector<Plan>& inputs) {
           [&](const plan::Join& join) {
             return inputs.size() == 2 && join.Suits(inputs[0].schema(), inputs[1].schema());
           },
+          [&](const plan::AsOfJoin& join) {
+            return inputs.size() == 2 && join.Suits(inputs[0].schema(), inputs[1].schema());
+          },
           [&](const plan::Sink&) { return unary; },
           [&](const plan::Share& share) {
             return unary && AreColumns(share.key_columns, inputs[0].schema());
@@ -78,24 +81,23 @@ bool Suits(const PlanOperator& operation, const std::vector<Plan>& inputs) {
 }
 
 Schema OutputOf(const PlanOperator& operation, const std::vector<Plan>& inputs) {
-  return std::visit(
-      Overloaded{
-          [](const plan::Source& source) { return source.Output(); },
-          [](const plan::Project& project) { return project.schema; },
-          [](const plan::Receive& receive) { return receive.schema; },
-          [](const Aggregate& aggregate) {
-            return aggregate.writes_states ? aggregate.StateSchema() : aggregate.ResultSchema();
-          },
-          [&](const plan::Join& join) {
-            return join.Output(inputs[0].schema(), inputs[1].schema());
-          },
-          [&](const plan::Lookback& lookback) { return lookback.Output(inputs[0].schema()); },
-          [&](const plan::Unnest& unnest) { return unnest.Output(inputs[0].schema()); },
-          [&](const plan::Lookup& lookup) { return lookup.Output(inputs[0].schema()); },
-          [&](const plan::Apply& apply) { return apply.Output(inputs[0].schema()); },
-          [&](const auto&) { return inputs[0].schema(); },
-      },
-      operation);
+  return std::visit(Overloaded{
+                        [](const plan::Source& source) { return source.Output(); },
+                        [](const plan::Project& project) { return project.schema; },
+                        [](const plan::Receive& receive) { return receive.schema; },
+                        [](const Aggregate& aggregate) {
+                          return aggregate.writes_states ? aggregate.StateSchema()
+                                                         : aggregate.ResultSchema();
+                        },
+                        [&]<typename Kind>(const Kind& kind) {
+                          const Schema& first = inputs.front().schema();
+                          if constexpr (requires { kind.Output(first, first); })
+                            return kind.Output(first, inputs.back().schema());
+                          if constexpr (requires { kind.Output(first); }) return kind.Output(first);
+                          return first;
+                        },
+                    },
+                    operation);
 }
 
 }  // namespace

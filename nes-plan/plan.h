@@ -19,10 +19,15 @@
 #include "nes-plan/expression.h"
 #include "nes-plan/operators/aggregate.h"
 #include "nes-plan/operators/apply.h"
+#include "nes-plan/operators/infer.h"
 #include "nes-plan/operators/join.h"
 #include "nes-plan/operators/lookback.h"
 #include "nes-plan/operators/lookup.h"
 #include "nes-plan/operators/order.h"
+#include "nes-plan/operators/signals/as_of_join.h"
+#include "nes-plan/operators/signals/dbscan.h"
+#include "nes-plan/operators/signals/match.h"
+#include "nes-plan/operators/signals/resample.h"
 #include "nes-plan/operators/source.h"
 #include "nes-plan/operators/unnest.h"
 
@@ -88,7 +93,8 @@ struct Receive {
 
 using PlanOperator =
     std::variant<plan::Source, plan::Filter, plan::Project, plan::Unnest, plan::Lookup, plan::Apply,
-                 plan::Union, plan::Aggregate, plan::Join, plan::Lookback, plan::Sort, plan::Limit,
+                 plan::Infer, plan::Union, plan::Aggregate, plan::Join, plan::Lookback,
+                 plan::AsOfJoin, plan::Resample, plan::Match, plan::Dbscan, plan::Sort, plan::Limit,
                  plan::Sink, plan::Share, plan::Send, plan::Receive>;
 
 // An operator and the plans of its inputs. Immutable, cheap to copy, and always well-typed.

@@ -132,15 +132,55 @@ std::string Describe(const plan::Apply& apply, Schema input) {
   return absl::StrCat(apply.function->name, "(", ListNames(input), ")");
 }
 
+std::string DescribeKeys(const std::vector<size_t>& key_columns, const Schema& schema) {
+  Schema keys;
+  for (const size_t column : key_columns) keys.push_back(schema[column]);
+  return keys.empty() ? "" : " by " + ListNames(keys);
+}
+
+std::string Describe(const plan::KeyedOrder& order, const Schema& input) {
+  return absl::StrCat(DescribeKeys(order.key_columns, input), " in the order of ",
+                      input[order.time_column].name.spelling);
+}
+
 std::string Describe(const plan::Lookback& lookback, const Schema& input) {
   std::vector<std::string> calls;
   calls.reserve(lookback.calls.size());
   for (const plan::Lookback::Call& call : lookback.calls) calls.push_back(call.name.spelling);
-  Schema keys;
-  for (const size_t column : lookback.key_columns) keys.push_back(input[column]);
-  return absl::StrCat("Look back for ", absl::StrJoin(calls, ", "), keys.empty() ? "" : " by ",
-                      ListNames(keys), " in the order of ",
-                      input[lookback.time_column].name.spelling);
+  return absl::StrCat("Look back for ", absl::StrJoin(calls, ", "),
+                      Describe(lookback.order, input));
+}
+
+std::string Describe(const plan::AsOfJoin& join, const Schema& left) {
+  return absl::StrCat(join.keeps_unmatched ? "Left as-of join" : "As-of join",
+                      Describe(join.orders[0], left),
+                      join.within ? ", within " + Describe(*join.within, join.window) : "");
+}
+
+std::string Describe(const plan::Resample& resample, const Schema& input) {
+  constexpr std::array kFills = {"linearly", "with the previous row", "with the nearest row"};
+  std::string text = absl::StrCat("Resample every ", Describe(resample.step, resample.window),
+                                  DescribeKeys(resample.order.key_columns, input), ", filling ",
+                                  kFills[static_cast<size_t>(resample.fill)]);
+  if (!resample.longest_gap) return text;
+  return absl::StrCat(text, " gaps of up to ", Describe(*resample.longest_gap, resample.window));
+}
+
+std::string Describe(const plan::Match& match, const Schema& input) {
+  return absl::StrCat(
+      "Match ", match.text, Describe(match.order, input),
+      match.longest ? ", spanning at most " + Describe(*match.longest, match.window) : "");
+}
+
+std::string Describe(const plan::Dbscan& dbscan, const Schema& input) {
+  return absl::StrCat("Cluster at least ", CountOf(dbscan.least_points, "point"), " within ",
+                      dbscan.metres, " m", DescribeKeys(dbscan.order.key_columns, input), " ",
+                      Describe(dbscan.window));
+}
+
+std::string Describe(const plan::Infer& infer, const Schema& /*input*/) {
+  return absl::StrCat("Infer ", ListNames(infer.model->declaration.results), " with ",
+                      infer.model->name.spelling);
 }
 
 std::string Describe(const plan::Limit& limit) {
@@ -162,17 +202,11 @@ std::string Describe(const plan::Sort& sort, const Schema& input) {
                       sort.limit == plan::Limit() ? "" : ", keeping " + Describe(sort.limit));
 }
 
-std::string DescribeShareKeys(const std::vector<size_t>& key_columns, const Schema& schema) {
-  Schema keys;
-  for (const size_t column : key_columns) keys.push_back(schema[column]);
-  return keys.empty() ? "" : " by " + ListNames(keys);
-}
-
 std::string Describe(const plan::Send& send, const Schema& schema) {
   if (send.targets[0].receiver.empty())
     return absl::StrCat("Return (", ListNames(schema), ") to the client");
   std::string text =
-      absl::StrCat("Send (", ListNames(schema), ")", DescribeShareKeys(send.key_columns, schema));
+      absl::StrCat("Send (", ListNames(schema), ")", DescribeKeys(send.key_columns, schema));
   for (const plan::Send::Target& target : send.targets) {
     absl::StrAppend(&text, &target == send.targets.data() ? " to " : ", ", target.receiver,
                     " on channel ", static_cast<uint32_t>(target.channel));
@@ -183,37 +217,32 @@ std::string Describe(const plan::Send& send, const Schema& schema) {
 }  // namespace
 
 std::string DescribeOperator(const Plan& plan) {
-  return std::visit(
-      Overloaded{
-          [](const plan::Source& source) { return Describe(source); },
-          [&](const plan::Filter& filter) {
-            return absl::StrCat("Filter ", filter.condition.ToString(plan.schema()));
-          },
-          [&](const plan::Project& project) { return Describe(project, plan.input().schema()); },
-          [&](const plan::Unnest& unnest) { return Describe(unnest, plan.input().schema()); },
-          [&](const plan::Lookup& lookup) { return Describe(lookup, plan.input().schema()); },
-          [&](const plan::Apply& apply) { return Describe(apply, plan.input().schema()); },
-          [](const plan::Union&) { return std::string("Union"); },
-          [](const Aggregate& aggregate) { return Describe(aggregate); },
-          [&](const plan::Join& join) {
-            return Describe(join, plan.inputs()[0].schema(), plan.inputs()[1].schema());
-          },
-          [&](const plan::Lookback& lookback) { return Describe(lookback, plan.schema()); },
-          [&](const plan::Sort& sort) { return Describe(sort, plan.schema()); },
-          [](const plan::Limit& limit) { return "Limit to " + Describe(limit); },
-          [](const plan::Sink& sink) {
-            return absl::StrCat("Sink ", Describe(Direction::kSink, sink.connector));
-          },
-          [&](const plan::Share& share) {
-            return "Share" + DescribeShareKeys(share.key_columns, plan.schema());
-          },
-          [&](const plan::Send& send) { return Describe(send, plan.schema()); },
-          [](const plan::Receive& receive) {
-            return absl::StrCat("Receive from ", receive.sender, " on channel ",
-                                static_cast<uint32_t>(receive.channel));
-          },
-      },
-      plan.operation());
+  return std::visit(Overloaded{
+                        [](const plan::Source& source) { return Describe(source); },
+                        [&](const plan::Filter& filter) {
+                          return absl::StrCat("Filter ", filter.condition.ToString(plan.schema()));
+                        },
+                        [](const plan::Union&) { return std::string("Union"); },
+                        [](const Aggregate& aggregate) { return Describe(aggregate); },
+                        [&](const plan::Join& join) {
+                          return Describe(join, plan.inputs()[0].schema(),
+                                          plan.inputs()[1].schema());
+                        },
+                        [](const plan::Limit& limit) { return "Limit to " + Describe(limit); },
+                        [](const plan::Sink& sink) {
+                          return absl::StrCat("Sink ", Describe(Direction::kSink, sink.connector));
+                        },
+                        [&](const plan::Share& share) {
+                          return "Share" + DescribeKeys(share.key_columns, plan.schema());
+                        },
+                        [&](const plan::Send& send) { return Describe(send, plan.schema()); },
+                        [](const plan::Receive& receive) {
+                          return absl::StrCat("Receive from ", receive.sender, " on channel ",
+                                              static_cast<uint32_t>(receive.channel));
+                        },
+                        [&](const auto& other) { return Describe(other, plan.input().schema()); },
+                    },
+                    plan.operation());
 }
 
 std::string DescribePlan(const Plan& plan, size_t indent) {

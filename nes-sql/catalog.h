@@ -12,6 +12,7 @@
 #include "nes-common/data/schema.h"
 #include "nes-common/worker_traits.h"
 #include "nes-plan/connector.h"
+#include "nes-plan/model.h"
 
 namespace nes {
 
@@ -48,6 +49,11 @@ struct Table {
   bool operator==(const Table&) const = default;
 };
 
+struct NamedModel {
+  Name name;
+  std::shared_ptr<const Model> model;
+};
+
 // What a script or a worker's own flags say about a worker. Empty parts are left open.
 struct WorkerDescription {
   std::string tier;
@@ -62,6 +68,7 @@ struct Catalog {
   std::vector<LogicalSource> sources;
   std::vector<NamedSink> sinks;
   std::vector<Table> tables;
+  std::vector<NamedModel> models;
   std::map<std::string, WorkerDescription> workers;
   uint64_t last_logical_source_id = 0;
   uint64_t last_physical_source_id = 0;

@@ -7,6 +7,7 @@
 
 #include "spdlog/spdlog.h"
 
+#include "nes-common/program/onnx_runtime.h"
 #include "nes-common/program/plugins.h"
 #include "nes-common/program/ticker.h"
 #include "nes-operators/lookup/table_caches.h"
@@ -137,6 +138,7 @@ class RunningWorker final : public Worker {
     registration.set_threads(tasks_.thread_count());
     registration.mutable_traits()->insert(settings_.traits.begin(), settings_.traits.end());
     for (const std::string& plugin : LoadedPlugins()) registration.add_plugins(plugin);
+    if (FindOnnxRuntime()) registration.add_plugins(kOnnxRuntime);
     registration.set_machine_memory(MachineMemory());
     if (store_ == nullptr) return registration;
     registration.set_identity(store_->worker().identity());

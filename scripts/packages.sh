@@ -8,12 +8,13 @@ build_packages=(
   libabsl-dev libcli11-dev libfast-float-dev libhwy-dev libspdlog-dev libyaml-cpp-dev
   libdragonbox-dev libedit-dev libre2-dev libsimdjson-dev libsqlite3-dev tzdata
   libmosquitto-dev libpq-dev librdkafka-dev libssl-dev unixodbc-dev
+  libkissfft-dev libspng-dev libturbojpeg0-dev
   libbenchmark-dev libgmock-dev libgtest-dev libmodbus-dev python3
 )
 
 # The peers that the tests start.
 # shellcheck disable=SC2034 # The scripts that source this file use it.
-test_packages=(curl libsqliteodbc mosquitto mosquitto-clients openssl postgresql)
+test_packages=(curl libjpeg-turbo-progs libsqliteodbc mosquitto mosquitto-clients openssl postgresql)
 
 # Debian 12's default Boost is 1.74; later releases have one that is new enough.
 if grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
@@ -62,4 +63,19 @@ provide_from_conda_forge() {
   fi
   "$installer" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
     "$program=$version" >&2
+}
+
+# From the distribution, or else from conda-forge. Without it, all but inference works.
+provide_onnx_runtime() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/nebulastream/onnxruntime-cpp-1.20.1 installer
+  if [[ -d /usr/include/onnxruntime || -e $prefix/lib/libonnxruntime.so ]]; then return; fi
+  if apt-cache show libonnxruntime-dev >/dev/null 2>&1; then
+    install_packages libonnxruntime-dev && return
+  elif installer=$(command -v micromamba || command -v conda); then
+    # Later versions need a newer libstdc++ than Debian 12 has.
+    "$installer" create --quiet --yes --prefix "$prefix" --override-channels \
+      --channel conda-forge 'onnxruntime-cpp=1.20.1=*cpu*' >&2 && return
+  fi
+  echo "ONNX Runtime is missing, so this build runs no models. To get it, install" \
+    "libonnxruntime-dev, or micromamba, which can fetch it, and build again." >&2
 }

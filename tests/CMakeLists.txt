@@ -40,3 +40,15 @@ add_dependencies(connectors_tests test_plugin)
 
 add_test(NAME Chaos.ShortForm COMMAND ${PROJECT_SOURCE_DIR}/benchmarks/chaos --rows 1000000 --kills 25
                                       --nebuli $<TARGET_FILE:nebuli>)
+
+file(GLOB signal_tests CONFIGURE_DEPENDS signals/test_*.py)
+foreach(file IN LISTS signal_tests)
+  cmake_path(GET file STEM module)
+  add_test(NAME Signals.${module} COMMAND python3 -m unittest ${module}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/signals)
+  set_tests_properties(Signals.${module} PROPERTIES
+    ENVIRONMENT "NEBULI=$<TARGET_FILE:nebuli>;PYTHONDONTWRITEBYTECODE=1")
+endforeach()
+if(NOT onnx_runtime_file)
+  set_tests_properties(Signals.test_icu PROPERTIES DISABLED TRUE)
+endif()

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "nes-common/program/onnx_runtime.h"
 #include "nes-common/program/plugins.h"
 
 namespace nes {
@@ -103,6 +104,7 @@ Topology MergeTopology(const Catalog& catalog, const ClusterView& cluster) {
     node.is_peer = worker.tier == "cloud" && worker.downstream.empty();
     // One that has yet to register may have any.
     node.plugins = LoadedPlugins();
+    node.plugins.insert(kOnnxRuntime);
     if (const auto found = cluster.connected.find(name); found != cluster.connected.end())
       node.plugins = {found->second.plugins().begin(), found->second.plugins().end()};
     SizeUp(name, TraitsTowards(worker.traits), cluster, node);

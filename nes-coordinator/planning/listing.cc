@@ -99,6 +99,15 @@ Listing ListTables(const Catalog& catalog) {
   return listing;
 }
 
+Listing ListModels(const Catalog& catalog) {
+  Listing listing = WithColumns({"name", "path", "input", "output"});
+  for (const auto& [name, model] : catalog.models) {
+    AddRow(listing, name.spelling, model->path, sql::ToSql(model->declaration.parameters),
+           sql::ToSql(model->declaration.results));
+  }
+  return listing;
+}
+
 Listing ListWorkers(const Catalog& catalog, const ClusterView& cluster) {
   Listing listing = WithColumns({"name", "tier", "downstream", "state", "data", "capacity"});
   const Topology topology = MergeTopology(catalog, cluster);
@@ -141,7 +150,7 @@ absl::StatusOr<Listing> List(const sql::Show& show, const ShowScope& scope) {
     case sql::Subject::kTable:
       return ListTables(scope.catalog);
     case sql::Subject::kModel:
-      return WithColumns({"name", "path", "input", "output"});
+      return ListModels(scope.catalog);
     case sql::Subject::kWorker:
       return ListWorkers(scope.catalog, scope.cluster);
     case sql::Subject::kFunction:

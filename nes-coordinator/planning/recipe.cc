@@ -44,6 +44,7 @@ absl::StatusOr<sql::BoundQuery> Recipe::Bind(const Catalog& catalog, Ask ask) {
         return !source.physical_sources.empty() && read.contains(source.physical_sources[0].id);
       });
   catalog_.tables = catalog.tables;
+  catalog_.models = catalog.models;
   const auto* sink = bound.plan.As<plan::Sink>();
   std::ranges::copy_if(catalog.sinks, std::back_inserter(catalog_.sinks), [&](const auto& named) {
     return sink != nullptr && named.connector == sink->connector;

@@ -51,7 +51,8 @@ struct Holder {
 Holder FindHolder(const OperatorTree& waiting) {
   Holder slowest;
   for (const OperatorTree& input : waiting.inputs) {
-    if (input.report.outage_milliseconds() > 0 && input.report.is_idle()) continue;  // Cut off.
+    // A channel that was cut off stays idle for a moment after its link is back.
+    if (input.report.is_idle() && input.plan.As<plan::Receive>() != nullptr) continue;
     Holder own;
     if (!IsSource(input) && (input.plan.window() == nullptr || IsPartial(input))) {
       own = FindHolder(input);
@@ -87,19 +88,26 @@ std::string DescribeHoldingSource(const OperatorTree& source, uint64_t holding) 
   return text + " To let time go on without it, set its idle_timeout.";
 }
 
-bool HasOlderWindowOpen(const OperatorTree& tree) {
+// Empty unless the operator itself keeps its watermark behind that of its input.
+std::string DescribeWhatIsOpen(const OperatorTree& tree) {
+  if (tree.report.watermark() == kStartOfTime || tree.report.watermark() >= tree.report.time())
+    return "";
+  const std::string subject = DescribeOperator(tree.plan);
+  if (tree.plan.As<plan::Match>() != nullptr)
+    return absl::StrCat("It waits for a partial match that began then, in: ", subject,
+                        ". WITHIN limits that.");
+  if (tree.plan.As<plan::Resample>() != nullptr)
+    return absl::StrCat("It waits for some key's next reading, in: ", subject,
+                        ". MAX GAP limits that.");
   const auto* aggregate = tree.plan.As<Aggregate>();
-  return aggregate != nullptr && aggregate->runs && aggregate->promises == Bound::kStart &&
-         tree.report.watermark() != kStartOfTime && tree.report.watermark() < tree.report.time();
+  if (aggregate == nullptr || !aggregate->runs || aggregate->promises != Bound::kStart) return "";
+  return absl::StrCat("It waits for a window that began then and is still open, in: ", subject,
+                      ". Go by `end` instead of `start`, and it need not.");
 }
 
 std::string DescribeHolder(Holder holder) {
   while (holder.tree != nullptr && !IsSource(*holder.tree)) {
-    if (HasOlderWindowOpen(*holder.tree)) {
-      return absl::StrCat("It waits for a window that began then and is still open, in: ",
-                          DescribeOperator(holder.tree->plan),
-                          ". Go by `end` instead of `start`, and it need not.");
-    }
+    if (std::string open = DescribeWhatIsOpen(*holder.tree); !open.empty()) return open;
     const Holder earlier = FindHolder(*holder.tree);
     holder = {earlier.tree, earlier.milliseconds > 0 ? earlier.milliseconds : holder.milliseconds};
   }
@@ -113,7 +121,9 @@ std::string DescribeNextClose(const OperatorTree& tree, Ticks watermark) {
   const Ticks due =
       window.is_instants() ? tree.report.due() : window.FirstOpenBound(watermark, Bound::kEnd);
   if (due != kStartOfTime && due != kEndOfTime) {
-    return absl::StrCat(" The next window closes when it reaches ", tree.clock()->Print(due), ".");
+    const bool is_pattern = tree.plan.As<plan::Match>() != nullptr;
+    return absl::StrCat(is_pattern ? " The oldest partial match ends" : " The next window closes",
+                        " when it reaches ", tree.clock()->Print(due), ".");
   }
   const auto* aggregate = tree.plan.As<Aggregate>();
   if (aggregate == nullptr || !aggregate->runs) return "";

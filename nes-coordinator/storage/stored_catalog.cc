@@ -4,6 +4,7 @@
 
 #include "nes-common/status.h"
 #include "nes-plan/proto/expression_proto.h"
+#include "nes-plan/proto/signal_proto.h"
 #include "nes-plan/proto/source_proto.h"
 
 namespace nes {
@@ -97,6 +98,7 @@ Stored ToProto(const Catalog& catalog) {
     *added.mutable_connector() = ToProto(sink.connector);
   }
   for (const Table& table : catalog.tables) Write(table, *stored.add_tables());
+  for (const NamedModel& named : catalog.models) *stored.add_models() = ToProto(*named.model);
   for (const auto& [name, worker] : catalog.workers) {
     Stored::Worker& added = *stored.add_workers();
     added.set_name(name);
@@ -119,6 +121,10 @@ absl::StatusOr<Catalog> FromProto(const Stored& stored) {
   }
   for (const Stored::Table& table : stored.tables()) {
     NES_ASSIGN_OR_RETURN(catalog.tables.emplace_back(), Read(table));
+  }
+  for (const proto::Model& message : stored.models()) {
+    NES_ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, FromProto(message));
+    catalog.models.push_back({model->name, model});
   }
   for (const Stored::Worker& worker : stored.workers()) {
     catalog.workers[worker.name()] = {

@@ -44,7 +44,7 @@ std::optional<Signature> ResolveCast(CallTypes types) {
 }
 
 std::optional<Signature> ResolveNotNull(CallTypes types) {
-  return Signature{.parameters = {types.arguments[0]}, .result = types.arguments[0]};
+  return Signature{.parameters = {types.arguments[0], Type::kText}, .result = types.arguments[0]};
 }
 
 // A CHAR counts as a text of one byte.
@@ -84,9 +84,9 @@ Value EmitFit(ExpressionBuilder& builder, Arguments& arguments) {
 
 Value EmitNotNull(ExpressionBuilder& builder, Arguments& arguments) {
   builder.FailIf(builder.IsNull(arguments[0]),
-                 "A NULL reached a column that is declared NOT NULL. Let the column take NULL, or "
-                 "replace it with COALESCE.",
-                 std::nullopt);
+                 "A NULL reached the column {}, which takes none. Leave such rows out with WHERE, "
+                 "or replace it with COALESCE.",
+                 arguments[1]);
   return arguments[0];
 }
 
@@ -133,10 +133,11 @@ const ScalarRegistration kFit({
 const ScalarRegistration kNotNull({
     .name = "NOT_NULL",
     .notation = Notation::kSyntax,
+    .fewest_arguments = 2,
     .resolve = ResolveNotNull,
-    .takes = "one value",
+    .takes = "a value, and the name of its column",
     .nulls = Nulls::kNever,
-    .summary = "Its argument; fails if that is NULL.",
+    .summary = "Its first argument; fails if that is NULL.",
     .emit = EmitNotNull,
 });
 

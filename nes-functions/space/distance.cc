@@ -1,16 +1,12 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numbers>
 
 #include "nes-functions/native/native_function.h"
+#include "nes-functions/space/earth.h"
 
 namespace nes {
 namespace {
-
-constexpr double kMeanEarthRadius = 6'371'008.8;  // In metres.
-
-double Radians(double degrees) { return degrees * (std::numbers::pi / 180); }
 
 double Haversine(double degrees) {
   const double sine = std::sin(Radians(degrees) / 2);

@@ -20,8 +20,13 @@ absl::StatusOr<std::string> FromBase64(absl::string_view text) {
   if (std::string bytes; absl::Base64Unescape(text, &bytes)) return bytes;
   return InvalidInput(
       "%s is not base64, which consists of letters, digits, + and /, and ends with "
-      "up to two =. Leave such rows out with WHERE.",
+      "up to two =. TRY_FROM_BASE64 gives NULL for such a text.",
       Excerpt(text));
+}
+
+std::optional<std::string> TryFromBase64(absl::string_view text) {
+  if (std::string bytes; absl::Base64Unescape(text, &bytes)) return bytes;
+  return std::nullopt;
 }
 
 std::string BytesToHex(absl::string_view bytes) {
@@ -78,6 +83,13 @@ const ScalarRegistration kFromBase64(Native<FromBase64>({
     .takes = "one text",
     .summary = "The bytes that a text in base64 stands for. Other text fails the query.",
     .example = {.sql = "FROM_BASE64('b24=')", .yields = "on"},
+}));
+
+const ScalarRegistration kTryFromBase64(Native<TryFromBase64>({
+    .name = "TRY_FROM_BASE64",
+    .takes = "one text",
+    .summary = "The same, but NULL for other text.",
+    .example = {.sql = "TRY_FROM_BASE64('?') IS NULL", .yields = "true"},
 }));
 
 const ScalarRegistration kHex({

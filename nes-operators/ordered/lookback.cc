@@ -79,7 +79,7 @@ class LookbackLogic final : public OrderedLogic {
   LookbackLogic(const plan::Lookback& lookback, const Schema& input)
       : calls_(lookback.calls),
         output_(lookback.Output(input)),
-        keys_(input, lookback.key_columns) {}
+        keys_(input, lookback.order.key_columns) {}
 
   absl::Status Process(const Batch& rows, const Emitter& output) override {
     const size_t width = rows.columns.size();
@@ -145,10 +145,7 @@ class LookbackLogic final : public OrderedLogic {
 
 std::unique_ptr<Operator> MakeLookback(const plan::Lookback& lookback, const Schema& input,
                                        const OperatorContext& context) {
-  return MakeOrderedStage({.window = lookback.window,
-                           .schema = input,
-                           .time_column = lookback.time_column,
-                           .position_column = lookback.position_column},
+  return MakeOrderedStage(OrderedBy(lookback.order, lookback.window, input),
                           std::make_unique<LookbackLogic>(lookback, input), context);
 }
 

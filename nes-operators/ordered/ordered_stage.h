@@ -5,7 +5,9 @@
 #include <memory>
 #include <optional>
 
+#include "nes-operators/ordered/row_merger.h"
 #include "nes-operators/timed_operator.h"
+#include "nes-plan/operators/signals/keyed_order.h"
 
 namespace nes {
 
@@ -29,6 +31,15 @@ class OrderedLogic {
   // The next rows, of all keys, in order.
   virtual absl::Status Process(const Batch& rows, const Emitter& output) = 0;
 
+  // For a logic that may make very many rows of few. While it has a backlog, it is only asked to
+  // emit a batch of that.
+  virtual bool has_backlog() const { return false; }
+  virtual absl::Status WorkOff(const Emitter& /*output*/) { return absl::OkStatus(); }
+
+  // Where the rows of a second input are to wait, if there is one. The logic releases them itself.
+  // All are there that are no later than the rows of Process, or before the time of Pass.
+  virtual RowMerger* second_input() { return nullptr; }
+
   // No row before `time` will follow.
   virtual absl::Status Pass(Ticks /*time*/, const Emitter& /*output*/) { return absl::OkStatus(); }
 
@@ -47,15 +58,10 @@ class OrderedLogic {
   virtual void Restore(StateReader& reader) = 0;
 };
 
-struct OrderedInput {
-  Window window;  // Instants.
-  Schema schema;
-  size_t time_column = 0;
-  size_t position_column = 0;
-};
+OrderedInput OrderedBy(const plan::KeyedOrder& order, const Window& window, const Schema& schema);
 
 // Holds rows until the watermark has passed their time, and then gives them to `logic`, by time and
-// position. Batches are sorted in parallel as they come, and merged by one task at a time.
+// position, in one task at a time.
 std::unique_ptr<Operator> MakeOrderedStage(OrderedInput input, std::unique_ptr<OrderedLogic> logic,
                                            const OperatorContext& context);
 

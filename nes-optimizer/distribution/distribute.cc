@@ -40,6 +40,13 @@ bool MayBeIdle(const Plan& plan) {
                            : std::ranges::any_of(plan.inputs(), MayBeIdle);
 }
 
+// Whether one key can keep the operator's watermark from rising.
+bool HoldsTimeByKey(const Plan& plan) {
+  const auto* aggregate = plan.As<Aggregate>();
+  if (aggregate != nullptr) return aggregate->runs.has_value();
+  return plan.As<plan::Resample>() != nullptr || plan.As<plan::Match>() != nullptr;
+}
+
 // A state can be late only after idleness or an outage, or from an added source. Then it has to say
 // how many rows are.
 Aggregate CountingRowsIfStatesMayBeLate(const Plan& plan, bool may_be_late) {
@@ -87,12 +94,13 @@ class Distributor {
   const absl::Status& status() const { return status_; }
   const std::set<std::string>& split_by_tags() const { return split_by_tags_; }
 
-  Streams Split(const Plan& plan) {
+  // `is_paced` is whether its rows go on to wait for the watermark.
+  Streams Split(const Plan& plan, bool is_paced) {
     if (plan.inputs().empty()) return {plan};
-    if (plan.is_stateful()) return SplitStateful(plan);
+    if (plan.is_stateful()) return SplitStateful(plan, is_paced);
     Streams streams;
     for (const Plan& input : plan.inputs())
-      std::ranges::move(Split(input), std::back_inserter(streams));
+      std::ranges::move(Split(input, is_paced), std::back_inserter(streams));
     if (plan.As<plan::Union>() != nullptr) return streams;
     const bool is_pinned = plan.As<plan::Lookup>() != nullptr;
     for (Plan& stream : streams)
@@ -133,11 +141,15 @@ class Distributor {
            router_.node(routes_.from[worker].next.to).is_cloud();
   }
 
-  Streams SplitStateful(const Plan& plan) {
+  Streams SplitStateful(const Plan& plan, bool is_paced) {
     std::vector<Streams> sides;
-    for (const Plan& input : plan.inputs()) sides.push_back(MergePerWorker(Split(input)));
+    for (const Plan& input : plan.inputs())
+      sides.push_back(MergePerWorker(Split(input, plan.PacesInputs(is_paced))));
     const std::vector<SplitKey> keys = ListSplitKeys(plan);
-    const bool spreads = wanted_.parallelism > 1 && !keys.empty();
+    // A share that is ahead would be paused, and with it the input that the others need to catch
+    // up.
+    const bool may_drift = is_paced && HoldsTimeByKey(plan);
+    const bool spreads = wanted_.parallelism > 1 && !keys.empty() && !may_drift;
     if (auto parts = spreads ? std::nullopt : SplitByTagsIfWanted(plan, sides))
       return *std::move(parts);
     PlanOperator operation = plan.operation();
@@ -231,12 +243,12 @@ absl::StatusOr<Pieces> Distribute(const Plan& plan, const Distribution& distribu
         distribution.parallelism, CountOf(clouds, "cloud worker"));
   }
   Distributor distributor(distribution);
-  const Streams streams = distributor.Split(plan);
+  const Streams streams = distributor.Split(plan, /*is_paced=*/false);
   NES_RETURN_IF_ERROR(distributor.status());
   if (distribution.parallelism > 1 && !distributor.has_spread()) {
     return InvalidInput(
         "`parallelism` spreads GROUP BY, PARTITION BY, and joins on equal columns of one type. "
-        "This query has none, or only in an alarm, so leave it out.");
+        "This query has none that can be spread, so leave it out. docs/placement.md says which.");
   }
   return Pieces{distributor.Gather(streams, std::nullopt).front(), distributor.split_by_tags()};
 }

@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_map.h"
 
 #include "nes-plan/analysis/conjunction.h"
+#include "nes-plan/analysis/ordered_shape.h"
 
 namespace nes {
 namespace {
@@ -52,9 +53,13 @@ bool ListValues(const Plan& plan, size_t column, std::vector<std::string>& value
     return column >= first && column - first < aggregate->keys.size() &&
            ListValues(plan.input(), column - first + kFirstInputKey, values);
   }
-  const bool passes_it_on =
-      plan.As<plan::Filter>() != nullptr || plan.As<plan::Union>() != nullptr ||
-      (plan.As<plan::Lookback>() != nullptr && column < plan.input().schema().size());
+  if (const std::optional<OrderedShape> shape = OrderedShapeOf(plan)) {
+    const size_t own = column - shape->first_kept.value_or(0);
+    const bool is_unchanged = shape->orders[0].IsKey(own) || plan.As<plan::Resample>() == nullptr;
+    return shape->first_kept && own < plan.input().schema().size() && is_unchanged &&
+           ListValues(plan.input(), own, values);
+  }
+  const bool passes_it_on = plan.As<plan::Filter>() != nullptr || plan.As<plan::Union>() != nullptr;
   return passes_it_on && std::ranges::all_of(plan.inputs(), [&](const Plan& input) {
            return ListValues(input, column, values);
          });
@@ -66,8 +71,14 @@ std::vector<SplitKey> ListSplitKeys(const Plan& plan) {
   if (const auto* join = plan.As<plan::Join>())
     return ListEqualColumns(*join, plan.input().schema().size());
   std::vector<SplitKey> keys;
-  if (const auto* lookback = plan.As<plan::Lookback>()) {
-    for (const size_t column : lookback->key_columns) keys.push_back({column});
+  const auto* match = plan.As<plan::Match>();
+  if (match != nullptr && match->automaton.HasAbsence()) return keys;  // That is an alarm too.
+  if (const std::optional<OrderedShape> shape = OrderedShapeOf(plan)) {
+    keys.resize(shape->orders[0].key_columns.size());
+    for (size_t key = 0; key < keys.size(); ++key) {
+      for (const plan::KeyedOrder& order : shape->orders)
+        keys[key].push_back(order.key_columns[key]);
+    }
   }
   if (const auto* aggregate = plan.As<Aggregate>();
       aggregate != nullptr && !DependsOnOtherKeys(*aggregate)) {

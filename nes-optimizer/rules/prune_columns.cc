@@ -70,20 +70,57 @@ std::optional<Narrowed> Narrow(plan::Join join, const Plan& plan, std::vector<bo
   return Narrowed{Plan(std::move(join), std::move(inputs)), Compact(wanted)};
 }
 
+// For an input whose columns are the operator's from `first` on. `references` point into it.
+Plan NarrowInput(const Plan& input, size_t first, const std::vector<size_t*>& references,
+                 std::vector<bool>& wanted) {
+  for (const size_t* column : references) wanted[first + *column] = true;
+  const std::vector<bool> read = Part(wanted, first, input.schema().size());
+  const Positions positions = Compact(read);
+  for (size_t* column : references) *column = *positions[*column];
+  return Pick(input, read);
+}
+
+// For an operator that passes its one input's columns on from `first`, amid its own. `further`
+// points into `operation`, beyond its order.
+template <typename Operator>
+std::optional<Narrowed> NarrowOrdered(Operator& operation, const std::vector<size_t*>& further,
+                                      size_t first, const Plan& plan, std::vector<bool> wanted) {
+  const size_t end = first + plan.input().schema().size();
+  for (size_t column = 0; column < wanted.size(); ++column) {
+    if (column < first || column >= end) wanted[column] = true;
+  }
+  std::vector<size_t*> references = operation.order.References();
+  references.insert(references.end(), further.begin(), further.end());
+  const Plan input = NarrowInput(plan.input(), first, references, wanted);
+  if (WantsAll(wanted)) return std::nullopt;
+  return Narrowed{Plan(operation, {input}), Compact(wanted)};
+}
+
 std::optional<Narrowed> Narrow(plan::Lookback lookback, const Plan& plan,
                                std::vector<bool> wanted) {
-  std::vector<size_t*> references = {&lookback.time_column, &lookback.position_column};
-  for (size_t& column : lookback.key_columns) references.push_back(&column);
-  for (plan::Lookback::Call& call : lookback.calls) references.push_back(&call.column);
-  for (const size_t* column : references) wanted[*column] = true;
-  const size_t width = plan.input().schema().size();
-  std::fill(wanted.begin() + static_cast<ptrdiff_t>(width), wanted.end(), true);
-  if (WantsAll(wanted)) return std::nullopt;
+  std::vector<size_t*> values;
+  values.reserve(lookback.calls.size());
+  for (plan::Lookback::Call& call : lookback.calls) values.push_back(&call.column);
+  return NarrowOrdered(lookback, values, 0, plan, std::move(wanted));
+}
 
-  const Positions positions = Compact(wanted);
-  for (size_t* column : references) *column = *positions[*column];
-  return Narrowed{Plan(std::move(lookback), {Pick(plan.input(), Part(wanted, 0, width))}),
-                  positions};
+std::optional<Narrowed> Narrow(plan::Resample resample, const Plan& plan,
+                               std::vector<bool> wanted) {
+  return NarrowOrdered(resample, {}, 0, plan, std::move(wanted));
+}
+
+std::optional<Narrowed> Narrow(plan::Dbscan dbscan, const Plan& plan, std::vector<bool> wanted) {
+  return NarrowOrdered(dbscan, {&dbscan.latitude_column, &dbscan.longitude_column},
+                       plan::Dbscan::kOwnColumns, plan, std::move(wanted));
+}
+
+std::optional<Narrowed> Narrow(plan::AsOfJoin join, const Plan& plan, std::vector<bool> wanted) {
+  std::vector<Plan> inputs = plan.inputs();
+  const size_t middle = inputs[0].schema().size();
+  inputs[0] = NarrowInput(inputs[0], 0, join.orders[0].References(), wanted);
+  inputs[1] = NarrowInput(inputs[1], middle, join.orders[1].References(), wanted);
+  if (WantsAll(wanted)) return std::nullopt;
+  return Narrowed{Plan(std::move(join), std::move(inputs)), Compact(wanted)};
 }
 
 std::optional<Narrowed> Narrow(plan::Lookup lookup, const Plan& plan, std::vector<bool> wanted) {
@@ -131,6 +168,10 @@ std::optional<Narrowed> Narrow(const Plan& plan, std::vector<bool> wanted) {
   if (const auto* join = plan.As<plan::Join>()) return Narrow(*join, plan, std::move(wanted));
   if (const auto* lookback = plan.As<plan::Lookback>())
     return Narrow(*lookback, plan, std::move(wanted));
+  if (const auto* join = plan.As<plan::AsOfJoin>()) return Narrow(*join, plan, std::move(wanted));
+  if (const auto* resample = plan.As<plan::Resample>())
+    return Narrow(*resample, plan, std::move(wanted));
+  if (const auto* dbscan = plan.As<plan::Dbscan>()) return Narrow(*dbscan, plan, std::move(wanted));
   if (const auto* aggregate = plan.As<Aggregate>())
     return Narrow(*aggregate, plan, std::move(wanted));
   if (const auto* lookup = plan.As<plan::Lookup>()) return Narrow(*lookup, plan, std::move(wanted));

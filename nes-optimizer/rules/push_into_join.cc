@@ -80,6 +80,23 @@ std::optional<Plan> PushJoinConditionToInputs(const Plan& plan) {
   return Plan(std::move(join), std::move(inputs));
 }
 
+// Only to the left: without some right rows, others would be the latest.
+std::optional<Plan> PushFilterIntoAsOfJoin(const Plan& plan) {
+  const auto* filter = plan.As<plan::Filter>();
+  if (filter == nullptr || plan.input().As<plan::AsOfJoin>() == nullptr) return std::nullopt;
+  std::vector<Plan> inputs = plan.input().inputs();
+  std::vector<Expression> conditions = SplitConjunction(filter->condition);
+  const size_t moved = std::erase_if(conditions, [&](const Expression& condition) {
+    return MoveToInput(condition, plan.schema().size(), 0, inputs[Join::kLeft]);
+  });
+  const absl::StatusOr<Expression> rest = Conjoin(conditions);
+  if (moved == 0 || !rest.ok()) return std::nullopt;
+  const Plan joined = plan.input().WithInputs(std::move(inputs));
+  return conditions.empty() ? joined : Plan(plan::Filter{*rest}, {joined});
+}
+
+const RuleRegistration kIntoAsOfJoin({.name = "push_filter_into_as_of_join",
+                                      .apply = PushFilterIntoAsOfJoin});
 const RuleRegistration kIntoJoin({.name = "push_filter_into_join", .apply = PushFilterIntoJoin});
 const RuleRegistration kToInputs({.name = "push_join_condition",
                                   .apply = PushJoinConditionToInputs});

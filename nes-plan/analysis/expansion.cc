@@ -12,6 +12,10 @@ std::optional<ExpansionShape> ShapeOf(const Plan& plan) {
     return ExpansionShape{lookup->table.source.schema.size() + 1, 0};
   if (const auto* apply = plan.As<plan::Apply>())
     return ExpansionShape{apply->function->results.size() + 1, apply->function->parameters.size()};
+  if (const auto* infer = plan.As<plan::Infer>()) {
+    const OperatorDeclaration& columns = infer->model->declaration;
+    return ExpansionShape{columns.results.size() + 1, columns.parameters.size()};
+  }
   return std::nullopt;
 }
 

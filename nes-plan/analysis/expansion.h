@@ -1,5 +1,6 @@
-// What Unnest, Lookup and Apply have in common: they keep no state, and make any number of rows of
-// each. Their own columns come first, and the last of those orders the rows that one has made.
+// What Unnest, Lookup, Apply and Infer have in common: they keep no state, and make any number of
+// rows of each. Their own columns come first, and the last of those orders the rows that one has
+// made.
 #pragma once
 
 #include <optional>

@@ -1,5 +1,6 @@
 #include "nes-plan/analysis/plugin_needs.h"
 
+#include "nes-common/program/onnx_runtime.h"
 #include "nes-common/program/plugins.h"
 
 namespace nes {
@@ -37,6 +38,12 @@ struct Needs {
     Add(lookup.condition);
   }
 
+  void operator()(const plan::Match& match) {
+    for (const plan::Match::Variable& variable : match.variables) {
+      if (variable.condition) Add(*variable.condition);
+    }
+  }
+
   void operator()(const plan::Filter& filter) { Add(filter.condition); }
   void operator()(const plan::Join& join) { Add(join.condition); }
   void operator()(const plan::Apply& apply) { plugins.insert(PluginOf(apply.function)); }
@@ -47,6 +54,7 @@ struct Needs {
 }  // namespace
 
 std::set<std::string> PluginsNeededBy(const Plan& plan) {
+  if (plan.As<plan::Infer>() != nullptr) return {kOnnxRuntime};
   Needs needs;
   if (!LoadedPlugins().empty()) std::visit(needs, plan.operation());
   needs.plugins.erase("");

@@ -13,15 +13,11 @@ Schema Lookback::Output(const Schema& input) const {
 }
 
 bool Lookback::Suits(const Schema& input) const {
-  const auto exists = [&](size_t column) {
-    return column < input.size();
-  };
   const auto is_valid = [&](const Call& call) {
-    return exists(call.column) && call.distance > 0;
+    return call.column < input.size() && call.distance > 0;
   };
-  return window.IsValid() && window.is_instants() && exists(time_column) &&
-         IsTimeType(input[time_column].type) && exists(position_column) &&
-         std::ranges::all_of(key_columns, exists) && std::ranges::all_of(calls, is_valid);
+  return window.IsValid() && window.is_instants() && order.Suits(input) &&
+         std::ranges::all_of(calls, is_valid);
 }
 
 }  // namespace nes::plan

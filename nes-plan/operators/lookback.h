@@ -6,6 +6,7 @@
 
 #include "nes-common/data/schema.h"
 #include "nes-common/time/window.h"
+#include "nes-plan/operators/signals/keyed_order.h"
 
 namespace nes::plan {
 
@@ -20,9 +21,7 @@ struct Lookback {
   };
 
   Window window;  // Instants.
-  size_t time_column = 0;
-  size_t position_column = 0;
-  std::vector<size_t> key_columns;
+  KeyedOrder order;
   std::vector<Call> calls;
 
   Schema Output(const Schema& input) const;

@@ -6,7 +6,9 @@
 #include "google/protobuf/io/coded_stream.h"
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 
+#include "nes-common/overloaded.h"
 #include "nes-plan/proto/expression_proto.h"
+#include "nes-plan/proto/signal_proto.h"
 #include "nes-plan/proto/source_proto.h"
 #include "nes-plan/proto/stateful_proto.h"
 
@@ -14,6 +16,7 @@ namespace nes {
 namespace {
 
 using Node = proto::Plan::Node;
+using Models = std::vector<std::shared_ptr<const Model>>;
 
 void Write(const plan::Source& source, proto::Source& message) {
   *message.mutable_connector() = ToProto(source.connector);
@@ -76,6 +79,13 @@ void Write(const plan::Join& join, Node& node) { *node.mutable_join() = ToProto(
 void Write(const plan::Lookback& lookback, Node& node) {
   *node.mutable_lookback() = ToProto(lookback);
 }
+void Write(const plan::AsOfJoin& join, Node& node) { *node.mutable_as_of_join() = ToProto(join); }
+void Write(const plan::Match& match, Node& node) { *node.mutable_match() = ToProto(match); }
+void Write(const plan::Dbscan& dbscan, Node& node) { *node.mutable_dbscan() = ToProto(dbscan); }
+void Write(const plan::Resample& resample, Node& node) {
+  *node.mutable_resample() = ToProto(resample);
+}
+
 void Write(const plan::Sort& sort, Node& node) { *node.mutable_sort() = ToProto(sort); }
 void Write(const plan::Limit& limit, Node& node) { *node.mutable_limit() = ToProto(limit); }
 
@@ -113,12 +123,20 @@ plan::Send ReadSend(const proto::Send& message) {
   return send;
 }
 
-void Append(const Plan& plan, proto::Plan& message) {
-  for (const Plan& input : plan.inputs()) Append(input, message);
+void Append(const Plan& plan, Models& models, proto::Plan& message) {
+  for (const Plan& input : plan.inputs()) Append(input, models, message);
   Node& node = *message.add_nodes();
   node.set_input_count(plan.inputs().size());
   node.set_label(plan.label());
-  std::visit([&](const auto& operation) { Write(operation, node); }, plan.operation());
+  const auto refer_to_model = [&](const plan::Infer& infer) {
+    node.set_infer(std::ranges::find(models, infer.model) - models.begin());
+    if (node.infer() == models.size()) models.push_back(infer.model);
+  };
+  std::visit(Overloaded{refer_to_model,
+                        [&](const auto& operation) {
+                          Write(operation, node);
+                        }},
+             plan.operation());
 }
 
 absl::StatusOr<plan::Source> Read(const proto::Source& message) {
@@ -184,15 +202,24 @@ absl::StatusOr<PlanOperator> Read(const proto::Receive& message) {
                        message.fetches()};
 }
 
-absl::StatusOr<PlanOperator> Read(const Node& node, const std::vector<Plan>& inputs) {
+absl::StatusOr<PlanOperator> Read(const proto::Filter& message, const Schema& input) {
+  NES_ASSIGN_OR_RETURN(Expression condition, FromProto(message.condition(), input));
+  return plan::Filter{std::move(condition)};
+}
+
+absl::StatusOr<PlanOperator> Read(const proto::Sink& message) {
+  NES_ASSIGN_OR_RETURN(Connector connector, FromProto(Direction::kSink, message.connector()));
+  return plan::Sink{std::move(connector)};
+}
+
+absl::StatusOr<PlanOperator> Read(const Node& node, const std::vector<Plan>& inputs,
+                                  const Models& models) {
   const Schema input = inputs.empty() ? Schema() : inputs.front().schema();
   switch (node.kind_case()) {
     case Node::kSource:
       return Read(node.source());
-    case Node::kFilter: {
-      NES_ASSIGN_OR_RETURN(Expression condition, FromProto(node.filter().condition(), input));
-      return plan::Filter{std::move(condition)};
-    }
+    case Node::kFilter:
+      return Read(node.filter(), input);
     case Node::kProject:
       return Read(node.project(), input);
     case Node::kUnnest:
@@ -210,15 +237,23 @@ absl::StatusOr<PlanOperator> Read(const Node& node, const std::vector<Plan>& inp
       return FromProto(node.join(), plan::Join::PairSchema(input, inputs.back().schema()));
     case Node::kLookback:
       return FromProto(node.lookback());
+    case Node::kAsOfJoin:
+      return FromProto(node.as_of_join());
+    case Node::kResample:
+      return FromProto(node.resample());
+    case Node::kMatch:
+      return FromProto(node.match(), input);
+    case Node::kDbscan:
+      return FromProto(node.dbscan());
+    case Node::kInfer:
+      if (node.infer() >= models.size()) return InvalidInput("A plan lacks its model.");
+      return plan::Infer{models[node.infer()]};
     case Node::kSort:
       return FromProto(node.sort());
     case Node::kLimit:
       return FromProto(node.limit());
-    case Node::kSink: {
-      NES_ASSIGN_OR_RETURN(Connector connector,
-                           FromProto(Direction::kSink, node.sink().connector()));
-      return plan::Sink{std::move(connector)};
-    }
+    case Node::kSink:
+      return Read(node.sink());
     case Node::kSend:
       return ReadSend(node.send());
     case Node::kReceive:
@@ -233,15 +268,21 @@ absl::StatusOr<PlanOperator> Read(const Node& node, const std::vector<Plan>& inp
 
 proto::Plan ToProto(const Plan& plan) {
   proto::Plan message;
-  Append(plan, message);
+  Models models;
+  Append(plan, models, message);
+  for (const auto& model : models) *message.add_models() = ToProto(*model);
   return message;
 }
 
 absl::StatusOr<Plan> FromProto(const proto::Plan& message) {
+  Models models;
+  for (const proto::Model& model : message.models()) {
+    NES_ASSIGN_OR_RETURN(models.emplace_back(), FromProto(model));
+  }
   std::vector<Plan> stack;
   for (const Node& node : message.nodes()) {
     NES_ASSIGN_OR_RETURN(std::vector<Plan> inputs, PopOperands(stack, node.input_count()));
-    NES_ASSIGN_OR_RETURN(PlanOperator operation, Read(node, inputs));
+    NES_ASSIGN_OR_RETURN(PlanOperator operation, Read(node, inputs, models));
     NES_ASSIGN_OR_RETURN(Plan plan, Plan::Check(std::move(operation), std::move(inputs)));
     stack.push_back(node.label().empty() ? std::move(plan) : plan.Labelled(node.label()));
   }

@@ -26,12 +26,14 @@ proto::InspectionRequest ToProto(const InspectionRequest& request) {
   if (request.schema) *message.mutable_schema() = ToProto(*request.schema);
   message.set_wants_guesses(request.wants_guesses);
   message.set_may_choose_format(request.may_choose_format);
+  message.set_most_content(request.most_content);
   return message;
 }
 
 absl::StatusOr<InspectionRequest> FromProto(const proto::InspectionRequest& message) {
   InspectionRequest request{.wants_guesses = message.wants_guesses(),
-                            .may_choose_format = message.may_choose_format()};
+                            .may_choose_format = message.may_choose_format(),
+                            .most_content = message.most_content()};
   NES_ASSIGN_OR_RETURN(request.connector, FromProto(Direction::kSource, message.connector()));
   if (message.has_schema()) {
     NES_ASSIGN_OR_RETURN(request.schema, FromProto(message.schema()));
@@ -42,6 +44,7 @@ absl::StatusOr<InspectionRequest> FromProto(const proto::InspectionRequest& mess
 proto::Inspection ToProto(const Inspection& inspection) {
   proto::Inspection message;
   *message.mutable_schema() = ToProto(inspection.schema);
+  message.set_content(inspection.content);
   for (const Inspection::Part& part : inspection.parts) {
     proto::Inspection::Part& added = *message.add_parts();
     *added.mutable_connector() = ToProto(part.connector);
@@ -52,7 +55,7 @@ proto::Inspection ToProto(const Inspection& inspection) {
 }
 
 absl::StatusOr<Inspection> FromProto(const proto::Inspection& message) {
-  Inspection inspection;
+  Inspection inspection{.content = message.content()};
   NES_ASSIGN_OR_RETURN(inspection.schema, FromProto(message.schema()));
   if (message.parts().empty()) return InvalidInput("A source must have a part.");
   for (const proto::Inspection::Part& part : message.parts()) {

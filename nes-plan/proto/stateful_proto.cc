@@ -118,9 +118,10 @@ absl::StatusOr<plan::Join> FromProto(const proto::Join& message, const Schema& p
 proto::Lookback ToProto(const plan::Lookback& lookback) {
   proto::Lookback message;
   *message.mutable_window() = ToProto(lookback.window);
-  message.set_time_column(lookback.time_column);
-  message.set_position_column(lookback.position_column);
-  message.mutable_key_columns()->Add(lookback.key_columns.begin(), lookback.key_columns.end());
+  message.set_time_column(lookback.order.time_column);
+  message.set_position_column(lookback.order.position_column);
+  message.mutable_key_columns()->Add(lookback.order.key_columns.begin(),
+                                     lookback.order.key_columns.end());
   for (const plan::Lookback::Call& call : lookback.calls) {
     proto::Lookback::Call& added = *message.add_calls();
     added.set_column(call.column);
@@ -133,10 +134,10 @@ proto::Lookback ToProto(const plan::Lookback& lookback) {
 }
 
 absl::StatusOr<plan::Lookback> FromProto(const proto::Lookback& message) {
-  plan::Lookback lookback{.time_column = message.time_column(),
-                          .position_column = message.position_column()};
+  plan::Lookback lookback{.order = {.time_column = message.time_column(),
+                                    .position_column = message.position_column()}};
   NES_ASSIGN_OR_RETURN(lookback.window, FromProto(message.window()));
-  lookback.key_columns.assign(message.key_columns().begin(), message.key_columns().end());
+  lookback.order.key_columns.assign(message.key_columns().begin(), message.key_columns().end());
   for (const proto::Lookback::Call& call : message.calls()) {
     lookback.calls.push_back({.column = call.column(),
                               .distance = call.distance(),

@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_format.h"
 
+#include "nes-plan/operators/position.h"
 #include "nes-runtime/input/block_reader.h"
 
 namespace nes {
@@ -101,7 +102,6 @@ class BlockTask final : public Task {
   }
 
   void AddProvenance(const Batch& batch, Arena& arena) const {
-    constexpr int kPositionBits = 48;
     size_t column = reading_.plan.schema.size();
     for (const plan::Provenance& provenance : reading_.plan.provenance) {
       auto* values = arena.Allocate<uint64_t>(batch.size);
@@ -112,8 +112,7 @@ class BlockTask final : public Task {
       }
       // A run has at most one record more than it has bytes, so these never overlap.
       const uint64_t first = run_.offset + portion_.number;
-      std::iota(values, values + batch.size,
-                (uint64_t{provenance.ordinal} << kPositionBits) + first);
+      std::iota(values, values + batch.size, plan::FirstPositionOf(provenance.ordinal) + first);
     }
   }
 

@@ -9,6 +9,7 @@
 #include "nes-sql/binder/lookup.h"
 #include "nes-sql/binder/setting_binder.h"
 #include "nes-sql/query/source_binder.h"
+#include "nes-sql/signals/model_binder.h"
 #include "nes-sql/syntax/terms/literal_parser.h"
 #include "nes-sql/tables/memory_tables.h"
 #include "nes-sql/tables/table_binder.h"
@@ -214,6 +215,22 @@ absl::Status Binder::Define(const CreateTable& create) {
   NES_ASSIGN_OR_RETURN(const bool replaces,
                        Replaces(create.if_exists, repeats, create.name, "table"));
   if (replaces) NoteGone(std::exchange(*existing, std::move(table)));
+  return absl::OkStatus();
+}
+
+absl::Status Binder::Define(const CreateModel& create) {
+  NamedModel* existing = FindExisting(catalog_.models, create.name);
+  if (existing != nullptr && create.if_exists == IfExists::kKeep) return absl::OkStatus();
+  NamedModel named{.name = create.name.name};
+  NES_ASSIGN_OR_RETURN(named.model, BindModel(create, environment_));
+  if (existing == nullptr) {
+    catalog_.models.push_back(std::move(named));
+    return absl::OkStatus();
+  }
+  NES_ASSIGN_OR_RETURN(
+      const bool replaces,
+      Replaces(create.if_exists, existing->model->IsSameAs(*named.model), create.name, "model"));
+  if (replaces) *existing = std::move(named);
   return absl::OkStatus();
 }
 

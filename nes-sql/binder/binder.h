@@ -35,6 +35,7 @@ class Binder {
   absl::Status Define(const CreatePhysicalSource& create);
   absl::Status Define(const CreateSink& create);
   absl::Status Define(const CreateTable& create);
+  absl::Status Define(const CreateModel& create);
 
   // REQUIRES: it drops a definition, not a query.
   absl::Status Remove(const Drop& drop);

@@ -80,7 +80,7 @@ absl::Status DropDefinition(const Drop& drop, absl::Span<const std::string> regi
     case Subject::kWorker:
       return DropWorker(drop, registered_workers, catalog);
     case Subject::kModel:
-      return drop.if_exists ? absl::OkStatus() : LookUp(drop.target, {}, "model").status();
+      return DropEntry(drop, catalog.models, "model");
     case Subject::kQuery:
     case Subject::kFunction:
       break;

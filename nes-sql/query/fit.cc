@@ -8,8 +8,9 @@ absl::StatusOr<Expression> FitInto(const Column& column, Expression value) {
   if (value.type() != column.type) {
     NES_ASSIGN_OR_RETURN(value, Expression::Call("FIT", {value}, column.type));
   }
-  if (value.nullable() && !column.nullable) return Expression::Call("NOT_NULL", {value});
-  return value;
+  if (!value.nullable() || column.nullable) return value;
+  return Expression::Call("NOT_NULL",
+                          {value, Expression::Literal(Constant::OfText(column.name.spelling))});
 }
 
 }  // namespace nes::sql

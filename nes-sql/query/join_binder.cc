@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "nes-sql/query/block_binder.h"
+#include "nes-sql/signals/signal_binders.h"
 #include "nes-sql/tables/table_relations.h"
 #include "nes-sql/time/event_time.h"
 #include "nes-sql/time/provenance.h"
@@ -87,6 +88,7 @@ absl::StatusOr<BoundRelation> BindJoin(const JoinClause& clause, const Relations
   NES_ASSIGN_OR_RETURN(BoundRelation left_relation, BindRelation(clause.left, within));
   NES_ASSIGN_OR_RETURN(BoundRelation right_relation, BindRelation(clause.right, within));
   Sides sides = {std::move(left_relation), std::move(right_relation)};
+  if (clause.is_as_of) return BindAsOfJoin(clause, std::move(sides));
   if (const std::optional<size_t> table_side = FindLookedUpSide(clause, relations))
     return BindLookup(clause, *table_side, sides, relations);
   if (clause.window && (FindTable(clause.left, relations) != nullptr ||

@@ -14,6 +14,7 @@
 #include "nes-sql/query/fit.h"
 #include "nes-sql/tables/monitoring_select.h"
 #include "nes-sql/tables/table_binder.h"
+#include "nes-sql/tree/signals.h"
 
 namespace nes::sql {
 namespace {
@@ -147,6 +148,16 @@ absl::Status CheckSetting(const Setting& setting, const std::string& option, con
   return absl::OkStatus();
 }
 
+// Empty unless the query is a pattern.
+std::string NameOfPattern(const Block& block) {
+  const auto* select = std::get_if<Select>(block.branches.data());
+  if (select == nullptr || block.branches.size() > 1) return "";
+  const auto* pattern = std::get_if<std::shared_ptr<const PatternClause>>(&select->from.content);
+  if (pattern == nullptr) return "";
+  const std::string& name = (*pattern)->name.name.spelling;
+  return CheckPlainName(name, "query").ok() ? name : "";
+}
+
 OutagePolicy OutagePolicyOf(const Options& options) {
   OutagePolicy policy{.drops_oldest = options.GetText("on_full") == "drop_oldest"};
   if (options.Has("max_wait")) policy.max_wait = options.GetDuration("max_wait");
@@ -163,7 +174,8 @@ std::vector<OptionDeclaration> QueryOptions(std::vector<std::string> placements)
   return {
       {.name = "name",
        .aliases = {"id"},
-       .summary = "What `status`, `stop` and `tail` call it. Default: query_1, query_2 and so on."},
+       .summary = "What `status`, `stop` and `tail` call it. Default: a pattern's name, or "
+                  "query_1, query_2 and so on."},
       {.name = "placement",
        .kind = OptionKind::kChoice,
        .choices = std::move(placements),
@@ -211,6 +223,8 @@ absl::StatusOr<BoundQuery> BindQuery(const Query& query, const Catalog& catalog,
   }
   const std::vector<OptionDeclaration> declared = QueryOptions(environment.placements);
   NES_ASSIGN_OR_RETURN(Options::Values options, BindSettings(query.settings, declared, {"QUERY"}));
+  if (const std::string name = NameOfPattern(query.block); !name.empty())
+    options.emplace("name", name);
   NES_ASSIGN_OR_RETURN(const Options checked, Options::Make(declared, options));
   for (const Setting& setting : query.settings) {
     const auto option = std::ranges::find_if(declared, std::bind_front(Sets, std::cref(setting)));

@@ -12,6 +12,7 @@
 #include "nes-sql/query/operator_binder.h"
 #include "nes-sql/query/source_binder.h"
 #include "nes-sql/query/unnest_binder.h"
+#include "nes-sql/signals/signal_binders.h"
 #include "nes-sql/tables/table_relations.h"
 
 namespace nes::sql {
@@ -66,6 +67,7 @@ absl::StatusOr<BoundRelation> BindRelation(const Relation& relation, const Relat
       [&](const std::shared_ptr<const UnnestClause>& unnest) {
         return BindUnnest(*unnest, relations);
       },
+      [&](const auto& signal) { return BindSignal(*signal, relations); },
   };
   NES_ASSIGN_OR_RETURN(BoundRelation bound, std::visit(bind, relation.content));
   if (relation.alias) bound.scope.Rename(relation.alias->name);

@@ -175,7 +175,8 @@ absl::StatusOr<Plan> BindRows(const Select& select, const Ordering& ordering,
   }
   SelectList list{.input = input};
   const auto* join = relation.plan.As<plan::Join>();
-  if (join != nullptr && !join->window.is_whole()) list.windows = SelectList::Windows::kOfManyRows;
+  if ((join != nullptr && !join->window.is_whole()) || relation.plan.As<plan::Dbscan>() != nullptr)
+    list.windows = SelectList::Windows::kOfManyRows;
   return BindOutput(select, ordering, std::move(list), relation.scope);
 }
 

@@ -52,6 +52,17 @@ void RowScope::Rename(const Name& alias) {
   for (Entry& entry : entries_) entry.qualifiers = qualifiers_;
 }
 
+void RowScope::AddQualifier(const Name& qualifier) {
+  if (std::ranges::count(qualifiers_, qualifier) == 0) qualifiers_.push_back(qualifier);
+  for (Entry& entry : entries_) entry.qualifiers.push_back(qualifier);
+}
+
+void RowScope::Hide(absl::Span<const Name> names) {
+  std::erase_if(entries_, [&](const Entry& entry) {
+    return std::ranges::count(names, schema_[entry.column].name.Folded(), &Name::Folded) > 0;
+  });
+}
+
 bool RowScope::Knows(const Term& term) const {
   return term.kind == Term::Kind::kName && !term.qualifier &&
          !MatchName(term.identifier.name, Names()).empty();

@@ -29,6 +29,12 @@ class RowScope final : public SelectScope {
   // Replaces all qualifiers.
   void Rename(const Name& alias);
 
+  // Lets one more stand before any column.
+  void AddQualifier(const Name& qualifier);
+
+  // Columns of these names can no longer be referred to.
+  void Hide(absl::Span<const Name> names);
+
   const Schema& schema() const { return schema_; }
   const std::vector<Name>& qualifiers() const { return qualifiers_; }
 

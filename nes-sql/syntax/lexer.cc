@@ -16,8 +16,8 @@ namespace {
 
 // Longer ones first, so that "<=" is not read as "<".
 constexpr auto kSymbols = std::to_array<absl::string_view>(
-    {"->>", "->", "<=", ">=", "<>", "!=", "==", "||", "::", "(", ")", "[", "]",
-     ",",   ";",  ".",  "+",  "-",  "*",  "/",  "%",  "<",  ">", "=", "!"});
+    {"->>", "->", "<=", ">=", "<>", "!=", "==", "||", "::", ":=", "(", ")", "[", "]", "{", "}",
+     "|",   "?",  ":",  ",",  ";",  ".",  "+",  "-",  "*",  "/",  "%", "<", ">", "=", "!"});
 
 constexpr absl::string_view kNoBreakSpace = "\xC2\xA0";
 
@@ -142,10 +142,8 @@ class Lexer {
     const size_t length = std::max<size_t>(CharacterLength(rest()), 1);
     const char* remedy = "Put double quotes around a name that contains it.";
     if (Peek() == '#') remedy = "A comment starts with --.";
-    if (Peek() == '&' || Peek() == '|')
-      remedy = "Join conditions with AND or OR, and bits with BITAND or BITOR.";
-    if (Peek() == ':') remedy = "Convert with x::type, and take part of an array with ARRAY_SLICE.";
-    if (Peek() == '^') remedy = "Use POW(x, y) for a power.";
+    if (Peek() == '&') remedy = "Join conditions with AND or OR, and bits with BITAND or BITOR.";
+    if (Peek() == '^') remedy = "Use POW(x, y) for a power. A pattern has no anchors.";
     if (absl::StartsWith(rest(), "\xE2\x80")) remedy = "Use plain quotes and hyphens: ' \" -";
     return ErrorAt({position_, position_ + length}, "%s has no meaning here. %s",
                    Excerpt(rest().substr(0, length)), remedy);

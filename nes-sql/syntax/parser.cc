@@ -77,6 +77,24 @@ absl::StatusOr<Statement> ParseWorker(TokenCursor& cursor, bool or_replace) {
   return create;
 }
 
+// name('path') INPUT(columns) OUTPUT(columns) [SET(...)]
+absl::StatusOr<Statement> ParseModel(TokenCursor& cursor, bool or_replace) {
+  CreateModel create{};
+  NES_ASSIGN_OR_RETURN(create.if_exists, ParseIfExists(cursor, or_replace));
+  NES_ASSIGN_OR_RETURN(create.name, cursor.ExpectName("a name for the model"));
+  if (!cursor.Accept("(") || cursor.Peek().kind != TokenKind::kString)
+    return cursor.Unexpected("its file in parentheses, such as ('wear.onnx')");
+  const Token& path = cursor.Take();
+  create.path = {.name = {path.text}, .location = path.location};
+  NES_RETURN_IF_ERROR(cursor.Expect(")"));
+  NES_RETURN_IF_ERROR(cursor.Expect("INPUT"));
+  NES_ASSIGN_OR_RETURN(create.input, ParseSchema(cursor));
+  NES_RETURN_IF_ERROR(cursor.Expect("OUTPUT"));
+  NES_ASSIGN_OR_RETURN(create.output, ParseSchema(cursor));
+  NES_ASSIGN_OR_RETURN(create.settings, AcceptSettings(cursor));
+  return create;
+}
+
 absl::StatusOr<Statement> ParseCreate(TokenCursor& cursor) {
   const bool or_replace = cursor.Accept("OR");
   if (or_replace) NES_RETURN_IF_ERROR(cursor.Expect("REPLACE"));
@@ -88,13 +106,14 @@ absl::StatusOr<Statement> ParseCreate(TokenCursor& cursor) {
     NES_ASSIGN_OR_RETURN(const IfExists if_exists, ParseIfExists(cursor, or_replace));
     return ParseTable(cursor, if_exists);
   }
-  if (cursor.Sees("MODEL")) return RefuseModel(cursor.Peek().location);
+  if (cursor.Accept("MODEL")) return ParseModel(cursor, or_replace);
   if (cursor.Sees("STREAM") || cursor.Sees("SOURCE")) {
     return ErrorAt(cursor.Peek().location,
                    "Declare the columns with CREATE LOGICAL SOURCE name(...), and where the rows "
                    "come from with CREATE PHYSICAL SOURCE FOR name.");
   }
-  return cursor.Unexpected("`LOGICAL SOURCE`, `PHYSICAL SOURCE`, `SINK`, `TABLE` or `WORKER`");
+  return cursor.Unexpected(
+      "`LOGICAL SOURCE`, `PHYSICAL SOURCE`, `SINK`, `TABLE`, `MODEL` or `WORKER`");
 }
 
 absl::StatusOr<Statement> ParseExplain(TokenCursor& cursor) {
@@ -140,11 +159,6 @@ absl::StatusOr<std::vector<Token>> TokenizeFrom(size_t begin, absl::string_view 
 }
 
 }  // namespace
-
-absl::Status RefuseModel(Location location) {
-  return ErrorAt(location,
-                 "This version cannot run models. Remove the model, and the queries that use it.");
-}
 
 absl::StatusOr<std::vector<Statement>> Parse(absl::string_view script, size_t begin) {
   NES_ASSIGN_OR_RETURN(std::vector<Token> tokens, TokenizeFrom(begin, script));

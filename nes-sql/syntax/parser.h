@@ -13,7 +13,4 @@ namespace nes::sql {
 // The statements of `script`, from byte `begin` on. An error has a Location.
 absl::StatusOr<std::vector<Statement>> Parse(absl::string_view script, size_t begin = 0);
 
-// The error for a script that defines a model.
-absl::Status RefuseModel(Location location);
-
 }  // namespace nes::sql

@@ -23,13 +23,12 @@ constexpr auto kReserved = std::to_array<absl::string_view>(
 
 // These may be names, but go on with the statement where an alias without AS could stand.
 constexpr auto kClauseWords = std::to_array<absl::string_view>(
-    {"CROSS", "FULL", "INNER", "JOIN", "LEFT", "LIMIT", "NATURAL", "OFFSET", "ON", "ORDER", "RIGHT",
-     "SET", "USING", "WATERMARK"});
+    {"ASOF", "CROSS", "FULL", "INNER", "JOIN", "LEFT", "LIMIT", "MATCH_RECOGNIZE", "NATURAL",
+     "OFFSET", "ON", "ORDER", "PARTITION", "RIGHT", "SET", "USING", "WATERMARK", "WITHIN"});
 
 // Parts of the language that this version refuses, and that must not pass for an alias either.
-constexpr auto kUnsupported = std::to_array<absl::string_view>(
-    {"ASOF", "DBSCAN", "EXCEPT", "INTERSECT", "MATCH_RECOGNIZE", "MODEL", "MODEL_INFERENCE",
-     "PATTERN", "QUALIFY", "RESAMPLE", "STREAM"});
+constexpr auto kUnsupported =
+    std::to_array<absl::string_view>({"EXCEPT", "INTERSECT", "QUALIFY", "STREAM"});
 
 bool IsOneOf(const Token& token, absl::Span<const absl::string_view> texts) {
   if (token.kind != TokenKind::kWord && token.kind != TokenKind::kSymbol) return false;
@@ -142,6 +141,11 @@ absl::Status TokenCursor::Unexpected(absl::string_view expected) const {
   if (Sees("WATERMARK")) {
     return ErrorAt(token.location,
                    "A watermark belongs to its source. Set max_delay = '2 SEC' there instead.");
+  }
+  if (Sees("|") || Sees(":")) {
+    return ErrorAt(token.location, "'%s' has no meaning here. %s", token.text,
+                   Sees("|") ? "Join conditions with AND or OR, and bits with BITAND or BITOR."
+                             : "Convert with x::type, and take part of an array with ARRAY_SLICE.");
   }
   if (SeesUnsupported()) {
     return ErrorAt(token.location,

@@ -9,6 +9,7 @@
 
 #include "nes-plan/analysis/column_references.h"
 #include "nes-plan/analysis/expansion.h"
+#include "nes-plan/analysis/ordered_shape.h"
 
 namespace nes::sql {
 namespace {
@@ -25,14 +26,15 @@ bool IsColumn(const Expression& time, size_t column) {
   return plain.kind() == Expression::Kind::kColumn && plain.column() == column;
 }
 
-// Whether `time`, over the output of `plan`, is the same as that column of it.
-bool IsSameAs(const Expression& time, size_t column, const Plan& plan) {
-  if (IsColumn(time, column)) return true;
+// Whether two times over the output of `plan` are computed alike.
+bool AreSame(const Expression& one, const Expression& other, const Plan& plan) {
+  if (WithoutWidening(one) == WithoutWidening(other)) return true;
   const auto* project = plan.As<plan::Project>();
   if (project == nullptr) return false;
-  const absl::StatusOr<Expression> computed = time.Substitute(project->expressions);
-  return computed.ok() &&
-         WithoutWidening(*computed) == WithoutWidening(project->expressions[column]);
+  const absl::StatusOr<Expression> earlier_one = one.Substitute(project->expressions);
+  const absl::StatusOr<Expression> earlier_other = other.Substitute(project->expressions);
+  return earlier_one.ok() && earlier_other.ok() &&
+         AreSame(*earlier_one, *earlier_other, plan.input());
 }
 
 // Whether `time`, over the output of `plan`, is the same as a column of one of its inputs, whose
@@ -42,7 +44,7 @@ bool IsInputsColumn(const Expression& time, const Plan& plan, size_t side, size_
   const Plan& input = plan.inputs()[side];
   const std::optional<Expression> own =
       RestrictTo(time, plan.schema().size(), first, input.schema());
-  return own && IsSameAs(*own, column, input);
+  return own && AreSame(*own, Expression::ColumnOf(input.schema(), column), input);
 }
 
 // Which bound of an earlier window that column of `plan` is, if any.
@@ -81,11 +83,10 @@ class Assigner {
     if (const auto* aggregate = plan.As<Aggregate>())
       return AssignToAggregate(*aggregate, plan, time);
     if (const auto* join = plan.As<plan::Join>()) return AssignToJoin(*join, plan, time);
-    if (const auto* lookback = plan.As<plan::Lookback>()) {
-      if (IsInputsColumn(time, plan, 0, 0, lookback->time_column)) return plan;
-      return InvalidInput("After OVER, the time must be the one in its ORDER BY, `%s`.",
-                          plan.schema()[lookback->time_column].name.spelling);
-    }
+    if (const auto* dbscan = plan.As<plan::Dbscan>()) return AssignToDbscan(*dbscan, plan, time);
+    if (const auto* match = plan.As<plan::Match>()) return AssignToMatch(*match, plan, time);
+    if (const auto shape = OrderedShapeOf(plan))
+      return AssignToOrdered(shape->orders[0], plan, time);
     if (IsExpansion(plan)) return AssignThroughExpansion(plan, time);
     Assigner further = plan.As<plan::Sort>() != nullptr ? WithinWindows() : *this;
     Expression input_time = time;
@@ -158,6 +159,41 @@ class Assigner {
     }
     join.promises = PromiseFor(time);
     return Plan(std::move(join), plan.inputs());
+  }
+
+  absl::StatusOr<Plan> AssignToDbscan(plan::Dbscan dbscan, const Plan& plan,
+                                      const Expression& time) const {
+    if (!IsColumn(time, 0) && !IsColumn(time, 1) &&
+        !IsInputsColumn(time, plan, 0, plan::Dbscan::kOwnColumns, dbscan.order.time_column))
+      return InvalidInput(
+          "After DBSCAN, the time must be its `start` or `end`, or the one in its window.");
+    dbscan.promises = PromiseFor(time);
+    return Plan(std::move(dbscan), plan.inputs());
+  }
+
+  // No row of a match is before its first, about which the operator gives its promise.
+  static absl::StatusOr<Plan> AssignToMatch(const plan::Match& match, const Plan& plan,
+                                            const Expression& time) {
+    for (size_t column = 0; column < match.registers.size(); ++column) {
+      if (match.IsTime(column) && IsColumn(time, column)) return plan;
+    }
+    return InvalidInput(
+        "After a pattern, the time must be that of one of its rows. Select one, such as LAST(%s).",
+        plan.input().schema()[match.order.time_column].name.spelling);
+  }
+
+  static absl::StatusOr<Plan> AssignToOrdered(const plan::KeyedOrder& order, const Plan& plan,
+                                              const Expression& time) {
+    const bool is_resampled = plan.As<plan::Resample>() != nullptr;
+    if (is_resampled ? IsColumn(time, order.time_column)
+                     : IsInputsColumn(time, plan, 0, 0, order.time_column))
+      return plan;
+    const std::string& name = plan.schema()[order.time_column].name.spelling;
+    if (is_resampled) return InvalidInput("After RESAMPLE, the time must be its own, `%s`.", name);
+    if (plan.As<plan::AsOfJoin>() != nullptr)
+      return InvalidInput("After an ASOF JOIN, the time must be that of its left side, `%s`.",
+                          name);
+    return InvalidInput("After OVER, the time must be the one in its ORDER BY, `%s`.", name);
   }
 
   Window window_;

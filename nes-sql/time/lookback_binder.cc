@@ -6,8 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 
-#include "nes-sql/time/event_time.h"
-#include "nes-sql/time/provenance.h"
+#include "nes-sql/signals/ordering.h"
 #include "nes-sql/time/window_binder.h"
 #include "nes-sql/tree/term_parts.h"
 
@@ -95,13 +94,9 @@ absl::StatusOr<Expression> WithFallback(const BoundCall& bound, const Schema& ou
 absl::StatusOr<Plan> PlanCalls(absl::Span<const BoundCall> calls, Plan input, SelectScope& scope) {
   const Expression& time = calls[0].time;
   plan::Lookback lookback{.window = Window::Instants(BoundTypeOf(time.type()))};
-  NES_ASSIGN_OR_RETURN(
-      input, At(calls[0].term->over->time.location, AssignEventTime(input, time, lookback.window)));
-  lookback.position_column = AddPosition(input).column();
+  NES_ASSIGN_OR_RETURN(lookback.order, At(calls[0].term->over->time.location,
+                                          PutInOrder(input, time, calls[0].keys, lookback.window)));
   plan::Project rows = plan::Project::Keeping(input.schema());
-  lookback.time_column = rows.Provide(time, input.schema());
-  for (const Expression& key : calls[0].keys)
-    lookback.key_columns.push_back(rows.Provide(key, input.schema()));
   for (const BoundCall& bound : calls) {
     lookback.calls.emplace_back(bound.call).column = rows.Provide(bound.value, input.schema());
     if (!bound.fallback) continue;

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "nes-plan/analysis/expansion.h"
+#include "nes-plan/analysis/ordered_shape.h"
+#include "nes-plan/operators/position.h"
 
 namespace nes::sql {
 namespace {
@@ -26,18 +28,29 @@ bool IsTransparent(const Plan& plan) {
          plan.As<plan::Limit>() != nullptr || plan.As<plan::Sort>() != nullptr || IsExpansion(plan);
 }
 
-absl::StatusOr<Plan> Originate(const Plan& plan, Kind kind) {
-  if (kind == Kind::kArrival) {
+// Rows that an operator passes on keep their order among each other, after those of earlier
+// sources.
+Expression ContinuePositions(const Plan& plan, plan::Provenance& next) {
+  Expression first =
+      Expression::Literal({.type = Type::kUInt64, .bits = plan::FirstPositionOf(next.ordinal)});
+  const bool is_first = next.ordinal == 0;
+  plan.ForEach([&](const Plan& step) { next.ordinal += step.inputs().empty() ? 1 : 0; });
+  const std::optional<OrderedShape> shape = OrderedShapeOf(plan);
+  if (!shape || !shape->first_kept) return first;
+  Expression own =
+      Expression::ColumnOf(plan.schema(), *shape->first_kept + shape->orders[0].position_column);
+  if (is_first) return own;
+  return Expression::Call(own.type() == Type::kText ? "ORDER_KEY" : "+", {first, own}).value();
+}
+
+absl::StatusOr<Plan> Originate(const Plan& plan, plan::Provenance& next) {
+  if (next.kind == Kind::kArrival) {
     return InvalidInput(
         "These rows come from an earlier window, join or OVER, and have no time of arrival. Name "
-        "the "
-        "time first, as in TUMBLING(start, SIZE 1 MIN).");
+        "the time first, as in TUMBLING(start, SIZE 1 MIN).");
   }
-  const auto* lookback = plan.As<plan::Lookback>();
-  const Expression position = lookback != nullptr
-                                  ? Expression::ColumnOf(plan.schema(), lookback->position_column)
-                                  : Expression::Literal(Constant::Integer(Type::kUInt64, 0));
-  return Extend(plan::Project::Keeping(plan.schema()), plan, kind, position);
+  return Extend(plan::Project::Keeping(plan.schema()), plan, next.kind,
+                ContinuePositions(plan, next));
 }
 
 // Makes the position in the last column a text that also sorts by `ordinal`.
@@ -69,7 +82,7 @@ absl::StatusOr<Plan> Carry(const Plan& plan, plan::Provenance& next) {
     return Plan(std::move(source), {}, plan.worker());
   }
   const auto* project = plan.As<plan::Project>();
-  if (project == nullptr && !IsTransparent(plan)) return Originate(plan, next.kind);
+  if (project == nullptr && !IsTransparent(plan)) return Originate(plan, next);
   std::vector<Plan> inputs = plan.inputs();
   for (Plan& input : inputs) {
     NES_ASSIGN_OR_RETURN(input, Carry(input, next));
@@ -77,7 +90,8 @@ absl::StatusOr<Plan> Carry(const Plan& plan, plan::Provenance& next) {
   if (project != nullptr) return Extend(*project, inputs[0], next.kind, LastColumnOf(inputs[0]));
   RefineAllIfAny(inputs);
   Plan carried = plan.WithInputs(std::move(inputs));
-  if (!IsExpansion(plan) || next.kind != Kind::kPosition) return carried;
+  const bool makes_several = IsExpansion(plan) && plan.As<plan::Infer>() == nullptr;
+  if (!makes_several || next.kind != Kind::kPosition) return carried;
   return RefinePosition(carried,
                         Expression::ColumnOf(carried.schema(), ShapeOf(plan)->ordinal_column()));
 }

@@ -50,6 +50,13 @@ struct JoinClause;
 struct UnnestClause;
 struct OperatorClause;
 
+// In signals.h.
+struct ResampleClause;
+struct DbscanClause;
+struct InferenceClause;
+struct RecognizeClause;
+struct PatternClause;
+
 // ISTREAM(table), or /*+ EVENT [(AFTER cursor)] */ table
 struct InsertsClause {
   static constexpr const char* kCursor = "cursor";  // The column that the second form adds.
@@ -63,7 +70,9 @@ struct Relation {
   // The name is that of a source, of a table, or from WITH. The connector is an inline source.
   std::variant<Identifier, ConnectorClause, InsertsClause, std::shared_ptr<const OperatorClause>,
                std::shared_ptr<const Block>, std::shared_ptr<const JoinClause>,
-               std::shared_ptr<const UnnestClause>>
+               std::shared_ptr<const UnnestClause>, std::shared_ptr<const ResampleClause>,
+               std::shared_ptr<const DbscanClause>, std::shared_ptr<const InferenceClause>,
+               std::shared_ptr<const RecognizeClause>, std::shared_ptr<const PatternClause>>
       content;
   std::optional<Identifier> alias;
 };
@@ -73,8 +82,10 @@ struct JoinClause {
   Relation left;
   Relation right;
   std::array<bool, 2> keeps_unmatched{};
+  bool is_as_of = false;
   Term condition;
   std::optional<WindowClause> window;
+  std::optional<Length> within;
 };
 
 // rows, UNNEST(array) [WITH ORDINALITY] [AS alias[(columns)]]

@@ -38,6 +38,15 @@ struct CreateTable {
   ConnectorClause connector;
 };
 
+struct CreateModel {
+  IfExists if_exists;
+  Identifier name;
+  Identifier path;
+  Schema input;
+  Schema output;
+  std::vector<Setting> settings;
+};
+
 struct Insert {
   struct Row {
     std::vector<Term> values;
@@ -96,7 +105,8 @@ struct Describe {
   ConnectorClause source;
 };
 
-using Statement = std::variant<CreateLogicalSource, CreatePhysicalSource, CreateSink, CreateTable,
-                               CreateWorker, Insert, Show, Drop, Explain, Describe, Query>;
+using Statement =
+    std::variant<CreateLogicalSource, CreatePhysicalSource, CreateSink, CreateTable, CreateModel,
+                 CreateWorker, Insert, Show, Drop, Explain, Describe, Query>;
 
 }  // namespace nes::sql

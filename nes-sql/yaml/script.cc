@@ -37,8 +37,8 @@ absl::StatusOr<Column> ReadColumn(const TreeNode& node) {
 }
 
 // Empty if there is none.
-absl::StatusOr<Schema> ReadSchema(const Fields& owner) {
-  NES_ASSIGN_OR_RETURN(const absl::Span<const TreeNode> entries, owner.GetList("schema"));
+absl::StatusOr<Schema> ReadSchema(const Fields& owner, const std::string& key = "schema") {
+  NES_ASSIGN_OR_RETURN(const absl::Span<const TreeNode> entries, owner.GetList(key));
   Schema schema;
   std::set<std::string> seen;
   for (const TreeNode& entry : entries) {
@@ -113,6 +113,20 @@ absl::StatusOr<Statement> ReadSink(const TreeNode& node) {
   return create;
 }
 
+absl::StatusOr<Statement> ReadModel(const TreeNode& node) {
+  NES_ASSIGN_OR_RETURN(const Fields fields,
+                       Fields::Read(node, "a model", {"name", "path", "input", "output", "host"}));
+  CreateModel create{.if_exists = IfExists::kFailIfDifferent};
+  NES_ASSIGN_OR_RETURN(create.name, fields.GetName("name"));
+  NES_ASSIGN_OR_RETURN(const absl::Span<const TreeNode> paths, fields.GetScalars("path"));
+  if (paths.size() != 1) return fields.Missing("path");
+  create.path = {.name = {paths[0].text}, .location = paths[0].location};
+  NES_ASSIGN_OR_RETURN(create.input, ReadSchema(fields, "input"));
+  NES_ASSIGN_OR_RETURN(create.output, ReadSchema(fields, "output"));
+  NES_RETURN_IF_ERROR(fields.AddSetting("host", create.settings));
+  return create;
+}
+
 absl::Status AddDefinitions(const Fields& root, const std::string& key,
                             absl::StatusOr<Statement> (*read)(const TreeNode&), Script& script) {
   NES_ASSIGN_OR_RETURN(const absl::Span<const TreeNode> entries, root.GetList(key));
@@ -142,8 +156,6 @@ absl::StatusOr<Script> ReadScript(absl::string_view file, EmbeddedSql& embedded)
   NES_ASSIGN_OR_RETURN(const Fields root, Fields::Read(document, "a YAML script",
                                                        {"query", "logical", "physical", "sinks",
                                                         "workers", "models", "optimizer"}));
-  NES_ASSIGN_OR_RETURN(const absl::Span<const TreeNode> models, root.GetList("models"));
-  if (!models.empty()) return RefuseModel(models[0].location);
   NES_ASSIGN_OR_RETURN(const bool is_tuned, root.HasMap("optimizer"));
   if (is_tuned) script.notes.emplace_back("`optimizer` is accepted, but changes nothing.");
 
@@ -152,6 +164,7 @@ absl::StatusOr<Script> ReadScript(absl::string_view file, EmbeddedSql& embedded)
   NES_RETURN_IF_ERROR(AddDefinitions(root, "logical", ReadLogicalSource, script));
   NES_RETURN_IF_ERROR(AddDefinitions(root, "physical", ReadPhysicalSource, script));
   NES_RETURN_IF_ERROR(AddDefinitions(root, "sinks", ReadSink, script));
+  NES_RETURN_IF_ERROR(AddDefinitions(root, "models", ReadModel, script));
   NES_RETURN_IF_ERROR(AddQueries(root, embedded, script));
   return script;
 }

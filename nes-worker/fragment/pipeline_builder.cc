@@ -5,11 +5,16 @@
 
 #include "nes-compiler/compiler.h"
 #include "nes-operators/aggregate/aggregate.h"
+#include "nes-operators/alignment/as_of_join.h"
+#include "nes-operators/alignment/resample.h"
 #include "nes-operators/apply.h"
+#include "nes-operators/clustering/clustering.h"
+#include "nes-operators/inference/inference.h"
 #include "nes-operators/join/window_join.h"
 #include "nes-operators/limit.h"
 #include "nes-operators/lookup/lookup.h"
 #include "nes-operators/ordered/lookback.h"
+#include "nes-operators/pattern/match.h"
 #include "nes-operators/unnest.h"
 #include "nes-operators/windows/sort.h"
 #include "nes-runtime/dataflow/ended_feed.h"
@@ -63,6 +68,19 @@ absl::StatusOr<std::unique_ptr<Operator>> OpenJoin(const Plan& plan,
   return MakeWindowJoin(std::move(layout), std::move(rest), builder.operators);
 }
 
+absl::StatusOr<std::unique_ptr<Operator>> OpenMatch(const Plan& plan,
+                                                    const PipelineBuilder& builder) {
+  const plan::Match& match = *plan.As<plan::Match>();
+  CompiledConditions conditions(match.variables.size());
+  for (size_t variable = 0; variable < conditions.size(); ++variable) {
+    const std::optional<Expression>& condition = match.variables[variable].condition;
+    if (!condition) continue;
+    NES_ASSIGN_OR_RETURN(conditions[variable],
+                         CompileTransform(plan.schema(), TestSteps(*condition), builder.code));
+  }
+  return MakeMatch(match, plan.input().schema(), std::move(conditions), builder.operators);
+}
+
 absl::StatusOr<std::unique_ptr<Operator>> OpenOperator(const Plan& plan,
                                                        const PipelineBuilder& builder) {
   const Schema& input = plan.input().schema();
@@ -74,7 +92,12 @@ absl::StatusOr<std::unique_ptr<Operator>> OpenOperator(const Plan& plan,
     return MakeLookback(*lookback, input, builder.operators);
   if (const auto* sort = plan.As<plan::Sort>()) return MakeSort(*sort, input, builder.operators);
   if (const auto* limit = plan.As<plan::Limit>()) return MakeLimit(*limit, input);
-  return OpenJoin(plan, builder);
+  if (const auto* resample = plan.As<plan::Resample>())
+    return MakeResample(*resample, input, builder.operators);
+  if (const auto* dbscan = plan.As<plan::Dbscan>())
+    return MakeClustering(*dbscan, input, builder.operators);
+  if (plan.As<plan::AsOfJoin>() != nullptr) return MakeAsOfJoin(plan, builder.operators);
+  return plan.As<plan::Match>() != nullptr ? OpenMatch(plan, builder) : OpenJoin(plan, builder);
 }
 
 absl::StatusOr<std::unique_ptr<Expander>> OpenLookup(const Plan& plan,
@@ -97,6 +120,8 @@ absl::StatusOr<std::unique_ptr<Expander>> OpenExpander(const Plan& plan,
   if (const auto* unnest = plan.As<plan::Unnest>())
     return MakeUnnest(*unnest, plan.input().schema());
   if (const auto* apply = plan.As<plan::Apply>()) return MakeApply(*apply, plan.input().schema());
+  if (const auto* infer = plan.As<plan::Infer>())
+    return MakeInference(*infer, plan.input().schema());
   return OpenLookup(plan, builder);
 }
 

@@ -126,7 +126,7 @@ TEST(Statements, NameTheirMistakes) {
       {"DROP MODEL wear", "Unknown model `wear`"},
       {"DROP WORKER 'hub:8080'", "is needed by the worker `[::1]:8080`"},
       {"DROP WORKER '[::1]:8080'", "is needed by physical source 1 of `pump`"},
-      {"CREATE MODEL wear('wear.onnx') INPUT(a FLOAT32) OUTPUT(b FLOAT32)", "cannot run models"},
+      {"CREATE MODEL wear('wear.onnx') INPUT(a FLOAT32) OUTPUT(b FLOAT32)", "wear.onnx"},
       {"CREATE WORKER 'w' SET('nine' AS DATA)", ":1:23: 'nine' is not an address"},
       {"CREATE WORKER 'w' SET(-1 AS CAPACITY)", "`capacity` takes a whole number"},
       {"EXPLAIN SHOW SINKS", ":1:9: "},

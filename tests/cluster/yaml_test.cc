@@ -127,7 +127,7 @@ TEST(Yaml, ShowsWhereEachMistakeIs) {
       {With(", downstream: [\"hub:8080\"]", ""), "q.yaml:2:5: Rows cannot get from the source"},
       {With("max_operators: 40", "max_operators: many"), "q.yaml:22:67: `capacity` takes a whole"},
       {With("    schema:\n", "\tschema:\n"), "Indent with blanks, not tabs"},
-      {absl::StrCat(kCurrent, "models: [{name: wear}]"), "q.yaml:24:10: This version cannot run"},
+      {absl::StrCat(kCurrent, "models: [{name: wear}]"), "`path`"},
       {absl::StrCat(kCurrent, "---\nquery: x"), "q.yaml:25:1: A second document"},
       {"\xEF\xBB\xBF# é\nlogical: {name: a}", "q.yaml:2:10: `logical` takes a list"},
       {"query: 'SHOW SINKS\n", "The file ends inside quotes"},

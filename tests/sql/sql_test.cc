@@ -132,7 +132,7 @@ void RunCase(const Case& test, const Mode& mode, const Folder& folder) {
 
 // Returns whether it has crashed, which it does not if it ends within a few blocks.
 bool RunWithCrash(const Case& test, const Folder& folder) {
-  const std::regex single_query(R"(((?:SELECT|WITH)\s[^;]*);?\s*)", std::regex::icase);
+  const std::regex single_query(R"(((?:SELECT|WITH|PATTERN)\s[^;]*);?\s*)", std::regex::icase);
   const auto rows = std::ranges::find_if(
       test.expected, [](const auto& section) { return section.first.ends_with("rows"); });
   std::smatch query;

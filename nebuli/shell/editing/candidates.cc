@@ -19,12 +19,11 @@ using Words = std::vector<std::string>;
 using Tokens = absl::Span<const std::string>;
 
 constexpr const char* kQueryKeywords =
-    "ADVANCE BY,ALL,AND,AS,ASC,BETWEEN,CASE,CAST,DESC,DISTINCT,ELSE,EMIT ON "
-    "OPEN,END,FALSE,FOR,FROM,"
-    "FULL,GAP,GROUP BY,HAVING,IGNORE "
-    "NULLS,ILIKE,IN,INNER,INTERVAL,INTO,IS,JOIN,LAG,LEFT,LIKE,LIMIT,"
-    "NOT,NULL,OFFSET,ON,OR,ORDER BY,OUTER,OVER,PARTITION BY,RIGHT,ROWS,SELECT,SET,SIZE,THEN,"
-    "TIME ZONE,TRUE,TRY_CAST,UNION,UNTIL,WHEN,WHERE,WINDOW,DAYS,HOURS,MINUTES,SECONDS";
+    "ADVANCE BY,ALL,AND,AS,ASC,ASOF,BETWEEN,CASE,CAST,DEFINE,DESC,DISTINCT,ELSE,EMIT ON OPEN,END,"
+    "FALSE,FOR,FROM,FULL,GAP,GROUP BY,HAVING,IGNORE NULLS,ILIKE,IN,INNER,INTERVAL,INTO,IS,JOIN,LAG,"
+    "LEFT,LIKE,LIMIT,MATCH_RECOGNIZE,MEASURES,NOT,NULL,OFFSET,ON,OR,ORDER BY,OUTER,OVER,"
+    "PARTITION BY,PATTERN,RIGHT,ROWS,SELECT,SET,SIZE,THEN,TIME ZONE,TRUE,TRY_CAST,UNION,UNTIL,WHEN,"
+    "WHERE,WINDOW,WITHIN,DAYS,HOURS,MINUTES,SECONDS";
 
 void Add(const Words& words, absl::string_view suffix, Words& target) {
   for (const std::string& word : words) target.push_back(absl::StrCat(word, suffix));
@@ -121,8 +120,8 @@ Candidates InShowOrDrop(Tokens before, const Vocabulary& vocabulary) {
 Candidates InCreate(Tokens before, const Vocabulary& vocabulary) {
   const std::string& last = before.back();
   if (last == "CREATE")
-    return Keywords("LOGICAL SOURCE,PHYSICAL SOURCE FOR,TABLE,SINK,WORKER,OR REPLACE");
-  if (last == "REPLACE") return Keywords("LOGICAL SOURCE,TABLE,SINK,WORKER");
+    return Keywords("LOGICAL SOURCE,PHYSICAL SOURCE FOR,TABLE,SINK,MODEL,WORKER,OR REPLACE");
+  if (last == "REPLACE") return Keywords("LOGICAL SOURCE,TABLE,SINK,MODEL,WORKER");
   if (last == "LOGICAL" || last == "PHYSICAL") return Keywords("SOURCE");
   if (last == "FOR") return Sources(vocabulary);
   const bool is_in_list = std::ranges::count(before, "(") > std::ranges::count(before, ")");
@@ -173,7 +172,7 @@ Candidates InQuery(Tokens before, Tokens after, const Vocabulary& vocabulary) {
 
 Candidates FindCandidates(Tokens before, Tokens after, const Vocabulary& vocabulary) {
   if (before.empty()) {
-    Candidates candidates = Keywords("SELECT,WITH,CREATE,INSERT INTO,SHOW,DROP,EXPLAIN");
+    Candidates candidates = Keywords("SELECT,WITH,PATTERN,CREATE,INSERT INTO,SHOW,DROP,EXPLAIN");
     Add(CommandNames(), " ", candidates.names);
     return candidates;
   }

@@ -1,5 +1,9 @@
 #include "nes-runtime/input/sampling/inspection.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <memory>
 #include <optional>
@@ -7,6 +11,7 @@
 #include <vector>
 
 #include "nes-common/status.h"
+#include "nes-common/suggestion.h"
 #include "nes-runtime/input/messages/message_format.h"
 #include "nes-runtime/input/sampling/live_sampler.h"
 #include "nes-runtime/input/sampling/sampled_source.h"
@@ -238,11 +243,31 @@ class SourceInspection {
   Inspection result_;
 };
 
+absl::StatusOr<Inspection> FetchContent(const InspectionRequest& request, const FileRoot& files) {
+  if (!request.connector.options.Has("file_path"))
+    return InvalidInput("Only a file has a content.");
+  const std::string& path = request.connector.options.GetText("file_path");
+  NES_ASSIGN_OR_RETURN(const FileDescriptor file, files.Open(path, O_RDONLY));
+  struct stat facts{};
+  if (fstat(file.number(), &facts) != 0 || !S_ISREG(facts.st_mode))
+    return InvalidInput("%s is no plain file. Check the path.", Excerpt(path));
+  if (std::cmp_greater(facts.st_size, request.most_content)) {
+    return InvalidInput("%s has more than %d MiB. Use a smaller one.", Excerpt(path),
+                        request.most_content >> 20);
+  }
+  Inspection inspection{.parts = {{.connector = request.connector}},
+                        .content = std::string(facts.st_size, '\0')};
+  if (read(file.number(), inspection.content.data(), facts.st_size) == facts.st_size)
+    return inspection;
+  return InvalidInput("%s cannot be read to its end. Try again once it is written.", Excerpt(path));
+}
+
 }  // namespace
 
 absl::StatusOr<Inspection> InspectSource(const InspectionRequest& request,
                                          const ConnectorContext& context,
                                          const std::stop_token& stop) {
+  if (request.most_content > 0) return FetchContent(request, context.files);
   return SourceInspection(request, context, stop).Run();
 }
 

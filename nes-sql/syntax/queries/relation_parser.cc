@@ -13,6 +13,8 @@
 #include "nes-sql/syntax/queries/unnest_parser.h"
 #include "nes-sql/syntax/queries/window_parser.h"
 #include "nes-sql/syntax/setting_parser.h"
+#include "nes-sql/syntax/signals/recognize_parser.h"
+#include "nes-sql/syntax/signals/signal_parser.h"
 #include "nes-sql/syntax/terms/literal_parser.h"
 #include "nes-sql/syntax/terms/term_parser.h"
 
@@ -27,7 +29,9 @@ constexpr size_t kMostJoins = 50;
 bool SeesSubquery(const TokenCursor& cursor) {
   size_t depth = 0;
   for (size_t ahead = 1; cursor.Peek(ahead).kind != TokenKind::kEnd; ++ahead) {
-    if (depth == 0 && (cursor.Sees("JOIN", ahead) || cursor.Sees("UNNEST", ahead))) return false;
+    if (depth == 0 && (cursor.Sees("JOIN", ahead) || cursor.Sees("UNNEST", ahead) ||
+                       cursor.Sees("MATCH_RECOGNIZE", ahead)))
+      return false;
     if (depth == 0 &&
         (cursor.Sees("SELECT", ahead) || cursor.Sees("FROM", ahead) || cursor.Sees(")", ahead)))
       break;
@@ -86,14 +90,12 @@ absl::StatusOr<Relation> ParseEventTable(TokenCursor& cursor) {
   return Relation{.content = std::move(inserts)};
 }
 
-absl::StatusOr<Relation> ParseSide(TokenCursor& cursor, bool is_argument = false);
-
 absl::StatusOr<Relation> ParseOperator(const Identifier& name, TokenCursor& cursor) {
   const TokenCursor::Nesting nesting(cursor);
   NES_RETURN_IF_ERROR(nesting.Check());
   NES_RETURN_IF_ERROR(cursor.Expect("("));
   OperatorClause clause{.name = name};
-  NES_ASSIGN_OR_RETURN(clause.rows, ParseSide(cursor, /*is_argument=*/true));
+  NES_ASSIGN_OR_RETURN(clause.rows, ParseRelationArgument(cursor));
   while (cursor.Accept(",")) {
     if (cursor.Sees("=", 1)) {
       NES_ASSIGN_OR_RETURN(clause.settings.emplace_back(), ParseSetting(cursor));
@@ -114,6 +116,7 @@ absl::StatusOr<Relation> ParseNamedRelation(TokenCursor& cursor) {
                    "UNNEST follows a source and a comma, as in FROM s, UNNEST(array) AS x. To keep "
                    "the rows of empty arrays, unnest IF(ARRAY_LENGTH(a) > 0, a, [NULL]).");
   }
+  if (SeesSignalRelation(cursor)) return ParseSignalRelation(cursor);
   if (cursor.SeesUnsupported() && cursor.Sees("(", 1)) return cursor.Unexpected("a source");
   NES_ASSIGN_OR_RETURN(const Identifier name, cursor.ExpectName("a source"));
   if (!cursor.Sees("(")) return Relation{.content = name};
@@ -123,11 +126,9 @@ absl::StatusOr<Relation> ParseNamedRelation(TokenCursor& cursor) {
   return Relation{.content = ConnectorClause{.type = name, .settings = std::move(settings)}};
 }
 
-absl::StatusOr<Relation> ParseSide(TokenCursor& cursor, bool is_argument) {
-  NES_ASSIGN_OR_RETURN(Relation relation, cursor.Sees("(") ? ParseParenthesizedRelation(cursor)
-                                                           : ParseNamedRelation(cursor));
-  NES_ASSIGN_OR_RETURN(relation.alias, cursor.AcceptAlias());
-  if (is_argument || SeesUnnest(cursor)) return relation;
+absl::StatusOr<Relation> ParseSide(TokenCursor& cursor) {
+  NES_ASSIGN_OR_RETURN(Relation relation, ParseRelationArgument(cursor));
+  if (SeesUnnest(cursor)) return relation;
   if (cursor.Sees(",") || cursor.Sees("CROSS") || cursor.Sees("NATURAL")) {
     return ErrorAt(
         cursor.Peek().location,
@@ -147,9 +148,23 @@ absl::StatusOr<std::optional<std::array<bool, 2>>> AcceptJoinKind(TokenCursor& c
     if (!keeps[0] && !keeps[1]) return std::nullopt;
     cursor.Take();
     cursor.Accept("OUTER");
+    if (cursor.Sees("ASOF"))
+      return ErrorAt(cursor.Peek().location, "ASOF comes first: ASOF LEFT JOIN.");
   }
   NES_RETURN_IF_ERROR(cursor.Expect("JOIN"));
   return keeps;
+}
+
+// A WINDOW that follows is that of the SELECT.
+absl::Status ParseAsOfTail(TokenCursor& cursor, JoinClause& join) {
+  if (join.keeps_unmatched[1]) {
+    return ErrorAt(
+        join.location,
+        "An ASOF JOIN looks for the partners of left rows. Write ASOF JOIN or ASOF LEFT JOIN.");
+  }
+  if (!cursor.Accept("WITHIN")) return absl::OkStatus();
+  NES_ASSIGN_OR_RETURN(join.within, ParseLength(cursor));
+  return absl::OkStatus();
 }
 
 absl::Status ParseJoinTail(TokenCursor& cursor, JoinClause& join) {
@@ -157,6 +172,10 @@ absl::Status ParseJoinTail(TokenCursor& cursor, JoinClause& join) {
   if (!cursor.Accept("ON"))
     return cursor.Unexpected("`ON` and a condition, such as `ON a.id = b.id`");
   NES_ASSIGN_OR_RETURN(join.condition, ParseTerm(cursor));
+  if (join.is_as_of) return ParseAsOfTail(cursor, join);
+  if (cursor.Sees("WITHIN"))
+    return ErrorAt(cursor.Peek().location,
+                   "WITHIN goes with ASOF JOIN. Any other join takes a WINDOW.");
   if (cursor.Accept("WINDOW")) {
     NES_ASSIGN_OR_RETURN(join.window, ParseWindow(cursor));
   }
@@ -164,6 +183,22 @@ absl::Status ParseJoinTail(TokenCursor& cursor, JoinClause& join) {
 }
 
 }  // namespace
+
+absl::StatusOr<Relation> ParseBareRelation(TokenCursor& cursor) {
+  return cursor.Sees("(") ? ParseParenthesizedRelation(cursor) : ParseNamedRelation(cursor);
+}
+
+absl::StatusOr<Relation> ParseRelationArgument(TokenCursor& cursor) {
+  if (cursor.Sees("SELECT"))
+    return ErrorAt(cursor.Peek().location,
+                   "Put parentheses around a query that stands for a source.");
+  NES_ASSIGN_OR_RETURN(Relation relation, ParseBareRelation(cursor));
+  NES_ASSIGN_OR_RETURN(relation.alias, cursor.AcceptAlias());
+  if (!cursor.Sees("MATCH_RECOGNIZE")) return relation;
+  NES_ASSIGN_OR_RETURN(relation, ParseRecognize(cursor, std::move(relation)));
+  NES_ASSIGN_OR_RETURN(relation.alias, cursor.AcceptAlias());
+  return relation;
+}
 
 absl::StatusOr<Relation> ParseRelation(TokenCursor& cursor) {
   NES_ASSIGN_OR_RETURN(Relation relation, ParseSide(cursor));
@@ -174,11 +209,14 @@ absl::StatusOr<Relation> ParseRelation(TokenCursor& cursor) {
       NES_ASSIGN_OR_RETURN(relation, ParseUnnest(cursor, std::move(relation)));
       continue;
     }
+    const bool is_as_of = cursor.Accept("ASOF");
     NES_ASSIGN_OR_RETURN(const auto keeps_unmatched, AcceptJoinKind(cursor));
+    if (!keeps_unmatched && is_as_of) return cursor.Unexpected("`JOIN` or `LEFT JOIN`");
     if (!keeps_unmatched) return relation;
     JoinClause join{.location = cursor.Since(start),
                     .left = std::move(relation),
-                    .keeps_unmatched = *keeps_unmatched};
+                    .keeps_unmatched = *keeps_unmatched,
+                    .is_as_of = is_as_of};
     NES_RETURN_IF_ERROR(ParseJoinTail(cursor, join));
     relation = {.content = std::make_shared<const JoinClause>(std::move(join))};
   }

@@ -8,4 +8,10 @@ namespace nes::sql {
 
 absl::StatusOr<Relation> ParseRelation(TokenCursor& cursor);
 
+// One that is no join, unless it is in parentheses. It ends before a comma.
+absl::StatusOr<Relation> ParseRelationArgument(TokenCursor& cursor);
+
+// The same without an alias.
+absl::StatusOr<Relation> ParseBareRelation(TokenCursor& cursor);
+
 }  // namespace nes::sql

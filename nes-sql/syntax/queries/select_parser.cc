@@ -8,24 +8,11 @@
 #include "nes-sql/syntax/queries/relation_parser.h"
 #include "nes-sql/syntax/queries/window_parser.h"
 #include "nes-sql/syntax/setting_parser.h"
+#include "nes-sql/syntax/signals/pattern_parser.h"
 #include "nes-sql/syntax/terms/term_parser.h"
 
 namespace nes::sql {
 namespace {
-
-absl::StatusOr<SelectItem> ParseItem(TokenCursor& cursor) {
-  SelectItem item{.location = cursor.Peek().location};
-  if (cursor.Sees(".", 1) && cursor.Sees("*", 2)) {
-    NES_ASSIGN_OR_RETURN(item.qualifier, cursor.ExpectName("a source"));
-    cursor.Take();
-  }
-  if (cursor.Accept("*")) return item;
-  NES_ASSIGN_OR_RETURN(item.term, ParseTerm(cursor));
-  item.text = std::string(cursor.TextOf(cursor.Since(item.location)));
-  NES_ASSIGN_OR_RETURN(item.alias, cursor.AcceptAlias());
-  item.location = cursor.Since(item.location);
-  return item;
-}
 
 // Whether `(a, b)` comes next, rather than a term that starts with a parenthesis.
 bool SeesParenthesizedList(const TokenCursor& cursor) {
@@ -67,7 +54,7 @@ absl::StatusOr<Select> ParseSelect(TokenCursor& cursor) {
     return ErrorAt(cursor.Peek().location,
                    "There is no DISTINCT ON. Use GROUP BY, with FIRST(x) or LAST(x).");
   }
-  NES_ASSIGN_OR_RETURN(select.items, ParseList(cursor, ParseItem));
+  NES_ASSIGN_OR_RETURN(select.items, ParseList(cursor, ParseSelectItem));
   if (!cursor.Accept("FROM")) return cursor.Unexpected("`,` or `FROM`");
   NES_ASSIGN_OR_RETURN(select.from, ParseRelation(cursor));
   if (cursor.Accept("WHERE")) {
@@ -158,7 +145,9 @@ absl::StatusOr<Block> ParseBlock(TokenCursor& cursor) {
     if (cursor.Sees("(")) {
       NES_ASSIGN_OR_RETURN(block.branches.emplace_back(), ParseSubquery(cursor));
     } else {
-      NES_ASSIGN_OR_RETURN(block.branches.emplace_back(), ParseSelect(cursor));
+      NES_ASSIGN_OR_RETURN(block.branches.emplace_back(), cursor.Sees("PATTERN")
+                                                              ? ParsePatternQuery(cursor)
+                                                              : ParseSelect(cursor));
     }
   } while (cursor.Accept("UNION"));
   NES_ASSIGN_OR_RETURN(block.ordering, ParseOrdering(cursor));
@@ -166,8 +155,22 @@ absl::StatusOr<Block> ParseBlock(TokenCursor& cursor) {
   return block;
 }
 
+absl::StatusOr<SelectItem> ParseSelectItem(TokenCursor& cursor) {
+  SelectItem item{.location = cursor.Peek().location};
+  if (cursor.Sees(".", 1) && cursor.Sees("*", 2)) {
+    NES_ASSIGN_OR_RETURN(item.qualifier, cursor.ExpectName("a source"));
+    cursor.Take();
+  }
+  if (cursor.Accept("*")) return item;
+  NES_ASSIGN_OR_RETURN(item.term, ParseTerm(cursor));
+  item.text = std::string(cursor.TextOf(cursor.Since(item.location)));
+  NES_ASSIGN_OR_RETURN(item.alias, cursor.AcceptAlias());
+  item.location = cursor.Since(item.location);
+  return item;
+}
+
 bool SeesQuery(const TokenCursor& cursor) {
-  return cursor.Sees("SELECT") || cursor.Sees("WITH") || cursor.Sees("(");
+  return cursor.Sees("SELECT") || cursor.Sees("WITH") || cursor.Sees("PATTERN") || cursor.Sees("(");
 }
 
 absl::StatusOr<Query> ParseQuery(TokenCursor& cursor) {

@@ -11,6 +11,8 @@ bool SeesQuery(const TokenCursor& cursor);
 // With its INTO and SET.
 absl::StatusOr<Query> ParseQuery(TokenCursor& cursor);
 
+absl::StatusOr<SelectItem> ParseSelectItem(TokenCursor& cursor);
+
 // Stops before INTO.
 absl::StatusOr<Block> ParseBlock(TokenCursor& cursor);
 

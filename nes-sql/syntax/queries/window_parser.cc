@@ -13,31 +13,6 @@ namespace {
 
 using Kind = WindowClause::Kind;
 
-// 10 SEC, INTERVAL 10 SEC, INTERVAL '10' SEC, '10 SEC' or 10 ROWS.
-absl::StatusOr<Length> ParseLength(TokenCursor& cursor) {
-  Length length{.location = cursor.Peek().location};
-  cursor.Accept("INTERVAL");
-  uint64_t count = 0;
-  if (absl::SimpleAtoi(cursor.Peek().text, &count)) {
-    cursor.Take();
-    if (cursor.Peek().kind != TokenKind::kWord)
-      return cursor.Unexpected("a unit, such as SEC, MIN, HOUR or ROWS");
-    if (cursor.Accept("ROWS") || cursor.Accept("ROW")) {
-      length.rows = count;
-    } else {
-      const Token& unit = cursor.Take();
-      NES_ASSIGN_OR_RETURN(length.duration, At(unit.location, MakeDuration(count, unit.text)));
-    }
-  } else if (cursor.Peek().kind == TokenKind::kString) {
-    const Token& text = cursor.Take();
-    NES_ASSIGN_OR_RETURN(length.duration, At(text.location, ParseDuration(text.text)));
-  } else {
-    return cursor.Unexpected("a whole number and a unit, such as `10 SEC`");
-  }
-  length.location = cursor.Since(length.location);
-  return length;
-}
-
 // Whether `keyword` comes next and begins a length, rather than being a column's name.
 bool SeesLengthAfter(const TokenCursor& cursor, absl::string_view keyword) {
   return cursor.Sees(keyword) && cursor.Peek(1).kind != TokenKind::kSymbol;
@@ -124,6 +99,30 @@ absl::StatusOr<Kind> ParseKind(TokenCursor& cursor) {
 }
 
 }  // namespace
+
+absl::StatusOr<Length> ParseLength(TokenCursor& cursor) {
+  Length length{.location = cursor.Peek().location};
+  cursor.Accept("INTERVAL");
+  uint64_t count = 0;
+  if (absl::SimpleAtoi(cursor.Peek().text, &count)) {
+    cursor.Take();
+    if (cursor.Peek().kind != TokenKind::kWord)
+      return cursor.Unexpected("a unit, such as SEC, MIN, HOUR or ROWS");
+    if (cursor.Accept("ROWS") || cursor.Accept("ROW")) {
+      length.rows = count;
+    } else {
+      const Token& unit = cursor.Take();
+      NES_ASSIGN_OR_RETURN(length.duration, At(unit.location, MakeDuration(count, unit.text)));
+    }
+  } else if (cursor.Peek().kind == TokenKind::kString) {
+    const Token& text = cursor.Take();
+    NES_ASSIGN_OR_RETURN(length.duration, At(text.location, ParseDuration(text.text)));
+  } else {
+    return cursor.Unexpected("a whole number and a unit, such as `10 SEC`");
+  }
+  length.location = cursor.Since(length.location);
+  return length;
+}
 
 absl::StatusOr<WindowClause> ParseWindow(TokenCursor& cursor) {
   WindowClause window{.location = cursor.Peek().location};

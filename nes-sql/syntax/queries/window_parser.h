@@ -8,4 +8,7 @@ namespace nes::sql {
 
 absl::StatusOr<WindowClause> ParseWindow(TokenCursor& cursor);
 
+// 10 SEC, INTERVAL 10 SEC, INTERVAL '10' SEC, '10 SEC' or 10 ROWS.
+absl::StatusOr<Length> ParseLength(TokenCursor& cursor);
+
 }  // namespace nes::sql

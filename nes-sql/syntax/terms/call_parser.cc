@@ -45,9 +45,16 @@ absl::Status ParsePlain(TokenCursor& cursor, Term& call) {
   return absl::OkStatus();
 }
 
-// * | [DISTINCT] x
+// * | variable.* | [DISTINCT] x
 absl::Status ParseCount(TokenCursor& cursor, Term& call) {
   if (cursor.Accept("*")) return absl::OkStatus();
+  if (cursor.Sees(".", 1) && cursor.Sees("*", 2)) {
+    Term& rows = call.arguments.emplace_back(Term{.location = cursor.Peek().location});
+    NES_ASSIGN_OR_RETURN(rows.qualifier, cursor.ExpectName("a variable"));
+    cursor.Take();
+    rows.identifier = {.name = {"*"}, .location = cursor.Take().location};
+    return absl::OkStatus();
+  }
   if (cursor.Accept("DISTINCT")) call.identifier.name = {"COUNT_DISTINCT"};
   return ParsePlain(cursor, call);
 }

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "nes-sql/tree/signals.h"
+
+namespace nes::sql {
+
+// Turns each PREV within `term` into a call of LAG over the pattern's order, which so becomes part
+// of each row, and appends a copy of that to `calls`.
+absl::Status RewritePrev(const PatternCore& core, Term& term, std::vector<Term>& calls);
+
+// Whether it calls that function, which is in upper case.
+bool Calls(const Term& term, absl::string_view function);
+
+}  // namespace nes::sql
