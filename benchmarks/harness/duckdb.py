@@ -12,6 +12,9 @@ from harness.workload import THREADS, Run, Workload, render
 
 FLOAT_TOLERANCE = 1e-7
 
+# It takes a CSV file with declared columns for tiny, and would run an as-of join as nested loops.
+FASTEST = "SET preserve_insertion_order = false; SET asof_loop_join_threshold = 0;"
+
 Checksum = dict[str, int | float]
 
 
@@ -33,9 +36,7 @@ class DuckDB:
 
     def run(self, workload: Workload, out: Path) -> Run:
         select = render(workload.folder / "duckdb.sql", workload.inputs)
-        done = self.sql(
-            f"SET preserve_insertion_order = false; COPY ({select}) TO '{out}' (HEADER false)"
-        )
+        done = self.sql(f"{FASTEST} COPY ({select}) TO '{out}' (HEADER false)")
         return Run(done.wall, done.cpu, done.peak_rss, out)
 
     def result_types(self, workload: Workload) -> list[str]:

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from harness.process import BenchError, execute
+from harness.process import BenchError, Process, execute
 from harness.workload import BENCHMARKS, THREADS, Run, Workload, render
 
 # Chosen for throughput: with a small heap, the large-state jobs mostly collect garbage.
@@ -44,6 +44,12 @@ class Flink:
             partial.rename(folder)
         return folder
 
+    def run_scripts(self, scripts: list[Path], scratch: Path) -> Process:
+        runner = BENCHMARKS / "flink" / "RunJobs.java"
+        execute("javac", "-proc:none", "-cp", self.jars, "-d", scratch, runner)
+        options = [*JVM_OPTIONS, f"-Djava.io.tmpdir={scratch}", "-cp", f"{scratch}:{self.jars}"]
+        return execute("java", *options, "RunJobs", str(THREADS), *scripts)
+
     def run(self, workload: Workload, count: int, scratch: Path) -> list[Run]:
         inputs = {name: self.partition(file) for name, file in workload.inputs.items()}
         execute("wc", "-l", *(part for folder in inputs.values() for part in folder.iterdir()))
@@ -53,10 +59,7 @@ class Flink:
         for out, script in zip(outs, scripts, strict=True):
             job = render(workload.folder / "flink.sql", {**inputs, "out": out})
             script.write_text(settings + job)
-        runner = BENCHMARKS / "flink" / "RunJobs.java"
-        execute("javac", "-proc:none", "-cp", self.jars, "-d", scratch, runner)
-        options = [*JVM_OPTIONS, f"-Djava.io.tmpdir={scratch}", "-cp", f"{scratch}:{self.jars}"]
-        done = execute("java", *options, "RunJobs", str(THREADS), *scripts)
+        done = self.run_scripts(scripts, scratch)
         jobs = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
         startup = jobs[0]["submitted_ms"] / 1e3 - done.launched_at
         return [

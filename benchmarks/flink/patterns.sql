@@ -1,0 +1,38 @@
+-- Each paragraph follows `MATCH_RECOGNIZE(PARTITION BY k ORDER BY time` in both engines, and has
+-- three integer measures. v is from 0 to 9.
+MEASURES A.id AS a, B.id AS b, C.id AS c AFTER MATCH SKIP PAST LAST ROW
+PATTERN (A B C) DEFINE A AS A.v < 4, B AS B.v > A.v, C AS C.v > B.v;
+
+MEASURES A.id AS a, B.id AS b, C.id AS c AFTER MATCH SKIP TO NEXT ROW
+PATTERN (A B C) DEFINE B AS B.v > A.v, C AS C.v >= B.v;
+
+MEASURES A.id AS a, COUNT(B.v) AS b, C.id AS c AFTER MATCH SKIP PAST LAST ROW
+PATTERN (A B+ C) DEFINE A AS A.v < 2, B AS B.v >= 2 AND B.v < 8, C AS C.v >= 8;
+
+MEASURES A.id AS a, LAST(B.id) AS b, C.id AS c AFTER MATCH SKIP PAST LAST ROW
+PATTERN (A B* C) DEFINE A AS A.v = 0, B AS B.v < 7, C AS C.v >= 7;
+
+MEASURES A.id AS a, SUM(B.v) AS b, C.id AS c AFTER MATCH SKIP PAST LAST ROW
+PATTERN (A B*? C) DEFINE A AS A.v = 0, B AS B.v < 9, C AS C.v > 6;
+
+MEASURES FIRST(A.id) AS a, MAX(A.v) AS b, B.id AS c AFTER MATCH SKIP TO NEXT ROW
+PATTERN (A{2,4} B) DEFINE A AS A.v < 5, B AS B.v >= 5;
+
+MEASURES FIRST(A.id) AS a, MIN(A.v) AS b, B.id AS c AFTER MATCH SKIP PAST LAST ROW
+PATTERN (A{3} B) DEFINE A AS A.v > 3, B AS B.v < FIRST(A.v);
+
+MEASURES A.id AS a, B.id AS b, C.id AS c AFTER MATCH SKIP PAST LAST ROW
+PATTERN (A B? C) DEFINE A AS A.v < 3, B AS B.v = 5, C AS C.v > 5;
+
+MEASURES S.id AS a, LAST(D.id) AS b, U.id AS c AFTER MATCH SKIP TO LAST U
+PATTERN (S D+ U)
+DEFINE D AS (LAST(D.v, 1) IS NULL AND D.v < S.v) OR D.v < LAST(D.v, 1), U AS U.v > LAST(D.v);
+
+MEASURES A.id AS a, FIRST(B.id, 1) AS b, C.id AS c AFTER MATCH SKIP TO FIRST B
+PATTERN (A B{2,} C) DEFINE A AS A.v < 6, B AS B.v > 2, C AS C.v <= 2;
+
+MEASURES FIRST(A.id) AS a, SUM(A.v) AS b, B.id AS c AFTER MATCH SKIP TO NEXT ROW
+PATTERN (A+? B) DEFINE A AS SUM(A.v) < 15, B AS B.v = 9;
+
+MEASURES A.id AS a, COUNT(B.v) AS b, C.id AS c AFTER MATCH SKIP TO NEXT ROW
+PATTERN (A B+? C) WITHIN INTERVAL '6' SECOND DEFINE A AS A.v < 3, C AS C.v > A.v + 5;

@@ -1,0 +1,1 @@
+../../examples/icu/onnx_writer.py
