@@ -10,11 +10,14 @@ option(NES_BUILD_TESTS "Build the tests and the microbenchmarks" ON)
 option(NES_KAFKA "Build the Kafka connector" ON)
 option(NES_POSTGRESQL "Build the PostgreSQL connector" ON)
 option(NES_ODBC "Build the ODBC connector" ON)
+option(NES_DASHBOARD "Build the dashboard, which takes Node.js and npm" ON)
 option(NES_FUZZ "Instrument for libFuzzer, and build nes-fuzz" OFF)
 set(NES_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/compiler_settings.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
+include(cmake/pages.cmake)
 include(cmake/targets.cmake)
 
 # Each folder may use only those above it.
@@ -33,6 +36,11 @@ add_subdirectory(nes-plugin)
 add_subdirectory(nes-worker)
 add_subdirectory(nes-coordinator)
 add_subdirectory(nebuli)
+
+if(NES_DASHBOARD)
+  nes_page(icu examples/icu/page)
+  nes_page(transit examples/transit/page)
+endif()
 
 if(NES_BUILD_TESTS)
   enable_testing()

@@ -1,5 +1,6 @@
 #include "nebuli/client.h"
 
+#include <cstdlib>
 #include <utility>
 
 #include "absl/time/clock.h"
@@ -24,8 +25,16 @@ proto::QueryName Named(const std::string& name) {
 
 }  // namespace
 
+absl::StatusOr<std::unique_ptr<Network>> MakeClientNetwork(std::string folder) {
+  if (const char* usual = std::getenv("NES_CREDENTIALS"); folder.empty() && usual != nullptr)
+    folder = usual;
+  NES_ASSIGN_OR_RETURN(std::optional<Credentials> credentials, Credentials::OfClient(folder));
+  return MakeTcpNetwork(std::move(credentials));
+}
+
 Client::Client(Network& network, Address coordinator)
-    : coordinator_(std::move(coordinator)), channel_(network.Connect(coordinator_)) {}
+    : coordinator_(std::move(coordinator)),
+      channel_(network.Connect(coordinator_, /*worker=*/"")) {}
 
 void Client::AwaitConnection() const {
   channel_->WaitForConnected(absl::ToChronoTime(absl::Now() + kStartingTime));
@@ -122,6 +131,9 @@ absl::Status Client::Explained(const grpc::Status& status) const {
       !absl::IsUnimplemented(converted)) {
     return converted;
   }
+  if (const absl::string_view hint = SuspectCredentials(converted); !*was_reached_ && !hint.empty())
+    return absl::UnavailableError(
+        absl::StrFormat("Cannot reach a coordinator at %s.%s", coordinator_.ToString(), hint));
   if (*was_reached_) {
     return absl::UnavailableError(
         absl::StrFormat("Lost the coordinator at %s. If it has ended, so have its queries, and "

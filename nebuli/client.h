@@ -14,6 +14,9 @@
 
 namespace nes {
 
+// With the credentials in `folder` or, if that is empty, in the one that NES_CREDENTIALS names.
+absl::StatusOr<std::unique_ptr<Network>> MakeClientNetwork(std::string folder);
+
 // The calls of client.proto. An error says so if the coordinator cannot be reached. Safe for
 // concurrent use.
 class Client {

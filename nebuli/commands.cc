@@ -20,6 +20,7 @@
 #include "nes-common/file/locked_file.h"
 #include "nes-common/name.h"
 #include "nes-common/status.h"
+#include "nes-coordinator/api/json_forms.h"
 
 namespace nes {
 namespace {
@@ -95,7 +96,7 @@ absl::Status RunScript(const Client& client, const proto::Script& script,
   NES_ASSIGN_OR_RETURN(const proto::StatusReply statistics, client.GetStatus(""));
   const std::string name = absl::StrCat("'", statistics_path, "'");
   status.Update(file.Empty(name));
-  status.Update(WriteAll(file.descriptor.number(), ToJson(statistics), name));
+  status.Update(WriteAll(file.descriptor.number(), ToJson(statistics) + "\n", name));
   return status;
 }
 
@@ -122,7 +123,7 @@ absl::Status ExplainScript(const Client& client, const proto::Script& script, bo
 absl::Status ShowStatus(const Client& client, const std::string& name, bool as_json) {
   if (!name.empty()) NES_RETURN_IF_ERROR(CheckPlainName(name, "query"));
   NES_ASSIGN_OR_RETURN(const proto::StatusReply status, client.GetStatus(name));
-  if (as_json) return WriteToStandardOutput(ToJson(status));
+  if (as_json) return WriteToStandardOutput(ToJson(status) + "\n");
   const bool is_one = !name.empty() && status.queries_size() == 1;
   return WriteToStandardOutput(is_one ? DescribeQuery(status.queries(0)) : ListQueries(status));
 }
@@ -131,6 +132,16 @@ absl::Status StopQuery(const Client& client, const std::string& name) {
   NES_RETURN_IF_ERROR(CheckPlainName(name, "query"));
   NES_ASSIGN_OR_RETURN(const proto::QueryStatus ended, client.Stop(name));
   ConcludeStop(ended);
+  return absl::OkStatus();
+}
+
+absl::Status StopRunning(const Client& client) {
+  NES_ASSIGN_OR_RETURN(const proto::StatusReply status, client.GetStatus(""));
+  std::vector<std::string> running;
+  for (const proto::QueryStatus& query : status.queries()) {
+    if (query.state() == "running") running.push_back(query.name());
+  }
+  StopAll(client, running);
   return absl::OkStatus();
 }
 
@@ -144,7 +155,7 @@ absl::Status TailQuery(const Client& client, const std::string& name) {
 
 absl::Status ShowTopology(const Client& client, bool as_json) {
   NES_ASSIGN_OR_RETURN(const proto::Topology topology, client.GetTopology());
-  return WriteToStandardOutput(as_json ? ToJson(topology) : ListWorkers(topology));
+  return WriteToStandardOutput(as_json ? ToJson(topology) + "\n" : ListWorkers(topology));
 }
 
 absl::Status MoveQuery(const Client& client, const std::string& name, const std::string& placement,

@@ -25,6 +25,7 @@ absl::Status ExplainScript(const Client& client, const proto::Script& script, bo
 absl::Status ShowStatus(const Client& client, const std::string& name, bool as_json);
 
 absl::Status StopQuery(const Client& client, const std::string& name);
+absl::Status StopRunning(const Client& client);
 absl::Status TailQuery(const Client& client, const std::string& name);
 absl::Status ShowTopology(const Client& client, bool as_json);
 

@@ -45,6 +45,7 @@ class RunningCluster final : public EmbeddedCluster {
   }
 
   const Client& client() const override { return *client_; }
+  Coordinator& coordinator() override { return *coordinator_; }
 
  private:
   std::filesystem::path WorkersFolder() const {

@@ -9,6 +9,8 @@
 
 namespace nes {
 
+class Coordinator;
+
 // A coordinator and its workers in this process: the daemons' code, joined by the same gRPC calls
 // and channels, but with no open port. Each worker starts when a query first needs it.
 class EmbeddedCluster {
@@ -20,6 +22,7 @@ class EmbeddedCluster {
   virtual ~EmbeddedCluster() = default;
 
   virtual const Client& client() const = 0;
+  virtual Coordinator& coordinator() = 0;
 };
 
 }  // namespace nes

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <condition_variable>
 #include <csignal>
 #include <mutex>
 #include <thread>
@@ -15,6 +16,8 @@ namespace {
 struct Shared {
   std::mutex mutex;
   std::function<bool()> action;
+  std::condition_variable interrupted;
+  bool was_interrupted = false;
 };
 
 // Never destroyed, because the watching thread runs until the process is gone.
@@ -30,6 +33,8 @@ void Watch() {
     Shared& shared = TheShared();
     const std::scoped_lock lock(shared.mutex);
     if (!shared.action || !shared.action()) std::raise(signal);
+    shared.was_interrupted = true;
+    shared.interrupted.notify_all();
   }
   while (true) pause();
 }
@@ -37,6 +42,18 @@ void Watch() {
 }  // namespace
 
 void InterruptWatch::Install() { std::thread(Watch).detach(); }
+
+void InterruptWatch::Await() {
+  const InterruptWatch watch([] { return true; });
+  Shared& shared = TheShared();
+  std::unique_lock lock(shared.mutex);
+  shared.interrupted.wait(lock, [&] { return shared.was_interrupted; });
+}
+
+bool InterruptWatch::WasInterrupted() {
+  const std::scoped_lock lock(TheShared().mutex);
+  return TheShared().was_interrupted;
+}
 
 InterruptWatch::InterruptWatch(std::function<bool()> action) {
   const std::scoped_lock lock(TheShared().mutex);

@@ -12,6 +12,10 @@ class InterruptWatch {
   // Call once, after InitializeProcess.
   static void Install();
 
+  // Returns at the first Ctrl-C, or at once if that has been.
+  static void Await();
+  static bool WasInterrupted();
+
   // At most one exists at a time.
   explicit InterruptWatch(std::function<bool()> action);
   InterruptWatch(const InterruptWatch&) = delete;

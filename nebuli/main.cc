@@ -6,15 +6,18 @@
 #include "CLI/CLI.hpp"
 #include "absl/strings/str_join.h"
 
+#include "nebuli/certificates.h"
 #include "nebuli/commands.h"
 #include "nebuli/describe.h"
 #include "nebuli/embedded_cluster.h"
+#include "nebuli/feedback/messages.h"
 #include "nebuli/interrupt_watch.h"
 #include "nebuli/script_reader.h"
 #include "nebuli/shell/shell.h"
 #include "nes-common/program/command_line.h"
 #include "nes-common/program/process.h"
 #include "nes-common/version.h"
+#include "nes-coordinator/api/web_api.h"
 #include "nes-optimizer/placement/strategy.h"
 
 namespace nes {
@@ -22,6 +25,9 @@ namespace {
 
 struct Flags {
   std::string server;
+  Exposure exposure;
+  WebFlags web;
+  CertificateOrder certificates;
   ScriptArguments script;
   WorkerSettings workers;
   std::string statistics_path;
@@ -72,6 +78,10 @@ void DeclareRun(CLI::App& program, Flags& flags) {
       ->type_name("DIR");
   AddSizeFlag(run, "--memory-limit", flags.workers.memory_limit,
               "What each worker's state may take. Default: half of the machine's memory");
+  AddWebFlags(run, flags.web);
+  run.add_flag("--insecure", flags.exposure.is_insecure,
+               "Let --http go beyond loopback without --credentials")
+      ->needs("--http");
   // Hidden: tests use these to put block boundaries and crashes everywhere.
   run.add_option("--crash-after", flags.workers.crash_after)->group("");
   run.add_option("--block-size", flags.workers.block_size)
@@ -106,6 +116,22 @@ void DeclareMoves(CLI::App& program, Flags& flags) {
   retire.add_flag("--dry-run", flags.is_dry_run, "Only say what would be lost");
 }
 
+void DeclareCertificates(CLI::App& program, CertificateOrder& order) {
+  CLI::App& certs =
+      *program.add_subcommand("certs", "Make a cluster's certificates and tokens, or add to them");
+  certs.add_option("DIR", order.folder, "Gets a folder for each program")
+      ->type_name("")
+      ->required();
+  certs.add_option("--worker", order.workers, "A worker's name; may repeat")
+      ->type_name("NAME")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  certs.add_option("--host", order.hosts, "What browsers call the coordinator; may repeat")
+      ->type_name("HOST")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
 void DeclareFlags(CLI::App& program, Flags& flags) {
   program.set_version_flag("--version", NES_VERSION);
   program.require_subcommand(0, 1)->fallthrough();
@@ -113,6 +139,10 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
       .add_option("-s,--server", flags.server,
                   std::string("The coordinator. Default: ") + kDefaultCoordinator)
       ->type_name("HOST:PORT");
+  program
+      .add_option("--credentials", flags.exposure.credentials,
+                  "Use TLS, with a folder from `nebuli certs`. Default: $NES_CREDENTIALS")
+      ->type_name("DIR");
   AddPluginFlag(program);
   DeclareRun(program, flags);
   DeclareDescribe(program, flags);
@@ -129,8 +159,28 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
   program.add_subcommand("topology", "Show the workers")
       ->add_flag("--json", flags.as_json, "As JSON");
   DeclareMoves(program, flags);
+  DeclareCertificates(program, flags.certificates);
   // Last, or the commands would inherit it.
   program.footer("Without a command it opens the shell: in this process, or with -s on a cluster.");
+}
+
+// With --http the script is optional, and the process stays, so that its queries can be looked at.
+absl::Status Run(EmbeddedCluster& cluster, const Flags& flags) {
+  // A data directory holds one script, which no request may add to.
+  const bool is_resumable = !flags.workers.data_dir.empty();
+  NES_ASSIGN_OR_RETURN(const auto web,
+                       WebApi::Start(cluster.coordinator(), flags.web, flags.exposure,
+                                     is_resumable ? Role::kReader : Role::kAdmin));
+  if (web != nullptr) Tell("The dashboard is at " + web->url());
+  if (web == nullptr || !flags.script.files.empty() || !flags.script.texts.empty()) {
+    NES_ASSIGN_OR_RETURN(const proto::Script script, ReadScript(flags.script));
+    NES_RETURN_IF_ERROR(RunScript(cluster.client(), script, flags.statistics_path, is_resumable));
+    if (web == nullptr) return absl::OkStatus();
+    if (!InterruptWatch::WasInterrupted())
+      Tell("The script has ended. The dashboard stays until Ctrl-C.");
+  }
+  InterruptWatch::Await();
+  return StopRunning(cluster.client());
 }
 
 absl::Status ExecuteEmbedded(const std::string& command, Flags flags) {
@@ -140,17 +190,15 @@ absl::Status ExecuteEmbedded(const std::string& command, Flags flags) {
   flags.workers.block_size = std::bit_floor(flags.workers.block_size);
   NES_ASSIGN_OR_RETURN(const auto cluster, EmbeddedCluster::Start(flags.workers));
   if (command == "describe") return DescribeFile(cluster->client(), flags.path, flags.options);
+  if (command == "run") return Run(*cluster, flags);
   NES_ASSIGN_OR_RETURN(const proto::Script script, ReadScript(flags.script));
-  if (command == "run")
-    return RunScript(cluster->client(), script, flags.statistics_path,
-                     /*is_resumable=*/!flags.workers.data_dir.empty());
   return ExplainScript(cluster->client(), script, flags.with_mlir);
 }
 
 absl::Status ExecuteRemotely(const std::string& command, const Flags& flags) {
   NES_ASSIGN_OR_RETURN(const Address address,
                        Address::Parse(flags.server.empty() ? kDefaultCoordinator : flags.server));
-  const std::unique_ptr<Network> network = MakeTcpNetwork();
+  NES_ASSIGN_OR_RETURN(const auto network, MakeClientNetwork(flags.exposure.credentials));
   const Client client(*network, address);
   client.AwaitConnection();
   if (command == "status") return ShowStatus(client, flags.query, flags.as_json);
@@ -167,9 +215,10 @@ absl::Status ExecuteRemotely(const std::string& command, const Flags& flags) {
 }
 
 absl::Status Execute(const CLI::App& program, const Flags& flags) {
-  if (program.get_subcommands().empty()) return RunShell(flags.server);
+  if (program.get_subcommands().empty()) return RunShell(flags.server, flags.exposure.credentials);
   InterruptWatch::Install();
   const std::string command = program.get_subcommands()[0]->get_name();
+  if (command == "certs") return MakeCertificates(flags.certificates);
   const bool needs_no_cluster = command == "explain" || command == "describe";
   const bool is_embedded = command == "run" || (needs_no_cluster && flags.server.empty());
   return is_embedded ? ExecuteEmbedded(command, flags) : ExecuteRemotely(command, flags);

@@ -1,12 +1,9 @@
 #include "nebuli/script_reader.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -23,34 +20,18 @@ namespace nes {
 namespace {
 
 // Stops just past the longest script, which the coordinator then refuses.
-absl::StatusOr<std::string> ReadAll(int descriptor, const std::string& name) {
-  std::string text;
-  std::array<char, size_t{64} << 10> buffer;
-  while (text.size() <= sql::kLongestScript) {
-    pollfd readable{.fd = descriptor, .events = POLLIN};
-    poll(&readable, 1, -1);
-    const ssize_t size = read(descriptor, buffer.data(), buffer.size());
-    if (size == 0) break;
-    if (size > 0) {
-      text.append(buffer.data(), size);
-    } else if (errno != EINTR && errno != EAGAIN) {
-      return SystemError(errno, "Cannot read '" + name + "'");
-    }
-  }
-  return text;
-}
-
 absl::StatusOr<std::string> ReadFile(const std::string& path) {
+  const std::string name = "'" + path + "'";
   if (path == "-") {
     ReserveStandardInput();
-    return ReadAll(STDIN_FILENO, path);
+    return ReadAll(STDIN_FILENO, sql::kLongestScript, name);
   }
   const absl::StatusOr<FileDescriptor> file = FileRoot().Open(path, O_RDONLY);
   if (!file.ok() && absl::StrContains(path, ' ') && absl::StartsWithIgnoreCase(path, "select")) {
     return InvalidInput("To give SQL on the command line, put -e before it.");
   }
   NES_RETURN_IF_ERROR(file.status());
-  return ReadAll(file->number(), path);
+  return ReadAll(file->number(), sql::kLongestScript, name);
 }
 
 // By the first line that is no comment in either language. No SQL begins like `query:` or `{`.

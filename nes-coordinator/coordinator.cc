@@ -8,8 +8,9 @@
 #include "absl/time/clock.h"
 #include "grpcpp/impl/service_type.h"
 
-#include "nes-coordinator/client_service.h"
+#include "nes-coordinator/api/client_service.h"
 #include "nes-coordinator/planning/explanation.h"
+#include "nes-coordinator/planning/listing.h"
 #include "nes-coordinator/planning/topology_report.h"
 #include "nes-coordinator/query/request_runner.h"
 
@@ -72,7 +73,12 @@ std::string DescribeReplacement(const PlannedQuery& old) {
 
 // To a client, Unavailable means that the coordinator itself cannot be reached.
 absl::Status ForClient(const absl::Status& status) {
-  return absl::IsUnavailable(status) ? absl::FailedPreconditionError(status.message()) : status;
+  if (!absl::IsUnavailable(status)) return status;
+  absl::Status changed = absl::FailedPreconditionError(status.message());
+  status.ForEachPayload([&](absl::string_view name, const absl::Cord& payload) {
+    changed.SetPayload(name, payload);
+  });
+  return changed;
 }
 
 // For a script that has been submitted before. Rows with a key only replace themselves.
@@ -95,7 +101,7 @@ Coordinator::Coordinator(CoordinatorSettings settings, Network& network)
                 .on_lost = std::bind_front(&Coordinator::OnWorkerLost, this)},
                MakeWelcome(settings_.database)),
       queries_(workers_, monitor_),
-      client_service_(MakeClientService(*this)),
+      client_service_(MakeClientService(*this, network)),
       endpoint_(network),
       stages_(std::bind_front(&Coordinator::Inspect, this)),
       mover_({.queries = queries_,
@@ -129,7 +135,9 @@ absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(CoordinatorSetti
   return self;
 }
 
-Coordinator::~Coordinator() {
+Coordinator::~Coordinator() { Close(); }
+
+void Coordinator::Close() {
   workers_.EndWaiting();
   inspections_.Close();
   ticker_.request_stop();
@@ -149,6 +157,12 @@ absl::StatusOr<proto::Submission> Coordinator::Submit(const proto::Script& scrip
       }));
   for (const std::string& note : SourceChanges::Await(round)) submission.add_notes(note);
   return submission;
+}
+
+absl::StatusOr<proto::Submission> Coordinator::Show(const proto::Script& script) const {
+  const ClusterView cluster = View();
+  return AnswerShows(
+      script, {.catalog = cluster.catalog, .cluster = cluster, .queries = queries_.Statuses()});
 }
 
 absl::StatusOr<proto::Submission> Coordinator::Execute(const proto::Script& script,
@@ -341,8 +355,13 @@ ClusterView Coordinator::View() const {
                       .implicit_worker = settings_.launch_worker ? "local" : "",
                       .recall = std::bind_front(&Monitor::Recall, &monitor_),
                       .drained = drains_.drained()};
-  // Embedded workers share one process, so its vitals say nothing about any of them.
-  if (!cluster.is_embedded()) cluster.readings = monitor_.workers();
+  cluster.readings = monitor_.workers();
+  // Embedded workers share one process, so its load says nothing about any of them.
+  for (auto& [name, readings] : cluster.readings) {
+    if (!cluster.is_embedded()) break;
+    readings.vitals.clear_cores();
+    readings.vitals.clear_resident_bytes();
+  }
   for (const auto& query : queries_.Listed()) {
     cluster.queries.push_back(query->name());
     if (!query->has_ended()) AddRunning(query->name(), *query->plan(), cluster);
@@ -403,7 +422,9 @@ absl::Status Coordinator::Prepare(const QueryCatalog::Queries& queries) {
   };
   for (const std::shared_ptr<Query>& query : queries) {
     if (query->returns_rows()) {
-      const ChannelEnd end{.query = query->id(), .peer = "the sink's worker"};
+      const ChannelEnd end{.query = query->id(),
+                           .peer = "the sink's worker",
+                           .worker = query->plan()->fragments.back().worker()};
       query->results().ReceiveFrom(ChannelReceiver::Open(channels_.MakeReceiverLine(end), end));
     } else if (std::ranges::all_of(query->plan()->Workers(), has_storage)) {
       query->MakeDurable(connected);
@@ -454,10 +475,10 @@ void Coordinator::OnMessage(const std::string& worker, const proto::WorkerMessag
     }
   } else if (message.has_saved_state()) {
     if (const auto query = queries_.Find(QueryId{message.saved_state().query()})) {
-      query->OnSavedState(message.saved_state());
+      query->OnSavedState(worker, message.saved_state());
     }
   } else if (const auto query = queries_.Find(QueryId{message.tapped_rows().query()})) {
-    query->results().Publish(message.tapped_rows());
+    query->OnTappedRows(worker, message.tapped_rows());
   }
 }
 

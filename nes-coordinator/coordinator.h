@@ -48,8 +48,11 @@ class Coordinator {
   static absl::StatusOr<std::unique_ptr<Coordinator>> Start(CoordinatorSettings settings,
                                                             Network& network);
 
-  // Ends all calls and connections. The workers then end their queries.
   ~Coordinator();
+
+  // Ends all calls and connections, and so all waiting for workers. They then end their queries.
+  // Harmless to repeat.
+  void Close();
 
   const Address& address() const { return endpoint_.address(); }
 
@@ -62,6 +65,9 @@ class Coordinator {
   absl::StatusOr<proto::QueryStatus> Move(const proto::MoveRequest& request);
   absl::StatusOr<proto::Drained> Drain(const proto::DrainRequest& request);
   absl::StatusOr<proto::Retirement> Retire(const proto::RetireRequest& request);
+
+  // In place of Submit for a reader: PermissionDenied unless the script has only SHOW.
+  absl::StatusOr<proto::Submission> Show(const proto::Script& script) const;
 
   const QueryCatalog& queries() const { return queries_; }
 

@@ -5,12 +5,15 @@
 #include "CLI/CLI.hpp"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
+#include "grpcpp/ext/proto_server_reflection_plugin.h"
+#include "grpcpp/health_check_service_interface.h"
 #include "spdlog/spdlog.h"
 
 #include "nes-common/program/command_line.h"
 #include "nes-common/program/process.h"
 #include "nes-common/suggestion.h"
 #include "nes-common/version.h"
+#include "nes-coordinator/api/web_api.h"
 #include "nes-coordinator/coordinator.h"
 
 namespace nes {
@@ -21,7 +24,8 @@ struct Flags {
   double worker_wait = absl::ToDoubleSeconds(CoordinatorSettings().worker_wait);
   std::optional<double> overload_seconds;
   double overload_share = OverloadPolicy().share;
-  std::string http;
+  WebFlags web;
+  Exposure exposure;
   std::string data_dir;
 };
 
@@ -57,8 +61,8 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
       ->check(NumberBetween(0, 1))
       ->needs("--move-after")
       ->capture_default_str();
-  program.add_option("--http", flags.http, "Reserved: this version serves no HTTP")
-      ->type_name("HOST:PORT");
+  AddWebFlags(program, flags.web);
+  AddSecurityFlags(program, "coordinator", flags.exposure.credentials, flags.exposure.is_insecure);
   program.add_option("--data-dir", flags.data_dir, "Where it keeps its definitions and queries")
       ->type_name("DIR");
   AddPluginFlag(program);
@@ -69,15 +73,19 @@ absl::Status Serve(const Flags& flags) {
   CoordinatorSettings settings{.worker_wait = absl::Seconds(flags.worker_wait)};
   settings.overload.share = flags.overload_share;
   if (flags.overload_seconds) settings.overload.duration = absl::Seconds(*flags.overload_seconds);
-  NES_ASSIGN_OR_RETURN(settings.listen, Address::Parse(flags.listen));
-  if (!flags.http.empty()) spdlog::warn("--http has no effect in this version: nothing is served.");
+  NES_ASSIGN_OR_RETURN(settings.listen, flags.exposure.Admit("--listen", flags.listen));
+  NES_ASSIGN_OR_RETURN(auto credentials, Credentials::OfCoordinator(flags.exposure.credentials));
   std::unique_ptr<SqliteFile> database;
   if (!flags.data_dir.empty()) {
     NES_ASSIGN_OR_RETURN(database, SqliteFile::Open(flags.data_dir));
     settings.database = database.get();
   }
-  const std::unique_ptr<Network> network = MakeTcpNetwork();
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  const std::unique_ptr<Network> network = MakeTcpNetwork(std::move(credentials));
   NES_ASSIGN_OR_RETURN(const auto coordinator, Coordinator::Start(settings, *network));
+  NES_ASSIGN_OR_RETURN(const auto web, WebApi::Start(*coordinator, flags.web, flags.exposure));
+  if (web != nullptr) spdlog::info("The dashboard is at {}", web->url());
   spdlog::info("Listening on {}.", coordinator->address().ToString());
   ServeUntilInterrupted();
   return absl::OkStatus();

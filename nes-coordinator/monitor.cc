@@ -1,5 +1,6 @@
 #include "nes-coordinator/monitor.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace nes {
@@ -14,7 +15,11 @@ bool IsMeasure(double figure) { return std::isfinite(figure) && figure >= 0; }
 
 void Monitor::Note(const std::string& worker, const proto::Vitals& vitals) {
   const std::scoped_lock lock(mutex_);
-  if (IsMeasure(vitals.cores())) workers_[worker].vitals = vitals;
+  const auto is_measure = [](const proto::Vitals::Traffic& traffic) {
+    return IsMeasure(traffic.bytes_per_second());
+  };
+  if (IsMeasure(vitals.cores()) && std::ranges::all_of(vitals.traffic(), is_measure))
+    workers_[worker].vitals = vitals;
 }
 
 void Monitor::Note(const std::string& worker, const proto::MeasuredLink& link) {

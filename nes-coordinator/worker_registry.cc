@@ -82,6 +82,7 @@ struct WorkerRegistry::State {
   absl::Status Admit(const std::shared_ptr<ControlStream>& stream,
                      proto::Registration& registration) {
     NES_RETURN_IF_ERROR(Check(registration));
+    NES_RETURN_IF_ERROR(stream->CheckIsFrom(registration.name()));
     NES_RETURN_IF_ERROR(CheckAllegiance(registration, welcome));
     registration.set_address(DialableAddress(registration.address(), stream->peer()));
     const std::string name = registration.name();

@@ -1,1 +1,1 @@
-nes_library(rpc PUBLIC nes::common nes::grpc spdlog::spdlog)
+nes_library(rpc PUBLIC nes::common nes::grpc spdlog::spdlog PRIVATE OpenSSL::Crypto)

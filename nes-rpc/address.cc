@@ -1,5 +1,7 @@
 #include "nes-rpc/address.h"
 
+#include <arpa/inet.h>
+
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
@@ -36,8 +38,11 @@ absl::StatusOr<Address> Address::Parse(absl::string_view text) {
 
 std::string Address::ToString() const { return absl::StrCat(host, ":", port); }
 
+// A name such as 127.example.com may lead anywhere.
 bool Address::IsLoopback() const {
-  return host == "localhost" || host == "[::1]" || absl::StartsWith(host, "127.");
+  in_addr number{};
+  const bool is_number = inet_pton(AF_INET, host.c_str(), &number) == 1;
+  return host == "localhost" || host == "[::1]" || (is_number && absl::StartsWith(host, "127."));
 }
 
 bool Address::IsWildcard() const { return host == "0.0.0.0" || host == "[::]"; }

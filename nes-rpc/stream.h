@@ -31,16 +31,18 @@ class Stream : public std::enable_shared_from_this<Stream<Incoming, Outgoing>> {
     std::function<void(absl::Status)> on_closed;  // Once, last. Only a dialler learns the status.
   };
 
-  // Calls `method`, a stub's PrepareAsync function. Null if the endpoint is closing.
+  // Calls `method`, a stub's PrepareAsync function, on `worker` or if that is empty on the
+  // coordinator. Null if the endpoint is closing.
   template <typename Stub, typename Method>
   static std::shared_ptr<Stream> Dial(Endpoint& endpoint, const Address& address,
-                                      Method Stub::* method, Handlers handlers) {
+                                      const std::string& worker, Method Stub::* method,
+                                      Handlers handlers) {
     std::shared_ptr<Stream> stream(new Stream(endpoint));
     const std::scoped_lock lock(stream->mutex_);
     if (!stream->Hold()) return nullptr;
     stream->handlers_ = std::move(handlers);
     Dialled& call = *(stream->dialled_ = std::make_unique<Dialled>());
-    Stub stub(endpoint.network().Connect(address));
+    Stub stub(endpoint.network().Connect(address, worker));
     call.rpc = (stub.*method)(&call.context, endpoint.queue());
     call.rpc->StartCall(Endpoint::Tag([stream](bool /*ok*/) { stream->Begin(); }));
     return stream;
@@ -93,6 +95,12 @@ class Stream : public std::enable_shared_from_this<Stream<Incoming, Outgoing>> {
 
   // Of an accepted stream, as gRPC names it: "ipv4:127.0.0.1:54321".
   const std::string& peer() const { return peer_; }
+
+  // PermissionDenied unless that worker has made the call. Only from an accepted stream's handler.
+  absl::Status CheckIsFrom(const std::string& worker) const {
+    if (endpoint_.network().IsFrom(accepted_->context, worker)) return absl::OkStatus();
+    return absl::PermissionDeniedError("The caller has no certificate of worker `" + worker + "`.");
+  }
 
  private:
   struct Dialled {

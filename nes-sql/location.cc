@@ -1,6 +1,8 @@
 #include "nes-sql/location.h"
 
 #include <algorithm>
+#include <iterator>
+#include <sstream>
 #include <string>
 
 #include "absl/strings/cord.h"
@@ -13,6 +15,7 @@ namespace nes::sql {
 namespace {
 
 constexpr absl::string_view kPayloadName = "nebulastream/location";
+constexpr absl::string_view kMarkName = "nebulastream/mark";
 
 // How much of a long line is shown on either side of the mistake.
 constexpr size_t kContext = 100;
@@ -43,6 +46,16 @@ absl::Status MoveTo(Location location, const absl::Status& status) {
   return At(location, absl::Status(status.code(), status.message()));
 }
 
+std::optional<Mark> MarkOf(const absl::Status& status) {
+  const auto payload = status.GetPayload(kMarkName);
+  if (!payload) return std::nullopt;
+  std::istringstream text{std::string(*payload)};
+  Mark mark;
+  text >> mark.line >> mark.column >> mark.length;
+  mark.message.assign(std::istreambuf_iterator<char>(text.ignore()), {});
+  return mark;
+}
+
 absl::Status ShowLocation(const absl::Status& status, absl::string_view origin,
                           absl::string_view script, size_t lines_before) {
   if (!LocationOf(status)) return WithContext(status, origin);
@@ -58,10 +71,16 @@ absl::Status ShowLocation(const absl::Status& status, absl::string_view origin,
   absl::string_view rest = script.substr(location.begin, kContext);
   rest = rest.substr(0, rest.find_first_of("\r\n"));
   const size_t width = CountCharacters(Display(rest.substr(0, location.end - location.begin)));
-  return {status.code(), absl::StrFormat("%s:%d:%d: %s\n  %s%s\n  %s%s", origin, line, column,
-                                         status.message(), Display(before), Display(rest),
-                                         std::string(CountCharacters(Display(before)), ' '),
-                                         std::string(std::max<size_t>(width, 1), '^'))};
+  absl::Status shown{status.code(),
+                     absl::StrFormat("%s:%d:%d: %s\n  %s%s\n  %s%s", origin, line, column,
+                                     status.message(), Display(before), Display(rest),
+                                     std::string(CountCharacters(Display(before)), ' '),
+                                     std::string(std::max<size_t>(width, 1), '^'))};
+  const size_t length =
+      CountCharacters(script.substr(location.begin, location.end - location.begin));
+  const std::string mark = absl::StrFormat("%d %d %d %s", line, column, length, status.message());
+  shown.SetPayload(kMarkName, absl::Cord(mark));
+  return shown;
 }
 
 }  // namespace nes::sql

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
@@ -37,6 +38,17 @@ std::optional<Location> LocationOf(const absl::Status& status);
 
 // `status` with another location in place of its own.
 absl::Status MoveTo(Location location, const absl::Status& status);
+
+// A mistake as an editor marks it. Lines and columns count from 1, and columns in characters.
+struct Mark {
+  size_t line = 0;
+  size_t column = 0;
+  size_t length = 0;    // In characters. It may span lines.
+  std::string message;  // Without the place.
+};
+
+// Of an error that ShowLocation has spelled out.
+std::optional<Mark> MarkOf(const absl::Status& status);
 
 // Spells out the location in the message:
 //

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 #include "nes-common/tier.h"
 #include "nes-common/version.h"
 #include "nes-compiler/code_cache.h"
+#include "nes-rpc/security/credentials.h"
 #include "nes-worker/worker.h"
 
 namespace nes {
@@ -22,7 +24,20 @@ struct Flags {
   std::string advertise;
   std::map<std::string, std::optional<std::string>> traits;
   std::string files = ".";
+  std::string secrets;
+  Exposure exposure;
 };
+
+void DeclareAccess(CLI::App& program, Flags& flags) {
+  program.add_option("--files", flags.files, "The folder that queries read and write in")
+      ->type_name("DIR")
+      ->capture_default_str();
+  program
+      .add_option("--secrets", flags.secrets,
+                  "The folder with connectors' passwords and certificates")
+      ->type_name("DIR");
+  AddSecurityFlags(program, "worker", flags.exposure.credentials, flags.exposure.is_insecure);
+}
 
 void DeclareFlags(CLI::App& program, Flags& flags) {
   program.set_version_flag("--version", NES_VERSION);
@@ -48,9 +63,7 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
     program.add_option("--" + trait.name, flags.traits[trait.name], trait.summary)
         ->type_name("VALUE");
   }
-  program.add_option("--files", flags.files, "The folder that queries read and write in")
-      ->type_name("DIR")
-      ->capture_default_str();
+  DeclareAccess(program, flags);
   AddSizeFlag(program, "--spool-quota", flags.settings.spool_quota,
               "How much may wait on disk for a link, a sink, or a query that lags. Default: 1 GB");
   AddSizeFlag(program, "--memory-limit", flags.settings.memory_limit,
@@ -63,11 +76,32 @@ void DeclareFlags(CLI::App& program, Flags& flags) {
   AddConfigFlag(program);
 }
 
-absl::Status Serve(Flags flags) {
-  NES_ASSIGN_OR_RETURN(flags.settings.coordinator, Address::Parse(flags.coordinator));
-  NES_ASSIGN_OR_RETURN(flags.settings.listen, Address::Parse(flags.listen));
+// A query could otherwise read the worker's keys, or change what it runs at its next start.
+absl::StatusOr<FileRoot> MakeFileRoot(const CLI::App& program, const Flags& flags) {
+  NES_ASSIGN_OR_RETURN(FileRoot root, FileRoot::ConfinedTo(flags.files));
+  for (const char* flag : {"--credentials", "--data-dir", "--config", "--plugin"}) {
+    for (const std::string& path : program.get_option(flag)->results()) {
+      if (!path.empty()) NES_RETURN_IF_ERROR(WithContext(root.Withhold(path), flag));
+    }
+  }
+  if (!flags.exposure.credentials.empty()) {
+    const std::string beside = flags.exposure.credentials + "/../";
+    std::error_code ignored;
+    if (std::filesystem::exists(beside + kAuthorityFolder, ignored))
+      NES_RETURN_IF_ERROR(WithContext(root.Withhold(beside), "The folder of `nebuli certs`"));
+  }
+  if (!flags.secrets.empty())
+    NES_RETURN_IF_ERROR(WithContext(root.KeepSecretsIn(flags.secrets), "--secrets"));
+  return root;
+}
+
+absl::Status Serve(const CLI::App& program, Flags flags) {
+  const Exposure& exposure = flags.exposure;
+  NES_ASSIGN_OR_RETURN(flags.settings.coordinator,
+                       exposure.Admit("--coordinator", flags.coordinator));
+  NES_ASSIGN_OR_RETURN(flags.settings.listen, exposure.Admit("--listen", flags.listen));
   if (!flags.advertise.empty()) {
-    NES_ASSIGN_OR_RETURN(flags.settings.advertised, Address::Parse(flags.advertise));
+    NES_ASSIGN_OR_RETURN(flags.settings.advertised, exposure.Admit("--advertise", flags.advertise));
     if (flags.settings.advertised->port == 0)
       return InvalidInput("--advertise needs a port other than 0.");
   }
@@ -77,8 +111,11 @@ absl::Status Serve(Flags flags) {
     NES_RETURN_IF_ERROR(WithContext(value.status(), "--" + trait.name));
     flags.settings.traits[trait.name] = *std::move(value);
   }
-  NES_ASSIGN_OR_RETURN(flags.settings.files, FileRoot::ConfinedTo(flags.files));
-  const std::unique_ptr<Network> network = MakeTcpNetwork();
+  NES_ASSIGN_OR_RETURN(flags.settings.files, MakeFileRoot(program, flags));
+  NES_ASSIGN_OR_RETURN(std::optional<Credentials> credentials,
+                       Credentials::OfWorker(exposure.credentials, flags.settings.name));
+
+  const std::unique_ptr<Network> network = MakeTcpNetwork(std::move(credentials));
   CodeCache code;
   NES_ASSIGN_OR_RETURN(const auto worker, Worker::Start(flags.settings, *network, code));
   ServeUntilInterrupted();
@@ -96,5 +133,5 @@ int main(int count, char** arguments) {
   nes::DeclareFlags(program, flags);
   if (const auto exit_status = nes::ParseCommandLine(program, count, arguments))
     return *exit_status;
-  return nes::ExitStatusFor(nes::Serve(flags));
+  return nes::ExitStatusFor(nes::Serve(program, flags));
 }

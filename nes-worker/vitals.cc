@@ -34,7 +34,7 @@ uint64_t MachineMemory() {
   return least;
 }
 
-proto::Vitals VitalsGauge::Read() {
+proto::Vitals VitalsGauge::Read(const std::map<std::string, uint64_t>& sent_bytes) {
   const auto time = std::chrono::steady_clock::now();
   const std::clock_t cpu = std::clock();
   const std::chrono::duration<double> elapsed = time - std::exchange(last_time_, time);
@@ -46,6 +46,13 @@ proto::Vitals VitalsGauge::Read() {
   proto::Vitals vitals;
   vitals.set_cores(busy / elapsed.count());
   vitals.set_resident_bytes(resident_pages * sysconf(_SC_PAGESIZE));
+  for (const auto& [peer, bytes] : sent_bytes) {
+    const uint64_t growth = bytes - std::exchange(last_sent_bytes_[peer], bytes);
+    proto::Vitals::Traffic& traffic = *vitals.add_traffic();
+    traffic.set_to(peer);
+    traffic.set_bytes(bytes);
+    traffic.set_bytes_per_second(static_cast<double>(growth) / elapsed.count());
+  }
   return vitals;
 }
 

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <cstdint>
 #include <ctime>
+#include <map>
+#include <string>
 
 #include "grpc/worker_control.pb.h"
 
@@ -14,12 +16,13 @@ uint64_t MachineMemory();
 
 class VitalsGauge {
  public:
-  // The load is that since the last reading.
-  proto::Vitals Read();
+  // The load and the rates are those since the last reading. `sent_bytes` are totals, by peer.
+  proto::Vitals Read(const std::map<std::string, uint64_t>& sent_bytes);
 
  private:
   std::chrono::steady_clock::time_point last_time_ = std::chrono::steady_clock::now();
   std::clock_t last_cpu_ = std::clock();
+  std::map<std::string, uint64_t> last_sent_bytes_;
 };
 
 }  // namespace nes

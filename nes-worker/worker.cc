@@ -196,7 +196,7 @@ class RunningWorker final : public Worker {
   void Measure(const proto::Command::MeasureLink& command) {
     const absl::StatusOr<Address> address = AddressOf(command.peer(), settings_.coordinator);
     if (!address.ok()) return;
-    MeasureLink(endpoint_, *address, command.wants_bandwidth(),
+    MeasureLink(endpoint_, *address, command.peer().name(), command.wants_bandwidth(),
                 [this, peer = command.peer().name()](LinkMeasurement measured) {
                   proto::WorkerMessage message;
                   message.mutable_measured_link()->set_peer(peer);
@@ -213,7 +213,7 @@ class RunningWorker final : public Worker {
 
   void ReportVitals() {
     proto::WorkerMessage message;
-    *message.mutable_vitals() = vitals_.Read();
+    *message.mutable_vitals() = vitals_.Read(channels_.sent_bytes());
     if (!link_.is_congested()) link_.Send(std::move(message));
   }
 

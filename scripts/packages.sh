@@ -14,7 +14,13 @@ build_packages=(
 
 # The peers that the tests start.
 # shellcheck disable=SC2034 # The scripts that source this file use it.
-test_packages=(curl libjpeg-turbo-progs libsqliteodbc mosquitto mosquitto-clients openssl postgresql)
+test_packages=(
+  chromium curl libjpeg-turbo-progs libsqliteodbc mosquitto mosquitto-clients openssl postgresql
+  prometheus
+)
+
+# Other builds of Node.js bring their own npm, and conflict with Debian's.
+command -v npm >/dev/null || build_packages+=(npm)
 
 # Debian 12's default Boost is 1.74; later releases have one that is new enough.
 if grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
@@ -49,6 +55,16 @@ install_packages() {
   "${as_root[@]}" apt-get update -q >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -q -y --no-install-recommends "${missing[@]}" >&2
+}
+
+# The linters for TypeScript, and what the web tests import.
+provide_node_modules() {
+  command -v npm >/dev/null || install_packages npm
+  if ! cmp -s package-lock.json node_modules/.installed-lock.json; then
+    npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2
+    cp package-lock.json node_modules/.installed-lock.json
+  fi
+  PATH=$PWD/node_modules/.bin:$PATH
 }
 
 # provide_from_conda_forge PROGRAM VERSION puts a program on the PATH, unless it is there.

@@ -52,3 +52,18 @@ endforeach()
 if(NOT onnx_runtime_file)
   set_tests_properties(Signals.test_icu PROPERTIES DISABLED TRUE)
 endif()
+
+add_test(NAME Transit.simulator COMMAND python3 -B -m unittest test_simulator
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/transit)
+set_tests_properties(Transit.simulator PROPERTIES
+  ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/examples/transit)
+
+if(NES_DASHBOARD)
+  file(GLOB web_tests CONFIGURE_DEPENDS web/*.test.js)
+  foreach(file IN LISTS web_tests)
+    cmake_path(GET file STEM name)
+    add_test(NAME Web.${name} COMMAND node --test ${file})
+    set_tests_properties(Web.${name} PROPERTIES TIMEOUT 600
+      ENVIRONMENT "NES_BUILD=${PROJECT_BINARY_DIR};NES_HAS_ONNX=$<BOOL:${onnx_runtime_file}>")
+  endforeach()
+endif()

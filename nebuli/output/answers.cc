@@ -8,7 +8,7 @@
 #include "absl/strings/str_replace.h"
 
 #include "nebuli/output/text_table.h"
-#include "nes-common/conversion/utf8.h"
+#include "nes-coordinator/api/json_forms.h"
 
 namespace nes {
 namespace {
@@ -49,30 +49,11 @@ std::string ToCsv(const proto::Listing& listing) {
   return csv;
 }
 
-std::string ToJson(const proto::Listing& listing) {
-  const auto append_object = [&](std::string* json, const Row& row) {
-    *json += "{";
-    for (int index = 0; index < std::min(row.cells_size(), listing.columns_size()); ++index) {
-      if (index > 0) *json += ", ";
-      AppendJsonString(listing.columns(index), *json);
-      *json += ": ";
-      const Cell& cell = row.cells(index);
-      if (cell.has_text()) {
-        AppendJsonString(cell.text(), *json);
-      } else {
-        *json += cell.has_number() ? TextOf(cell) : "null";
-      }
-    }
-    *json += "}";
-  };
-  return absl::StrCat("[", absl::StrJoin(listing.rows(), ", ", append_object), "]\n");
-}
-
 }  // namespace
 
 std::string RenderAnswer(const proto::Answer& answer, bool is_terminal) {
   if (!answer.has_listing()) return answer.explanation();
-  if (answer.format() == proto::Answer::JSON) return ToJson(answer.listing());
+  if (answer.format() == proto::Answer::JSON) return ToJson(answer.listing()) + "\n";
   const bool is_table = is_terminal || answer.format() == proto::Answer::TEXT;
   return is_table ? ToTable(answer.listing()) : ToCsv(answer.listing());
 }

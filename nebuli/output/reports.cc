@@ -1,8 +1,6 @@
 #include "nebuli/output/reports.h"
 
 #include <algorithm>
-#include <cmath>
-#include <initializer_list>
 #include <iterator>
 #include <utility>
 #include <vector>
@@ -17,110 +15,6 @@
 
 namespace nes {
 namespace {
-
-std::string Json(const std::string& text) {
-  std::string json;
-  AppendJsonString(text, json);
-  return json;
-}
-
-std::string Json(uint64_t number) { return absl::StrCat(number); }
-
-std::string Measure(double number, bool is_known = true) {
-  return is_known && std::isfinite(number) ? absl::StrCat(number) : "null";
-}
-
-std::string Json(const proto::Topology::Link& link);
-std::string Json(const proto::QueryStatus::Link& link);
-std::string Json(const proto::QueryStatus::Operator& entry);
-std::string Json(const proto::QueryStatus& query);
-std::string Json(const proto::Topology::Worker& worker);
-
-template <typename Element>
-std::string Json(const google::protobuf::RepeatedPtrField<Element>& elements) {
-  const auto append = [](std::string* json, const Element& element) {
-    *json += Json(element);
-  };
-  return absl::StrCat("[", absl::StrJoin(elements, ", ", append), "]");
-}
-
-// Takes each member's name and its JSON.
-std::string Object(std::initializer_list<std::pair<const char*, std::string>> members) {
-  const auto append = [](std::string* json, const auto& member) {
-    absl::StrAppend(json, "\"", member.first, "\": ", member.second);
-  };
-  return absl::StrCat("{", absl::StrJoin(members, ", ", append), "}");
-}
-
-std::string Json(const proto::QueryStatus::Link& link) {
-  return Object({{"from", Json(link.from())},
-                 {"to", Json(link.to())},
-                 {"rows", Json(link.rows())},
-                 {"bytes", Json(link.bytes())}});
-}
-
-std::string JsonOrNull(const std::string& text) { return text.empty() ? "null" : Json(text); }
-
-std::string Json(const proto::QueryStatus::Operator& entry) {
-  return Object(
-      {{"operator", Json(entry.description())},
-       {"depth", Json(entry.depth())},
-       {"worker", Json(entry.worker())},
-       {"rows_in", Json(entry.rows_in())},
-       {"rows_out", Json(entry.rows_out())},
-       {"rate", Measure(entry.rate(), entry.has_rate())},
-       {"selectivity", Measure(entry.selectivity(), entry.has_selectivity())},
-       {"cost_nanoseconds", Measure(entry.cost_nanoseconds(), entry.has_cost_nanoseconds())},
-       {"watermark", JsonOrNull(entry.watermark())},
-       {"connection", JsonOrNull(entry.connection())}});
-}
-
-std::string Json(const proto::QueryStatus& query) {
-  return Object({{"name", Json(query.name())},
-                 {"state", Json(query.state())},
-                 {"placement", Json(query.placement())},
-                 {"durable", query.is_durable() ? "true" : "false"},
-                 {"moves", Json(uint64_t{query.moves()})},
-                 {"rows_in", Json(query.rows_in())},
-                 {"rows_out", Json(query.rows_out())},
-                 {"bad_rows", Json(query.bad_rows())},
-                 {"late_rows", Json(query.late_rows())},
-                 {"shed_rows", Json(query.shed_rows())},
-                 {"malformed_values", Json(query.malformed_values())},
-                 {"memory_bytes", Json(query.memory_bytes())},
-                 {"links", Json(query.links())},
-                 {"warnings", Json(query.warnings())},
-                 {"operators", Json(query.operators())},
-                 {"findings", Json(query.findings())},
-                 {"troubles", Json(query.troubles())},
-                 {"error", JsonOrNull(query.error())}});
-}
-
-std::string Json(const proto::Topology::Link& link) {
-  return Object({{"to", Json(link.to())},
-                 {"latency_seconds", Measure(link.latency_seconds())},
-                 {"latency_origin", Json(link.latency_origin())},
-                 {"bytes_per_second", Measure(link.bytes_per_second())},
-                 {"bandwidth_origin", Json(link.bandwidth_origin())}});
-}
-
-std::string Json(const proto::Topology::Worker& worker) {
-  return Object({{"name", Json(worker.name())},
-                 {"tier", Json(worker.tier())},
-                 {"downstream", Json(worker.downstream())},
-                 {"connected", worker.connected() ? "true" : "false"},
-                 {"drained", worker.drained() ? "true" : "false"},
-                 {"address", worker.connected() ? Json(worker.address()) : "null"},
-                 {"threads", Json(worker.threads())},
-                 {"cpu", Measure(worker.cpu())},
-                 {"busy_cores", Measure(worker.busy_cores(), worker.connected())},
-                 {"memory", worker.has_memory() ? Json(worker.memory()) : "null"},
-                 {"resident_bytes", worker.connected() ? Json(worker.resident_bytes()) : "null"},
-                 {"capacity", worker.has_capacity() ? Json(worker.capacity()) : "null"},
-                 {"operators", Json(worker.operators())},
-                 {"location", JsonOrNull(worker.location())},
-                 {"links", Json(worker.links())}});
-}
 
 // So that a row fits a terminal. `explain` shows all.
 std::string Shortened(const std::string& text) {
@@ -247,14 +141,6 @@ std::string ListWorkers(const proto::Topology& topology) {
                    {"operators", true},
                    {"location"}});
   return table.Render(rows) + ListLinks(topology);
-}
-
-std::string ToJson(const proto::StatusReply& status) {
-  return Object({{"queries", Json(status.queries())}}) + "\n";
-}
-
-std::string ToJson(const proto::Topology& topology) {
-  return Object({{"workers", Json(topology.workers())}}) + "\n";
 }
 
 }  // namespace nes

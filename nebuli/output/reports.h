@@ -1,4 +1,4 @@
-// The state of queries and workers, for people and as JSON.
+// The state of queries and workers, for people.
 #pragma once
 
 #include <string>
@@ -14,9 +14,5 @@ std::string ListQueries(const proto::StatusReply& status);
 std::string DescribeQuery(const proto::QueryStatus& query);
 
 std::string ListWorkers(const proto::Topology& topology);
-
-// Protobuf's own JSON would put 64-bit counts in quotes.
-std::string ToJson(const proto::StatusReply& status);
-std::string ToJson(const proto::Topology& topology);
 
 }  // namespace nes

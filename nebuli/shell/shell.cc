@@ -165,7 +165,7 @@ class Shell {
 
 }  // namespace
 
-absl::Status RunShell(const std::string& server) {
+absl::Status RunShell(const std::string& server, const std::string& credentials) {
   ReserveStandardInput();
   const Session::Mode mode{
       .is_embedded = server.empty(),
@@ -185,7 +185,7 @@ absl::Status RunShell(const std::string& server) {
     return run(cluster->client(), "in this process");
   }
   NES_ASSIGN_OR_RETURN(const Address address, Address::Parse(server));
-  const std::unique_ptr<Network> network = MakeTcpNetwork();
+  NES_ASSIGN_OR_RETURN(const auto network, MakeClientNetwork(credentials));
   const Client client(*network, address);
   client.AwaitConnection();
   NES_RETURN_IF_ERROR(

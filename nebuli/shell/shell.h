@@ -11,6 +11,6 @@ namespace nes {
 // waits for its queries at the end, and then fails if anything has.
 //
 // REQUIRES: the process has no other thread yet.
-absl::Status RunShell(const std::string& server);
+absl::Status RunShell(const std::string& server, const std::string& credentials);
 
 }  // namespace nes

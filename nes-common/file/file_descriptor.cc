@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <chrono>
 #include <climits>
@@ -54,6 +55,23 @@ absl::StatusOr<FileDescriptor> OpenNamelessFile() {
   if (file.number() < 0) return SystemError(errno, "Cannot make a temporary file in $TMPDIR");
   unlink(path.c_str());
   return file;
+}
+
+absl::StatusOr<std::string> ReadAll(int descriptor, size_t limit, absl::string_view name) {
+  std::string text;
+  std::array<char, size_t{64} << 10> buffer;
+  while (text.size() <= limit) {
+    pollfd readable{.fd = descriptor, .events = POLLIN};
+    poll(&readable, 1, -1);
+    const ssize_t size = read(descriptor, buffer.data(), buffer.size());
+    if (size == 0) break;
+    if (size > 0) {
+      text.append(buffer.data(), size);
+    } else if (errno != EINTR && errno != EAGAIN) {
+      return SystemError(errno, absl::StrCat("Cannot read ", name));
+    }
+  }
+  return text;
 }
 
 absl::Status WriteAll(int descriptor, absl::string_view bytes, absl::string_view name,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stop_token>
+#include <string>
 #include <utility>
 
 #include "absl/status/statusor.h"
@@ -31,6 +32,9 @@ class FileDescriptor {
 
 // An empty file in $TMPDIR, which is gone once it is closed.
 absl::StatusOr<FileDescriptor> OpenNamelessFile();
+
+// Reads to the end, or until it has more than `limit` bytes. `name` is for the error message.
+absl::StatusOr<std::string> ReadAll(int descriptor, size_t limit, absl::string_view name);
 
 // Writes all of `bytes`, waiting for a slow reader until `stop` is requested. `name` is for the
 // error message. If the reader of a pipe has left, the error is Aborted.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
+#include <iterator>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -44,15 +45,58 @@ absl::Status MissingFile(const std::string& given, const filesystem::path& resol
                       similar ? absl::StrCat(" Did you mean `", *similar, "`?") : ""));
 }
 
+bool IsWithin(const filesystem::path& path, const filesystem::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+constexpr const char* kSecretsFlag = "--secrets";
+
 }  // namespace
 
-absl::StatusOr<FileRoot> FileRoot::ConfinedTo(const std::string& folder) {
+absl::StatusOr<FileRoot> FileRoot::ConfinedTo(const std::string& folder, std::string flag) {
   std::error_code error;
   const filesystem::path canonical = filesystem::canonical(folder, error);
   if (error || !filesystem::is_directory(canonical, error)) {
-    return InvalidInput("'%s' is not a folder. Create it, or give --files another.", folder);
+    return InvalidInput("'%s' is not a folder. Create it, or give %s another.", folder, flag);
   }
-  return FileRoot(canonical);
+  return FileRoot(canonical, std::move(flag));
+}
+
+absl::Status FileRoot::Withhold(const std::string& path) {
+  std::error_code error;
+  filesystem::path resolved =
+      filesystem::weakly_canonical(filesystem::absolute(path, error), error);
+  if (error) return SystemError(error.value(), absl::StrCat("Cannot use '", path, "'"));
+  if (!resolved.has_filename()) resolved = resolved.parent_path();
+  if (resolved == folder_) {
+    return InvalidInput("'%s' is also the folder of %s, which queries read. Choose another.", path,
+                        flag_);
+  }
+  if (!IsWithin(folder_, resolved)) withheld_.push_back(resolved);
+  return absl::OkStatus();
+}
+
+bool FileRoot::Withholds(const std::string& resolved) const {
+  return std::ranges::any_of(withheld_,
+                             [&](const std::string& path) { return IsWithin(resolved, path); });
+}
+
+absl::Status FileRoot::KeepSecretsIn(const std::string& folder) {
+  NES_ASSIGN_OR_RETURN(const FileRoot root, ConfinedTo(folder, kSecretsFlag));
+  secrets_ = root.folder_;
+  return Withhold(folder);
+}
+
+absl::StatusOr<FileRoot> FileRoot::secrets() const {
+  if (!is_confined()) return *this;
+  if (secrets_.empty()) {
+    return absl::PermissionDeniedError(
+        "This worker has no folder for secrets and certificates. Start it with --secrets DIR.");
+  }
+  FileRoot root(secrets_, kSecretsFlag);
+  std::ranges::copy_if(withheld_, std::back_inserter(root.withheld_),
+                       [&](const std::string& path) { return !IsWithin(secrets_, path); });
+  return root;
 }
 
 absl::StatusOr<std::string> FileRoot::Resolve(const std::string& path) const {
@@ -66,12 +110,15 @@ absl::StatusOr<std::string> FileRoot::Resolve(const std::string& path) const {
   const filesystem::path resolved =
       filesystem::weakly_canonical((root / path).lexically_normal(), error);
   if (error) return SystemError(error.value(), absl::StrCat("Cannot open '", path, "'"));
-  if (std::mismatch(root.begin(), root.end(), resolved.begin(), resolved.end()).first !=
-      root.end()) {
+  if (!IsWithin(resolved, root)) {
     return absl::PermissionDeniedError(absl::StrFormat(
         "'%s' lies outside %s, the folder that this worker may use. Move the file, or start the "
-        "worker with another --files.",
-        path, folder_));
+        "worker with another %s.",
+        path, folder_, flag_));
+  }
+  if (Withholds(resolved)) {
+    return absl::PermissionDeniedError(absl::StrFormat(
+        "'%s' belongs to the worker itself, and no query may use it. Choose another path.", path));
   }
   return resolved.string();
 }

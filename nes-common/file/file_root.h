@@ -2,6 +2,7 @@
 
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -15,8 +16,19 @@ class FileRoot {
   // Paths resolve against the working directory, and may lead anywhere.
   FileRoot() = default;
 
-  // Paths resolve against `folder` and cannot leave it, by `..` or through a link.
-  static absl::StatusOr<FileRoot> ConfinedTo(const std::string& folder);
+  // Paths resolve against `folder` and cannot leave it, by `..` or through a link. Messages say
+  // that `flag` has named it.
+  static absl::StatusOr<FileRoot> ConfinedTo(const std::string& folder,
+                                             std::string flag = "--files");
+
+  // Keeps paths from leading to or into `path`, which need not exist. Fails if nothing is left.
+  absl::Status Withhold(const std::string& path);
+  bool Withholds(const std::string& resolved) const;
+
+  // Withholds `folder`, and makes it the root of `secrets`.
+  absl::Status KeepSecretsIn(const std::string& folder);
+  // Where passwords and keys are. If this root is confined, no query can read them as data.
+  absl::StatusOr<FileRoot> secrets() const;
 
   // Opens `path` with open(2)'s `flags`. Never waits for the other end of a pipe. An error names
   // the file and says where it was looked for.
@@ -28,9 +40,14 @@ class FileRoot {
   bool is_confined() const { return !folder_.empty(); }
 
  private:
-  explicit FileRoot(std::string folder) : folder_(std::move(folder)) {}
+  FileRoot(std::string folder, std::string flag)
+      : folder_(std::move(folder)), flag_(std::move(flag)) {}
 
-  std::string folder_;  // Canonical; empty if not confined.
+  // All paths are canonical.
+  std::string folder_;  // Empty if not confined.
+  std::string flag_;
+  std::vector<std::string> withheld_;
+  std::string secrets_;  // Empty if there are none.
 };
 
 }  // namespace nes

@@ -82,6 +82,7 @@ class Search {
         return InvalidInput("'%s' leads through more than %d names. Begin it in a deeper folder.",
                             pattern_, kMostEntries);
       }
+      if (root_.Withholds(entry->path())) continue;
       const std::string name = entry->path().filename();
       if (names_[step] == kAnyFolders) {
         if (IsPlainFolder(*entry)) NES_RETURN_IF_ERROR(Visit(folder / name, step));

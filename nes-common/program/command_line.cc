@@ -115,6 +115,32 @@ void AddPluginFlag(CLI::App& program) {
       ->allow_extra_args(false);
 }
 
+void AddSecurityFlags(CLI::App& program, const std::string& holder, std::string& credentials,
+                      bool& is_insecure) {
+  CLI::Option* const secure =
+      program
+          .add_option("--credentials", credentials,
+                      "Use TLS, with the " + holder + "'s folder from `nebuli certs`")
+          ->type_name("DIR")
+          ->check(CLI::Validator(CLI::ExistingDirectory).description(""));
+  program.add_flag("--insecure", is_insecure, "Go beyond loopback without TLS or credentials")
+      ->excludes(secure);
+}
+
+void AddWebFlags(CLI::App& program, WebFlags& flags) {
+  CLI::Option* const http =
+      program.add_option("--http", flags.address, "Serve the dashboard, REST and /metrics there")
+          ->type_name("[HOST:]PORT");
+  program
+      .add_option("--allow-origin", flags.origins, "A site whose pages may use them; may repeat")
+      ->type_name("URL")
+      ->allow_extra_args(false)
+      ->needs(http);
+  program.add_option("--pages", flags.pages, "Also serve this folder, at /pages/")
+      ->type_name("DIR")
+      ->needs(http);
+}
+
 void AddSizeFlag(CLI::App& program, const std::string& name, uint64_t& bytes,
                  const std::string& summary) {
   const auto spell_in_bytes = [](std::string& text) {

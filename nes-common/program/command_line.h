@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 
@@ -19,6 +20,19 @@ void AddConfigFlag(CLI::App& program);
 
 // Adds --plugin, which loads each file as the command line is parsed.
 void AddPluginFlag(CLI::App& program);
+
+// Adds --credentials, for the folder that `nebuli certs` has made for `holder`, and --insecure.
+void AddSecurityFlags(CLI::App& program, const std::string& holder, std::string& credentials,
+                      bool& is_insecure);
+
+struct WebFlags {
+  std::string address;  // Empty to serve no HTTP.
+  std::vector<std::string> origins;
+  std::string pages;
+};
+
+// Adds --http, --allow-origin and --pages.
+void AddWebFlags(CLI::App& program, WebFlags& flags);
 
 // Adds a flag that takes a size, such as "10 MB".
 void AddSizeFlag(CLI::App& program, const std::string& name, uint64_t& bytes,

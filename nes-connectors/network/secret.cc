@@ -18,7 +18,8 @@ namespace {
 constexpr size_t kLongestSecret = size_t{16} << 10;
 
 absl::StatusOr<std::string> ReadFromFile(const std::string& path, const FileRoot& files) {
-  NES_ASSIGN_OR_RETURN(const FileDescriptor file, files.Open(path, O_RDONLY));
+  NES_ASSIGN_OR_RETURN(const FileRoot secrets, files.secrets());
+  NES_ASSIGN_OR_RETURN(const FileDescriptor file, secrets.Open(path, O_RDONLY));
   std::string bytes(kLongestSecret + 1, '\0');
   const ssize_t size = read(file.number(), bytes.data(), bytes.size());
   if (size < 0) return SystemError(errno, "Cannot read '" + path + "'");
@@ -43,7 +44,8 @@ absl::StatusOr<std::string> ReadFromEnvironment(const std::string& variable,
 }  // namespace
 
 std::vector<OptionDeclaration> SecretOptions(const std::string& name) {
-  return {{.name = name + "_file", .summary = "A file on the worker that holds the " + name + "."},
+  return {{.name = name + "_file",
+           .summary = "A file that holds the " + name + ". On a daemon it lies in `--secrets`."},
           {.name = name + "_env",
            .summary = "A variable of the worker's that holds it. On a daemon its name must begin "
                       "with `NES_`."}};

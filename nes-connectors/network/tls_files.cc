@@ -20,8 +20,9 @@ absl::StatusOr<TlsFiles> TlsFiles::Find(const Options& options, bool uses_tls,
     if (!uses_tls)
       return InvalidInput("`%s` is for TLS, which this connection does not use. Turn that on.",
                           option);
-    NES_RETURN_IF_ERROR(files.Open(options.GetText(option), O_RDONLY).status());
-    return files.Resolve(options.GetText(option));
+    NES_ASSIGN_OR_RETURN(const FileRoot secrets, files.secrets());
+    NES_RETURN_IF_ERROR(secrets.Open(options.GetText(option), O_RDONLY).status());
+    return secrets.Resolve(options.GetText(option));
   };
   TlsFiles found;
   NES_ASSIGN_OR_RETURN(found.authorities, find("ca_file"));

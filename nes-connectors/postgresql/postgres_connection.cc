@@ -72,6 +72,12 @@ absl::StatusOr<Keywords> ListKeywords(const PostgresServer& server) {
                        TlsFiles::Find(server.options, /*uses_tls=*/true, server.files));
   NES_ASSIGN_OR_RETURN(const std::optional<std::string> password,
                        ReadSecret(server.options, "password", server.files));
+  // Otherwise libpq would send the account's own, from ~/.pgpass, PGPASSWORD or ~/.postgresql, to
+  // whichever server a query names.
+  if (server.files.is_confined()) {
+    if (password.value_or("").empty()) keywords["password"] = "none";
+    if (tls.certificate.empty()) keywords["sslcert"] = "/dev/null/none";
+  }
   keywords.insert({{"password", password.value_or("")},
                    {"sslrootcert", tls.authorities},
                    {"sslmode", tls.authorities.empty() ? "" : "verify-full"},

@@ -11,8 +11,10 @@
 #include "nes-functions/aggregate_function.h"
 #include "nes-functions/scalar_function.h"
 #include "nes-plan/operators/apply.h"
+#include "nes-rpc/security/tokens.h"
 #include "nes-sql/binder/lookup.h"
 #include "nes-sql/definition_text.h"
+#include "nes-sql/script_file.h"
 
 namespace nes {
 namespace {
@@ -189,6 +191,28 @@ absl::StatusOr<proto::Answer> AnswerShow(const sql::Show& show, const ShowScope&
   if (show.format == sql::Show::Format::kText) answer.set_format(proto::Answer::TEXT);
   if (show.format == sql::Show::Format::kJson) answer.set_format(proto::Answer::JSON);
   return answer;
+}
+
+absl::StatusOr<proto::Submission> AnswerShows(const proto::Script& script, const ShowScope& scope) {
+  proto::Submission submission;
+  for (const proto::Script::Part& part : script.parts()) {
+    NES_ASSIGN_OR_RETURN(const sql::ScriptFile file,
+                         sql::ScriptFile::Read({.origin = part.origin(),
+                                                .text = part.sql(),
+                                                .is_yaml = part.is_yaml(),
+                                                .lines_before = part.lines_before()}));
+    for (const sql::Statement& statement : file.statements()) {
+      const auto* show = std::get_if<sql::Show>(&statement);
+      if (show == nullptr) return RequireAdmin(Role::kReader);
+      if (submission.answers_size() == kMostRequests)
+        return InvalidInput("A script may have at most %d SHOW statements. Split it.",
+                            kMostRequests);
+      absl::StatusOr<proto::Answer> answer = AnswerShow(*show, scope);
+      if (!answer.ok()) return file.Locate(answer.status());
+      *submission.add_answers() = *std::move(answer);
+    }
+  }
+  return submission;
 }
 
 }  // namespace nes

@@ -15,9 +15,6 @@ namespace {
 
 constexpr const char* kDefaultPlacement = "nes";
 
-// Each answer may be as large as the catalog.
-constexpr size_t kMostRequests = 1000;
-
 absl::StatusOr<PlannedQuery> PlaceFirst(const sql::BoundQuery& query, const std::string& placement,
                                         const Topology& topology, const ClusterView& cluster) {
   absl::StatusOr<PlannedQuery> placed =

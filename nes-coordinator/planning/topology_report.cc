@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "nes-common/conversion/utf8.h"
+
 namespace nes {
 namespace {
 
@@ -11,6 +13,17 @@ void ReportResources(const TopologyNode& node, proto::Topology::Worker& worker) 
     worker.set_memory(static_cast<uint64_t>(node.capacity.memory));
   if (node.capacity.slots < 0x1p63) worker.set_capacity(static_cast<uint64_t>(node.capacity.slots));
   worker.set_operators(static_cast<uint64_t>(node.used.slots));
+}
+
+void ReportVitals(const proto::Vitals& vitals, proto::Topology::Worker& worker) {
+  worker.set_busy_cores(vitals.cores());
+  worker.set_resident_bytes(vitals.resident_bytes());
+  for (const proto::Vitals::Traffic& sent : vitals.traffic()) {
+    proto::Topology::Traffic& traffic = *worker.add_traffic();
+    traffic.set_to(Printable(sent.to()));
+    traffic.set_bytes(sent.bytes());
+    traffic.set_bytes_per_second(sent.bytes_per_second());
+  }
 }
 
 const char* OriginOf(const Options& said, const std::string& trait, bool is_measured) {
@@ -46,8 +59,7 @@ proto::Topology ReportTopology(const ClusterView& cluster) {
     worker.set_drained(cluster.drained.contains(name));
     if (traits.contains("location")) worker.set_location(traits.at("location"));
     ReportResources(node, worker);
-    worker.set_busy_cores(readings.vitals.cores());
-    worker.set_resident_bytes(readings.vitals.resident_bytes());
+    ReportVitals(readings.vitals, worker);
     for (const Link& link : node.downstream) {
       worker.add_downstream(link.to);
       ReportLink(link, traits, readings, *worker.add_links());

@@ -245,6 +245,15 @@ void Query::OnReport(const std::string& worker, const proto::Report& report) {
   if (!running_out_.empty()) changed_.notify_all();
 }
 
+void Query::OnTappedRows(const std::string& worker, const proto::TappedRows& rows) {
+  Lock lock(mutex_);
+  const bool has_sink = std::ranges::any_of(ListGenerations(), [&](Generation* generation) {
+    return generation->plan()->fragments.back().worker() == worker;
+  });
+  lock.unlock();
+  if (has_sink) results_->Publish(rows);
+}
+
 void Query::OnWorkerLost(const std::string& worker) {
   const Lock lock(mutex_);
   if (durable_workers_.contains(worker) && (has_started_ || !current_->FindUnprepared())) {

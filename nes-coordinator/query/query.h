@@ -143,7 +143,8 @@ class Query {
 
   void OnPrepared(const std::string& worker, const proto::Prepared& answer);
   void OnReport(const std::string& worker, const proto::Report& report);
-  void OnSavedState(const proto::SavedState& state);
+  void OnSavedState(const std::string& worker, const proto::SavedState& state);
+  void OnTappedRows(const std::string& worker, const proto::TappedRows& rows);
   void OnWorkerArrival(const proto::Registration& registration);
   void OnWorkerLost(const std::string& worker);
 

@@ -125,6 +125,12 @@ QueryCatalog::Queries QueryCatalog::Listed() const {
   return listed_;
 }
 
+std::vector<proto::QueryStatus> QueryCatalog::Statuses() const {
+  std::vector<proto::QueryStatus> statuses;
+  for (const std::shared_ptr<Query>& query : Listed()) statuses.push_back(query->Status());
+  return statuses;
+}
+
 QueryCatalog::Queries QueryCatalog::All() const {
   const std::scoped_lock lock(mutex_);
   Queries queries;

@@ -44,6 +44,7 @@ class QueryCatalog {
   // Oldest first.
   Queries Listed() const;
   Queries All() const;
+  std::vector<proto::QueryStatus> Statuses() const;  // Of the listed ones.
 
  private:
   Queries::const_iterator FindListed(const std::string& name) const;

@@ -109,9 +109,9 @@ absl::Status Query::AwaitMove(absl::Time deadline) {
 }
 
 // A worker sends its states before its last report, so they arrive before the next start.
-void Query::OnSavedState(const proto::SavedState& state) {
+void Query::OnSavedState(const std::string& worker, const proto::SavedState& state) {
   const Lock lock(mutex_);
-  if (upcoming_.empty()) return;
+  if (upcoming_.empty() || !current_->parts().contains(worker)) return;
   Generation& next = *upcoming_.front().generation;
   const auto heir = next.labels().find(state.label());
   if (heir == next.labels().end())

@@ -21,8 +21,8 @@ struct ChannelEnd {
   ChannelId channel{};
   std::string peer;                // For messages.
   std::optional<Address> address;  // Of the peer, if it is this end that dials.
-  std::string worker;              // The peer's name, by which a new address is found.
-  bool is_durable = false;         // It outlasts its connections.
+  std::string worker;       // The peer's name, which it must prove. The coordinator has none.
+  bool is_durable = false;  // It outlasts its connections.
 
   // For the first Frame or Credit.
   template <typename Message>

@@ -16,6 +16,12 @@ struct ChannelService::State {
 
   std::mutex mutex;
   std::map<std::string, Address> relocated;
+  std::map<std::string, std::shared_ptr<std::atomic<uint64_t>>> sent_bytes;
+
+  std::shared_ptr<std::atomic<uint64_t>> CounterFor(const std::string& worker) {
+    const std::scoped_lock lock(mutex);
+    return sent_bytes.try_emplace(worker, std::make_shared<std::atomic<uint64_t>>()).first->second;
+  }
 
   Address Locate(const ChannelEnd& end) {
     const std::scoped_lock lock(mutex);
@@ -27,10 +33,13 @@ struct ChannelService::State {
   auto MakeLine(Endpoint& endpoint, const ChannelEnd& end,
                 Switchboard<Incoming, Outgoing>& switchboard, Method method) {
     const auto dial = [this, &endpoint, end, method](auto handlers) {
-      return Stream<Incoming, Outgoing>::Dial(endpoint, Locate(end), method, std::move(handlers));
+      return Stream<Incoming, Outgoing>::Dial(endpoint, Locate(end), end.worker, method,
+                                              std::move(handlers));
     };
     return std::make_unique<GrpcLine<Incoming, Outgoing>>(
-        std::make_shared<Connections<Incoming, Outgoing>>(endpoint, end, dial), switchboard);
+        std::make_shared<Connections<Incoming, Outgoing>>(endpoint, end, dial,
+                                                          CounterFor(end.worker)),
+        switchboard);
   }
 
   template <typename Incoming, typename Outgoing, typename Method>
@@ -69,6 +78,13 @@ std::unique_ptr<ReceiverLine> ChannelService::MakeReceiverLine(const ChannelEnd&
 std::unique_ptr<SenderLine> ChannelService::MakeSenderLine(const ChannelEnd& end) {
   return state_->MakeLine(endpoint_, end, state_->senders,
                           &proto::Channels::Stub::PrepareAsyncTransfer);
+}
+
+std::map<std::string, uint64_t> ChannelService::sent_bytes() const {
+  const std::scoped_lock lock(state_->mutex);
+  std::map<std::string, uint64_t> totals;
+  for (const auto& [worker, bytes] : state_->sent_bytes) totals[worker] = *bytes;
+  return totals;
 }
 
 void ChannelService::Relocate(const std::string& worker, const Address& address) {

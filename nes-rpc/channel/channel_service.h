@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 
@@ -30,6 +31,9 @@ class ChannelService {
 
   std::unique_ptr<ReceiverLine> MakeReceiverLine(const ChannelEnd& end);
   std::unique_ptr<SenderLine> MakeSenderLine(const ChannelEnd& end);
+
+  // Of all its messages so far, by the worker that they were for. The coordinator has no name.
+  std::map<std::string, uint64_t> sent_bytes() const;
 
   // For the durable lines to that worker, in place of the address that they were made with.
   void Relocate(const std::string& worker, const Address& address);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <functional>
 #include <map>
 #include <memory>
@@ -25,8 +26,12 @@ class Connections : public std::enable_shared_from_this<Connections<Incoming, Ou
   using Handlers = typename Line<Incoming, Outgoing>::Handlers;
   using Dialler = std::function<std::shared_ptr<Call>(typename Call::Handlers)>;
 
-  Connections(Endpoint& endpoint, ChannelEnd end, Dialler dialler)
-      : endpoint_(endpoint), end_(std::move(end)), dialler_(std::move(dialler)) {}
+  Connections(Endpoint& endpoint, ChannelEnd end, Dialler dialler,
+              std::shared_ptr<std::atomic<uint64_t>> sent_bytes)
+      : endpoint_(endpoint),
+        end_(std::move(end)),
+        dialler_(std::move(dialler)),
+        sent_bytes_(std::move(sent_bytes)) {}
 
   const ChannelEnd& end() const { return end_; }
   void SetHandlers(Handlers handlers) { handlers_ = std::move(handlers); }
@@ -43,7 +48,9 @@ class Connections : public std::enable_shared_from_this<Connections<Incoming, Ou
 
   void Send(Outgoing message) {
     const std::scoped_lock lock(mutex_);
-    if (call_ != nullptr) call_->Send(std::move(message));
+    if (call_ == nullptr) return;
+    *sent_bytes_ += message.ByteSizeLong();
+    call_->Send(std::move(message));
   }
 
   void Abandon(bool hangs_up) {
@@ -108,6 +115,7 @@ class Connections : public std::enable_shared_from_this<Connections<Incoming, Ou
   Endpoint& endpoint_;
   const ChannelEnd end_;
   const Dialler dialler_;
+  const std::shared_ptr<std::atomic<uint64_t>> sent_bytes_;
   Handlers handlers_;
   uint64_t connections_ = 0;
   absl::Duration backoff_ = kShortestBackoff;
@@ -144,9 +152,12 @@ class Switchboard {
         expected_.find({QueryId{name.query()}, name.generation(), ChannelId{name.channel()}});
     const std::shared_ptr<Callee> callee =
         found == expected_.end() ? nullptr : found->second.lock();
-    if (callee != nullptr && !callee->end().is_durable) expected_.erase(found);
+    const absl::Status admitted = callee == nullptr
+                                      ? absl::NotFoundError("No such channel is expected.")
+                                      : call->CheckIsFrom(callee->end().worker);
+    if (admitted.ok() && !callee->end().is_durable) expected_.erase(found);
     lock.unlock();
-    if (callee == nullptr) return call->Close(absl::NotFoundError("No such channel is expected."));
+    if (!admitted.ok()) return call->Close(admitted);
     callee->Answer(call);
   }
 

@@ -58,12 +58,12 @@ struct Probe {
 
 }  // namespace
 
-void MeasureLink(Endpoint& endpoint, const Address& peer, bool wants_bandwidth,
-                 std::function<void(LinkMeasurement)> on_result) {
+void MeasureLink(Endpoint& endpoint, const Address& address, const std::string& worker,
+                 bool wants_bandwidth, std::function<void(LinkMeasurement)> on_result) {
   const auto probe = std::make_shared<Probe>(wants_bandwidth, std::move(on_result));
   const std::scoped_lock lock(probe->mutex);
   probe->stream =
-      Echo::Dial(endpoint, peer, &proto::Channels::Stub::PrepareAsyncEcho,
+      Echo::Dial(endpoint, address, worker, &proto::Channels::Stub::PrepareAsyncEcho,
                  {.on_message = [probe](const proto::Ping& /*answer*/) { probe->OnAnswer(); },
                   .on_closed =
                       [](const absl::Status& /*reason*/) {

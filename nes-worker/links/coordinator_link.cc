@@ -22,7 +22,7 @@ void CoordinatorLink::Maintain(absl::FunctionRef<proto::Registration()> describe
   const std::scoped_lock lock(mutex_);
   if (stream_ != nullptr || has_unacknowledged_loss_) return;
   stream_ = Stream<proto::Command, proto::WorkerMessage>::Dial(
-      endpoint_, coordinator_, &proto::WorkerControl::Stub::PrepareAsyncAttach,
+      endpoint_, coordinator_, /*worker=*/"", &proto::WorkerControl::Stub::PrepareAsyncAttach,
       {.on_message = std::bind_front(&CoordinatorLink::OnCommand, this),
        .on_closed = std::bind_front(&CoordinatorLink::OnClosed, this)});
   proto::WorkerMessage message;
@@ -61,10 +61,12 @@ void CoordinatorLink::OnCommand(proto::Command command) {
 }
 
 void CoordinatorLink::OnClosed(const absl::Status& reason) {
-  const bool was_refused = absl::IsAlreadyExists(reason) || absl::IsInvalidArgument(reason);
+  const bool was_refused = absl::IsAlreadyExists(reason) || absl::IsInvalidArgument(reason) ||
+                           absl::IsPermissionDenied(reason);
   const std::string complaint =
       was_refused ? absl::StrCat("The coordinator refuses this worker: ", reason.message())
-                  : absl::StrCat("Cannot reach the coordinator at ", coordinator_.ToString(), ".");
+                  : absl::StrCat("Cannot reach the coordinator at ", coordinator_.ToString(), ".",
+                                 SuspectCredentials(reason));
   std::unique_lock lock(mutex_);
   stream_.reset();
   const bool was_registered = std::exchange(is_registered_, false);

@@ -74,7 +74,7 @@ TEST_F(HttpTest, EachBodyMayHaveItsOwnHeader) {
 }
 
 TEST_F(HttpTest, AWrongRequestIsToldWhy) {
-  cluster.folder().Write("token", "sesame\n");
+  secrets.Write("token", "sesame\n");
   Listen("path = '/rows', token_file = 'token', SCHEMA(n INT64)");
   const std::string token = "Authorization: Bearer sesame";
   EXPECT_THAT(Post("/rows", "7", "Authorization: Bearer barley"), EndsWith("401"));
@@ -90,7 +90,7 @@ TEST_F(HttpTest, AWrongRequestIsToldWhy) {
 
 TEST_F(HttpTest, APageIsPolledOverTlsOnceItsServerIsUp) {
   const Certificate certificate;
-  cluster.folder().Write("ca.pem", ReadFile(certificate.file()));
+  secrets.Write("ca.pem", ReadFile(certificate.file()));
   cluster.folder().Write("page", R"({"n": 7})");
   const std::string source = absl::Substitute(
       "SELECT n FROM HTTP(url = '$0', format = 'JSON', poll_interval = '20 MS', SCHEMA(n INT64)",
@@ -108,7 +108,7 @@ TEST_F(HttpTest, APageIsPolledOverTlsOnceItsServerIsUp) {
 
 TEST_F(HttpTest, AWebhookIsTriedAgainAndARefusalIsShown) {
   cluster.folder().Write("rows.csv", "n\n1\n2\n");
-  cluster.folder().Write("token", "sesame");
+  secrets.Write("token", "sesame");
   cluster.Submit(
       absl::Substitute("SELECT * FROM 'rows.csv' INTO HTTP(url = '$0', format = 'JSON', token_file "
                        "= 'token') SET(name = 'q')",

@@ -33,9 +33,12 @@ class MqttTest : public OneWorker {
               0);
     broker.Start(absl::Substitute("password_file users\ncertfile $0\nkeyfile $1",
                                   certificate.file(), certificate.key_file()));
-    cluster.folder().Write("ca.pem", ReadFile(certificate.file()));
-    cluster.folder().Write("right", "sesame\n");
-    cluster.folder().Write("wrong", "barley\n");
+    // A daemon looks in the first, and `nebuli run` in the second.
+    for (const Folder* folder : {&std::as_const(secrets), &cluster.folder()}) {
+      folder->Write("ca.pem", ReadFile(certificate.file()));
+      folder->Write("right", "sesame\n");
+      folder->Write("wrong", "barley\n");
+    }
     return absl::Substitute("server_uri = 'mqtts://127.0.0.1:$0', topic = 't', username = 'ada'",
                             broker.port());
   }

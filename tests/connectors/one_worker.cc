@@ -7,7 +7,7 @@ namespace nes::test {
 
 void OneWorker::RestartWorker() {
   cluster.KillWorker("pi");
-  cluster.StartWorker("pi", {"--data-dir", "pi.d"});
+  cluster.StartWorker("pi", {"--data-dir", "pi.d", "--secrets", secrets.path()});
   cluster.AwaitWorker("pi");
 }
 

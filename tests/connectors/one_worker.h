@@ -25,6 +25,7 @@ class OneWorker : public testing::Test {
   // Expects that to fail, and returns its message.
   std::string ErrorOf(const std::string& sql) const;
 
+  Folder secrets;
   Cluster cluster{{"--data-dir", "coordinator.d"}};
 };
 

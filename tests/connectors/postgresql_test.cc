@@ -191,6 +191,21 @@ TEST_F(PostgresqlTest, SourcesTakeNoThreadEach) {
       [&] { return std::distance(std::filesystem::directory_iterator(threads), {}) < kTables; }));
 }
 
+TEST_F(PostgresqlTest, ADaemonDoesNotGiveAwayItsAccountsPassword) {
+  database.Run(
+      "CREATE USER ada PASSWORD 'sesame'; CREATE TABLE t(n int); GRANT SELECT ON t TO ada");
+  const std::string source = "PostgreSQL(table = 't', server_uri = '" + database.uri("ada") + "'";
+  const Outcome alone = RunToEnd(cluster.folder(), {"env", "PGPASSWORD=sesame", "nebuli", "run",
+                                                    "-e", "SELECT * FROM " + source + ")"});
+  EXPECT_EQ(alone.output, "n\n") << alone.errors;
+  const Process worker(cluster.folder().path(), {"env", "PGPASSWORD=sesame", "nes-worker", "--name",
+                                                 "other", "--coordinator", cluster.address()});
+  cluster.AwaitWorker("other");
+  EXPECT_THAT(
+      cluster.Nebuli({"submit", "-e", "SELECT * FROM " + source + ", host = 'other')"}).errors,
+      HasSubstr("password authentication failed"));
+}
+
 TEST_F(PostgresqlTest, AWrongPasswordColumnOrValueIsExplained) {
   database.Run(
       "CREATE USER ada PASSWORD 'sesame'; CREATE TABLE t(n int CHECK (n > 0)); GRANT SELECT ON t "

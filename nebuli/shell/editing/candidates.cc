@@ -16,7 +16,7 @@ namespace nes {
 namespace {
 
 using Words = std::vector<std::string>;
-using Tokens = absl::Span<const std::string>;
+using TokenList = absl::Span<const std::string>;
 
 constexpr const char* kQueryKeywords =
     "ADVANCE BY,ALL,AND,AS,ASC,ASOF,BETWEEN,CASE,CAST,DEFINE,DESC,DISTINCT,ELSE,EMIT ON OPEN,END,"
@@ -41,7 +41,7 @@ Candidates Names(const Words& names, absl::string_view suffix = " ") {
   return candidates;
 }
 
-bool Has(Tokens tokens, absl::string_view word) {
+bool Has(TokenList tokens, absl::string_view word) {
   return std::ranges::find(tokens, word) != tokens.end();
 }
 
@@ -57,14 +57,14 @@ Candidates Sources(const Vocabulary& vocabulary) {
   return Names(names);
 }
 
-Direction DirectionOf(Tokens before) {
+Direction DirectionOf(TokenList before) {
   const bool is_sink = Has(before, "INTO") ||
                        (before[0] == "CREATE" && !Has(before, "PHYSICAL") && !Has(before, "TABLE"));
   return is_sink ? Direction::kSink : Direction::kSource;
 }
 
 // Of the list whose opening parenthesis follows `head`. Empty if it is no list of options.
-std::vector<OptionDeclaration> OptionsAfter(Tokens head) {
+std::vector<OptionDeclaration> OptionsAfter(TokenList head) {
   if (head.empty()) return {};
   const bool is_set = head.back() == "SET";
   if (is_set && head[0] != "CREATE") return sql::QueryOptions({});
@@ -80,7 +80,7 @@ std::vector<OptionDeclaration> OptionsAfter(Tokens head) {
   return options;
 }
 
-std::optional<Candidates> OptionNames(Tokens before) {
+std::optional<Candidates> OptionNames(TokenList before) {
   if (before.back() != "(" && before.back() != ",") return std::nullopt;
   int depth = 0;
   size_t open = before.size();
@@ -95,7 +95,7 @@ std::optional<Candidates> OptionNames(Tokens before) {
   return Names(names, " = ");
 }
 
-Candidates InShowOrDrop(Tokens before, const Vocabulary& vocabulary) {
+Candidates InShowOrDrop(TokenList before, const Vocabulary& vocabulary) {
   const bool shows = before[0] == "SHOW";
   if (before.size() == 1) {
     return Keywords(
@@ -117,7 +117,7 @@ Candidates InShowOrDrop(Tokens before, const Vocabulary& vocabulary) {
   return candidates;
 }
 
-Candidates InCreate(Tokens before, const Vocabulary& vocabulary) {
+Candidates InCreate(TokenList before, const Vocabulary& vocabulary) {
   const std::string& last = before.back();
   if (last == "CREATE")
     return Keywords("LOGICAL SOURCE,PHYSICAL SOURCE FOR,TABLE,SINK,MODEL,WORKER,OR REPLACE");
@@ -137,7 +137,7 @@ Candidates InCreate(Tokens before, const Vocabulary& vocabulary) {
 }
 
 // Those of the sources that the statement names, or else of all.
-Words Columns(Tokens before, Tokens after, const Vocabulary& vocabulary) {
+Words Columns(TokenList before, TokenList after, const Vocabulary& vocabulary) {
   Words named;
   Words all;
   for (const auto& [source, columns] : vocabulary.sources) {
@@ -147,7 +147,7 @@ Words Columns(Tokens before, Tokens after, const Vocabulary& vocabulary) {
   return named.empty() ? all : named;
 }
 
-Candidates InQuery(Tokens before, Tokens after, const Vocabulary& vocabulary) {
+Candidates InQuery(TokenList before, TokenList after, const Vocabulary& vocabulary) {
   const std::string& last = before.back();
   if (last == "FROM" || last == "JOIN") return Sources(vocabulary);
   if (last == "WINDOW") return Keywords("TUMBLING,SLIDING,SESSION,THRESHOLD", "(");
@@ -170,7 +170,7 @@ Candidates InQuery(Tokens before, Tokens after, const Vocabulary& vocabulary) {
 
 }  // namespace
 
-Candidates FindCandidates(Tokens before, Tokens after, const Vocabulary& vocabulary) {
+Candidates FindCandidates(TokenList before, TokenList after, const Vocabulary& vocabulary) {
   if (before.empty()) {
     Candidates candidates = Keywords("SELECT,WITH,PATTERN,CREATE,INSERT INTO,SHOW,DROP,EXPLAIN");
     Add(CommandNames(), " ", candidates.names);
