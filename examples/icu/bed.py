@@ -9,6 +9,7 @@ import struct
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 SHOCK = frozenset({"low-pressure", "weak-pulse", "cold-hands"})
@@ -42,6 +43,16 @@ def bump(time: float, centre: float, width: float) -> float:
     return math.exp(-(((time - centre) / width) ** 2))
 
 
+@cache
+def is_hand(x: float, y: float) -> bool:
+    """It rests on the chest, and reaches into the frame from the right."""
+    in_palm = ((x - 0.9) / 0.28) ** 2 + ((y - 0.52) / 0.42) ** 2 < 1
+    fingers = ((0.22, 0.42), (0.41, 0.31), (0.59, 0.34), (0.78, 0.46))
+    return in_palm or any(
+        math.hypot(1.5 * max(tip - x, 0), y - row) < 0.07 and x < 0.9 for row, tip in fingers
+    )
+
+
 class Bed:
     """Times are milliseconds since the recording began."""
 
@@ -72,16 +83,20 @@ class Bed:
 
     def rgb(self, time: int) -> str:
         skin = (205, 150, 125)
-        hand = (225, 205, 195) if self.has("cold-hands", time) else skin
-        light = self.noise(-8, 8)
-        return png(24, 16, lambda x, _: [value + light for value in (skin if x < 0.6 else hand)])
+        hand = (232, 218, 212) if self.has("cold-hands", time) else (222, 158, 140)
+        light = self.noise(-4, 4)
+        return png(
+            48, 32, lambda x, y: [value + light for value in (hand if is_hand(x, y) else skin)]
+        )
 
     def thermal(self, time: int) -> str:
         """In hundredths of a degree."""
-        hand = 27 if self.has("cold-hands", time) else 35
-        return png(
-            16, 12, lambda x, _: [100 * ((36.5 if x < 0.6 else hand) + self.noise(-0.3, 0.3))], 16
-        )
+        hand = 26 if self.has("cold-hands", time) else 34.5
+
+        def pixel(x: float, y: float) -> list[float]:
+            return [100 * ((hand if is_hand(x, y) else 36.5) + self.noise(-0.3, 0.3))]
+
+        return png(48, 32, pixel, 16)
 
     def xray(self, time: int) -> str:
         lung = 215 if self.has("white-lungs", time) else 50

@@ -94,7 +94,7 @@ test("the topology and a plan show what flows, and what holds time back", async 
   await page.getByRole("link", { name: "hourly" }).click();
   await page
     .locator(".step")
-    .filter({ hasText: /Filter.*[1-9][\d.]* rows\/s · passes 25%/ })
+    .filter({ hasText: /Filter.*[1-9][\d.]*\/s · passes 25%/ })
     .waitFor();
   assert.deepEqual(await page.locator(".frame text").allTextContents(), ["cloud", "edge"]);
   await page.getByText(/The next window closes when it reaches 3600000/).waitFor();

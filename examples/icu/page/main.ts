@@ -5,6 +5,7 @@ import { messageOf } from "@kit/format";
 import { drawPicture } from "@kit/pictures";
 import type { Row } from "@kit/types";
 import { empty, header, notice } from "@kit/widgets";
+import { type HeatFrame, drawHeat } from "./heat_map";
 import monitorSql from "./monitor.sql";
 import { type Sample, Trace } from "./trace";
 import "./monitor.css";
@@ -28,17 +29,19 @@ const traces = [
     span: 8000,
   }),
   new Trace({
-    title: "Systolic pressure, 50 to 140 mmHg",
+    title: "Systolic pressure",
     colour: "#f08bd0",
     lowest: 50,
     highest: 140,
     span: 80000,
+    unit: "mmHg",
   }),
 ];
-const frames = ["Camera", "Thermal camera", "Chest X-ray"].map((title) => ({
-  title,
-  canvas: html("canvas", { "aria-label": title }),
-}));
+const frames = {
+  Camera: html("canvas"),
+  "Thermal camera": html("canvas"),
+  "Chest X-ray": html("canvas"),
+};
 const alerts = html("div", { class: "stack alerts" }, empty("None so far."));
 const status = html("div", { class: "stack" });
 
@@ -62,11 +65,9 @@ function showFailure(failure: unknown): void {
 const consumers: ((rows: Row[]) => void)[] = [
   (rows) => (rows as unknown as Alert[]).forEach(showAlert),
   ...traces.map((trace) => (rows: Row[]) => trace.add(rows as unknown as Sample[])),
-  ...frames.map(
-    ({ canvas }) =>
-      (rows: Row[]) =>
-        void drawPicture(rows.at(-1)?.frame, canvas).catch(showFailure),
-  ),
+  (rows) => void drawPicture(rows.at(-1)?.frame, frames.Camera).catch(showFailure),
+  (rows) => void drawPicture(rows.at(-1)?.frame, frames["Chest X-ray"]).catch(showFailure),
+  (rows) => drawHeat(rows.at(-1) as unknown as HeatFrame, frames["Thermal camera"]),
 ];
 
 async function play(): Promise<void> {
@@ -102,7 +103,11 @@ document.body.append(
       "div",
       { class: "stack" },
       ...traces.map(({ element }) => element),
-      html("div", { class: "frames" }, ...frames.map(({ title, canvas }) => card(title, canvas))),
+      html(
+        "div",
+        { class: "frames" },
+        ...Object.entries(frames).map(([title, canvas]) => card(title, canvas)),
+      ),
     ),
     html("div", { class: "stack" }, card("Alerts", alerts), status),
   ),

@@ -3,5 +3,6 @@ SELECT ts, millivolts AS level FROM ecg;
 SELECT ts, level FROM pulse;
 SELECT ts, systolic AS level FROM pressure;
 SELECT frame FROM rgb;
-SELECT frame FROM thermal;
 SELECT picture AS frame FROM xray;
+SELECT IMAGE_WIDTH(FROM_BASE64(frame)) AS width, IMAGE_PIXELS(FROM_BASE64(frame)) AS levels
+FROM thermal;

@@ -7,6 +7,8 @@ export interface TraceStyle {
   highest: number;
   /** How much time the width shows, in milliseconds. */
   span: number;
+  /** With one, the latest value is also written out. */
+  unit?: string;
 }
 
 export interface Sample {
@@ -17,12 +19,14 @@ export interface Sample {
 /** A waveform that scrolls to the left. */
 export class Trace {
   private readonly canvas = html("canvas");
+  private readonly reading = html("output");
   private samples: Sample[] = [];
   private isDue = false;
   readonly element: HTMLElement;
 
   constructor(private readonly style: TraceStyle) {
-    this.element = card(style.title, this.canvas);
+    this.element = card(style.title, this.reading, this.canvas);
+    this.reading.style.color = style.colour;
     this.element.classList.add("trace");
   }
 
@@ -35,7 +39,8 @@ export class Trace {
 
   private draw(): void {
     this.isDue = false;
-    const { colour, lowest, highest, span } = this.style;
+    const { colour, lowest, highest, span, unit } = this.style;
+    if (unit) this.reading.textContent = `${this.samples.at(-1)?.level ?? ""} ${unit}`;
     const width = (this.canvas.width = this.canvas.clientWidth * devicePixelRatio);
     const height = (this.canvas.height = this.canvas.clientHeight * devicePixelRatio);
     const pen = this.canvas.getContext("2d");

@@ -13,6 +13,14 @@ import { describeNodes } from "./nodes";
 import "./transit.css";
 
 const mapElement = html("div", { class: "map" });
+const legend = html(
+  "div",
+  { class: "legend row" },
+  html("span", { class: "served" }, "Crowd with room nearby"),
+  html("span", { class: "underserved" }, "Underserved crowd"),
+  html("span", { class: "filled" }, "Vehicle, as full as it is"),
+  html("span", { class: "base" }, "Base station"),
+);
 const counts = html("div", { class: "counts" });
 const trouble = html("div", { class: "stack" });
 const traffic = html("div", { class: "traffic" });
@@ -74,7 +82,7 @@ function layOutPage(city: City, settings: Settings, onChange: () => void): void 
     html(
       "main",
       {},
-      html("div", { class: "stage" }, mapElement, counts, plan),
+      html("div", { class: "stage" }, mapElement, counts, legend, plan),
       html(
         "aside",
         { class: "stack" },
@@ -89,7 +97,7 @@ function layOutPage(city: City, settings: Settings, onChange: () => void): void 
 async function start(): Promise<void> {
   const city = (await (await fetch("/pages/city.json")).json()) as City;
   const kinds = new Set(city.routes.map(({ kind }) => kind));
-  const settings: Settings = { placement: "nes", kinds, distance: 100, least: 12, reach: 500 };
+  const settings: Settings = { placement: "nes", kinds, distance: 100, least: 12, reach: 700 };
   layOutPage(city, settings, () => void update());
 
   const cityMap = new CityMap(mapElement, city);

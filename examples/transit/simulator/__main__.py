@@ -123,9 +123,8 @@ def run(arguments: argparse.Namespace, folder: Path) -> None:
     timetable = read_timetable(Feed(arguments.feed or write_town(folder / "town")), arguments.date)
     stops = list_stops(timetable)
     under_way = len(list(timetable.under_way(arguments.time)))
-    tell(
-        f"{len(timetable.trips)} trips between {len(stops)} stops on {timetable.day}; {under_way} are under way."
-    )
+    tell(f"{timetable.day} has {len(timetable.trips)} trips between {len(stops)} stops.")
+    tell(f"Under way at first: {under_way}." if under_way else "None is under way. Try --time.")
     if timetable.left_out:
         tell(
             f"warning: Left out {timetable.left_out} that lack a known route, known stops or times."

@@ -57,7 +57,7 @@ def report_vehicles(timetable: Timetable, time: float) -> Iterator[Report]:
         capacity = CAPACITIES[trip.route.kind]
         # It fills towards the middle of its trip.
         swell = 0.5 + 0.5 * math.sin(math.pi * seconds / max(trip.times[-1], 1))
-        occupancy = round(capacity * min(random.Random(number).uniform(0.6, 1.3) * swell, 1))
+        occupancy = round(capacity * min(random.Random(number).uniform(0.3, 1.2) * swell, 1))
         yield (
             place,
             (f"v{number}", one_line(trip.route.name), trip.route.kind, *place, capacity, occupancy),

@@ -103,7 +103,8 @@ class Feed:
         header = [name.strip().lower() for name in next(filter(None, reader), columns)]
         if missing := [column for column in columns if column not in header]:
             raise DemoError(
-                f"{file} has no column {missing[0]}. It must be CSV in UTF-8, with commas and a header."
+                f"{file} has no column {missing[0]}. "
+                "It must be CSV in UTF-8, with commas and a header."
             )
         for row in reader:
             values = [value.strip() for value in row]

@@ -10,7 +10,10 @@ from simulator.geometry import Place
 
 LOOPBACK = "127.0.0.1"
 STREAMS = {
-    "vehicles": "ts INT64 NOT NULL, id TEXT, route TEXT, kind TEXT, lat FLOAT64, lon FLOAT64, capacity INT32, occupancy INT32",
+    "vehicles": (
+        "ts INT64 NOT NULL, id TEXT, route TEXT, kind TEXT, lat FLOAT64, lon FLOAT64, "
+        "capacity INT32, occupancy INT32"
+    ),
     "passengers": "ts INT64 NOT NULL, id TEXT, lat FLOAT64, lon FLOAT64",
 }
 

@@ -1,13 +1,13 @@
 // A query as boxes and arrows on its workers.
 import { svg } from "./dom";
 import { formatCompact, formatCount, formatShare, shorten } from "./format";
-import { type Frame, type Step, BOX, layOut } from "./plan_layout";
+import { type Frame, type Step, BOX, GAP, layOut } from "./plan_layout";
 import type { Rates } from "./rates";
 import type { Query, Worker } from "./types";
 import "./graphs.css";
 
 // Text stays legible down to this scale. A wider plan scrolls.
-const SMALLEST_SCALE = 0.62;
+const SMALLEST_SCALE = 0.6;
 
 function drawFrame({ worker, x, y, width, height }: Frame, workers: Worker[]): SVGElement {
   const tier = workers.find(({ name }) => name === worker)?.tier ?? null;
@@ -19,12 +19,22 @@ function drawFrame({ worker, x, y, width, height }: Frame, workers: Worker[]): S
   );
 }
 
+/** The part of a path that leaves `from` and reaches `to` downwards. */
+function bend(from: { x: number; y: number }, to: { x: number; y: number }): string {
+  const middle = from.y + Math.min((to.y - from.y) / 2, GAP.frames / 2);
+  return `C${from.x} ${middle} ${to.x} ${middle} ${to.x} ${to.y}`;
+}
+
 function drawArrow(from: Step, to: Step, isFlowing: boolean): SVGElement {
   const share = (to.inputs.indexOf(from) + 1) / (to.inputs.length + 1);
   const start = { x: from.x + BOX.width / 2, y: from.y + BOX.height };
   const end = { x: to.x + BOX.width * share, y: to.y };
-  const bend = start.y + Math.min((end.y - start.y) * 0.6, 60);
-  const d = `M${start.x} ${start.y} C${start.x} ${bend} ${end.x} ${bend - 12} ${end.x} ${end.y - 5}`;
+  let d = `M${start.x} ${start.y} ${bend(start, end)}`;
+  if (from.lane) {
+    const x = from.lane.x + from.lane.width / 2;
+    const { y } = from.lane;
+    d = `M${start.x} ${start.y} ${bend(start, { x, y: start.y + GAP.frames })} V${y} ${bend({ x, y }, end)}`;
+  }
   return svg(
     "g",
     {},
@@ -36,9 +46,12 @@ function drawArrow(from: Step, to: Step, isFlowing: boolean): SVGElement {
 
 function drawStep({ operator, x, y }: Step, rate: number | null, isWaiting: boolean): SVGElement {
   const figures = [
-    rate === null ? `${formatCompact(operator.rows_out)} rows` : `${formatCompact(rate)} rows/s`,
-    operator.selectivity !== null && `passes ${formatShare(operator.selectivity)}`,
+    rate === null ? `${formatCompact(operator.rows_out)} rows` : `${formatCompact(rate)}/s`,
+    operator.selectivity !== null &&
+      operator.selectivity !== 1 &&
+      `passes ${formatShare(operator.selectivity)}`,
   ];
+  const [title = "", ...words] = operator.operator.split(" ");
   const details = [
     operator.operator,
     `${formatCount(operator.rows_in)} rows in, ${formatCount(operator.rows_out)} out`,
@@ -51,9 +64,15 @@ function drawStep({ operator, x, y }: Step, rate: number | null, isWaiting: bool
     { class: isWaiting ? "step waiting" : "step", transform: `translate(${x} ${y})` },
     svg("title", {}, details.filter(Boolean).join("\n")),
     svg("rect", { class: "box", ...BOX, rx: 8 }),
-    svg("text", { class: "name", x: 10, y: 19 }, shorten(operator.operator, 26)),
-    svg("text", { class: "figures", x: 10, y: 37 }, figures.filter(Boolean).join(" · ")),
-    svg("text", { x: 10, y: 53 }, shorten(time, 31)),
+    svg(
+      "text",
+      { x: 10, y: 20 },
+      svg("tspan", { class: "name" }, title),
+      " ",
+      shorten(words.join(" "), 23 - title.length),
+    ),
+    svg("text", { class: "figures", x: 10, y: 39 }, figures.filter(Boolean).join(" · ")),
+    svg("text", { x: 10, y: 56 }, shorten(time, 27)),
   );
 }
 

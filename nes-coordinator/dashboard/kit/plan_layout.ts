@@ -1,9 +1,10 @@
 // Where a query's operators are drawn: rows flow downwards, and each worker's share has a frame.
 import type { Operator } from "./types";
 
-export const BOX = { width: 212, height: 62 };
-const GAP = { x: 14, y: 20, frames: 44 };
-const PADDING = { side: 10, top: 30 };
+export const BOX = { width: 176, height: 66 };
+export const GAP = { x: 10, y: 24, frames: 34 };
+const LANE_WIDTH = 24;
+const PADDING = { side: 8, top: 28 };
 
 export interface Rectangle {
   x: number;
@@ -15,6 +16,8 @@ export interface Rectangle {
 export interface Step extends Rectangle {
   operator: Operator;
   inputs: Step[];
+  /** Kept free for its arrow, if that has to pass other steps. */
+  lane?: Rectangle;
 }
 
 export interface Frame extends Rectangle {
@@ -24,7 +27,6 @@ export interface Frame extends Rectangle {
 export interface Layout {
   width: number;
   height: number;
-  /** In the order of the operators. */
   steps: Step[];
   frames: Frame[];
 }
@@ -35,14 +37,27 @@ interface Block {
   parts: Rectangle[];
 }
 
-function link(operators: Operator[]): Step[] {
+/** Gives the last step. */
+function link(operators: Operator[]): Step | undefined {
   const path: Step[] = [];
-  return operators.map((operator) => {
+  for (const operator of operators) {
     const step: Step = { operator, inputs: [], x: 0, y: 0, ...BOX };
     path[operator.depth - 1]?.inputs.push(step);
     path[operator.depth] = step;
-    return step;
-  });
+  }
+  return path[0];
+}
+
+/** An arrow says all that there is to say of a link, unless it has a trouble. */
+function skipLinks(step: Step): Step {
+  const { operator, inputs } = step;
+  step.inputs = inputs.map(skipLinks);
+  const isLink = /^(Send|Receive) /.test(operator.operator) && operator.connection === null;
+  return (isLink && inputs.length === 1 ? step.inputs[0] : step) ?? step;
+}
+
+function listSteps(last: Step): Step[] {
+  return [last, ...last.inputs.flatMap(listSteps)];
 }
 
 function shift(block: Block, x: number, y: number): Rectangle[] {
@@ -70,11 +85,14 @@ function stack(above: Block[], below: Block, gap: number): Block {
 
 /** Of `step` and what leads to it on the same worker. Collects the inputs from other workers. */
 function layOutLocal(step: Step, remote: Step[]): Block {
-  const above: Block[] = [];
-  for (const input of step.inputs) {
-    if (input.operator.worker === step.operator.worker) above.push(layOutLocal(input, remote));
-    else remote.push(input);
-  }
+  const isLocal = (input: Step): boolean => input.operator.worker === step.operator.worker;
+  const above = step.inputs.flatMap((input) => {
+    if (isLocal(input)) return layOutLocal(input, remote);
+    remote.push(input);
+    if (!step.inputs.some(isLocal)) return [];
+    input.lane = { x: 0, y: 0, width: LANE_WIDTH, height: 0 };
+    return { width: LANE_WIDTH, height: 0, parts: [input.lane] };
+  });
   return stack(above, { ...BOX, parts: [step] }, GAP.y);
 }
 
@@ -96,8 +114,10 @@ function layOutFramed(last: Step, frames: Frame[]): Block {
 }
 
 export function layOut(operators: Operator[]): Layout {
-  const steps = link(operators);
+  const linked = link(operators);
+  if (linked === undefined) return { width: 0, height: 0, steps: [], frames: [] };
+  const last = skipLinks(linked);
   const frames: Frame[] = [];
-  const { width, height } = steps[0] ? layOutFramed(steps[0], frames) : { width: 0, height: 0 };
-  return { width, height, steps, frames };
+  const { width, height } = layOutFramed(last, frames);
+  return { width, height, steps: listSteps(last), frames };
 }
