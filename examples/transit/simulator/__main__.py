@@ -129,11 +129,11 @@ def run(arguments: argparse.Namespace, folder: Path) -> None:
         tell(
             f"warning: Left out {timetable.left_out} that lack a known route, known stops or times."
         )
-    passengers: Passengers = (
-        SumoPassengers(arguments.sumo, stops[len(stops) // 2])
-        if arguments.sumo
-        else GeneratedPassengers(stops, arguments.passengers)
-    )
+    passengers: Passengers
+    if arguments.sumo:
+        passengers = SumoPassengers(arguments.sumo, stops[len(stops) // 2])
+    else:
+        passengers = GeneratedPassengers(stops, arguments.passengers)
 
     stations = build_stations(stops)
     name = f"{arguments.feed.name}, {timetable.day}" if arguments.feed else "A made-up town"

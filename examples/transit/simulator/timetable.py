@@ -103,7 +103,7 @@ def read_routes(feed: Feed) -> dict[str, Route]:
     routes = {}
     for record in feed.read("routes.txt", "route_id", "route_type"):
         number = int(record.number("route_type"))
-        kind = BASIC_KINDS.get(number) or EXTENDED_KINDS.get(number // 100, "other")
+        kind = BASIC_KINDS.get(number, EXTENDED_KINDS.get(number // 100, "other"))
         name = record["route_short_name"] or record["route_long_name"] or record["route_id"]
         routes[record["route_id"]] = Route(name, kind)
     return routes
