@@ -61,8 +61,7 @@ absl::Status WriteIdentity(const Path& folder, const Identity& identity) {
 
 // As a certificate lists it.
 absl::StatusOr<std::string> SpellHost(const std::string& given) {
-  const std::string host =
-      absl::AsciiStrToLower(absl::StripSuffix(absl::StripPrefix(given, "["), "]"));
+  std::string host = absl::AsciiStrToLower(absl::StripSuffix(absl::StripPrefix(given, "["), "]"));
   if (in6_addr number{}; inet_pton(AF_INET6, host.c_str(), &number) == 1) return host;
   const auto is_allowed = [](char character) {
     return absl::ascii_isalnum(character) || character == '.' || character == '-';

@@ -86,7 +86,7 @@ class TcpNetwork final : public Network {
     const std::string wanted = CertifiedName(worker);
     return peer != nullptr &&
            std::ranges::any_of(peer->FindPropertyValues(GRPC_X509_SAN_PROPERTY_NAME),
-                               [&](grpc::string_ref name) { return name == wanted; });
+                               [&](const grpc::string_ref& name) { return name == wanted; });
   }
 
   absl::StatusOr<Role> RoleOf(const grpc::ServerContext& call) const override {

@@ -49,7 +49,7 @@ std::optional<HttpResponse> FindEmbeddedFile(const std::string& name) {
 
 absl::StatusOr<HttpResponse> ReadPage(const FileRoot& folder, const std::string& path) {
   // The system's message would tell a stranger the folder's path.
-  const absl::Status missing =
+  absl::Status missing =
       absl::NotFoundError(absl::StrCat("--pages has no page ", Excerpt(path), "."));
   HttpResponse page{.content_type = ContentTypeOf(path)};
   if (page.content_type.empty() || absl::StrContains("/" + path, "/.")) return missing;

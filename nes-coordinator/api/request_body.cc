@@ -53,7 +53,7 @@ absl::StatusOr<std::string> RequestBody::GetText(const std::string& name) const 
 absl::StatusOr<std::vector<std::string>> RequestBody::GetTexts(const std::string& name) const {
   std::vector<std::string> texts;
   if (!Has(name)) return texts;
-  const absl::Status refusal = InvalidInput("`%s` must be an array of strings.", name);
+  absl::Status refusal = InvalidInput("`%s` must be an array of strings.", name);
   JsonParts elements(members_.at(name));
   if (!elements.is_array()) return refusal;
   while (const auto element = elements.Next()) {

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <optional>
+#include <tuple>
 
 #include "boost/asio/ip/tcp.hpp"
 #include "boost/asio/ssl.hpp"
@@ -96,7 +97,7 @@ void Transport::Finish() {
   if (layers_->secure) {
     // Sends close_notify, without waiting for the client's.
     SSL_set_shutdown(layers_->secure->native_handle(), SSL_RECEIVED_SHUTDOWN);
-    Await(kLingerTime, [&](Completion done) {
+    std::ignore = Await(kLingerTime, [&](Completion done) {
       layers_->secure->async_shutdown(
           [done = std::move(done)](Error result) mutable { done(result, 0); });
     });
@@ -118,7 +119,7 @@ void Transport::Cut() {
   context_.run();
 }
 
-void Transport::ShutDown() { shutdown(socket_, SHUT_RDWR); }
+void Transport::ShutDown() const { shutdown(socket_, SHUT_RDWR); }
 
 void Transport::Read(const std::vector<asio::mutable_buffer>& buffers, Completion done) {
   if (layers_->secure) return layers_->secure->async_read_some(buffers, std::move(done));

@@ -17,7 +17,7 @@
 #include "nes-rpc/security/certificate.h"
 
 namespace boost::asio::ssl {
-class context;
+class context;  // NOLINT(readability-identifier-naming): it is Asio's.
 }  // namespace boost::asio::ssl
 
 namespace nes {
@@ -91,7 +91,7 @@ class Transport {
 
   void Read(const std::vector<boost::asio::mutable_buffer>& buffers, Completion done);
   void Write(const std::vector<boost::asio::const_buffer>& buffers, Completion done);
-  void ShutDown();
+  void ShutDown() const;
 
   const int socket_;
   boost::asio::io_context context_{1};

@@ -1,5 +1,7 @@
 #include "nes-coordinator/http/web_socket.h"
 
+#include <tuple>
+
 #include "boost/beast/core/flat_buffer.hpp"
 #include "boost/beast/websocket.hpp"
 
@@ -33,7 +35,7 @@ class WebSocket final : public EventStream {
 
   ~WebSocket() override {
     if (is_open_) {
-      transport_.Await(kClosingTime, [&](Completion done) {
+      std::ignore = transport_.Await(kClosingTime, [&](Completion done) {
         stream_.async_close(beast::websocket::close_code::normal, WithoutSize(std::move(done)));
       });
     }

@@ -117,8 +117,8 @@ void AppendAlternativeName(std::string* text, const std::string& host) {
 std::string HostOf(const GENERAL_NAME& name) {
   if (name.type != GEN_DNS && name.type != GEN_IPADD) return "";
   const ASN1_STRING* const value = name.type == GEN_DNS ? name.d.dNSName : name.d.iPAddress;
-  const std::string bytes(reinterpret_cast<const char*>(ASN1_STRING_get0_data(value)),
-                          ASN1_STRING_length(value));
+  std::string bytes(reinterpret_cast<const char*>(ASN1_STRING_get0_data(value)),
+                    ASN1_STRING_length(value));
   if (name.type == GEN_DNS) return bytes;
   if (bytes.size() != sizeof(in_addr) && bytes.size() != sizeof(in6_addr)) return "";
   std::array<char, INET6_ADDRSTRLEN> text{};
