@@ -13,6 +13,7 @@
 #include "nes-coordinator/planning/listing.h"
 #include "nes-coordinator/planning/topology_report.h"
 #include "nes-coordinator/query/request_runner.h"
+#include "nes-plan/history.h"
 
 namespace nes {
 namespace {
@@ -33,11 +34,30 @@ std::set<std::string> MissingWorkers(absl::Span<const PlannedQuery> queries,
 
 void AddRunning(const std::string& name, const PlannedQuery& query, ClusterView& cluster) {
   cluster.slots[name] = query.forecast.slots;
+  if (std::string id = HistoryIdOf(query.fragments.back()); !id.empty())
+    cluster.stream_writers[std::move(id)] = name;
   if (!query.lineage.has_grown) return;
   query.whole->ForEach([&](const Plan& step) {
     const auto* source = step.As<plan::Source>();
     if (source != nullptr && source->physical_id != 0) cluster.grown.insert(source->physical_id);
   });
+}
+
+// For an embedded cluster, where nobody would start a failed stream again.
+void FailReadersOfFailedStreams(const QueryCatalog::Queries& queries) {
+  std::map<std::string, std::string> failed;  // Their names, by id.
+  for (const std::shared_ptr<Query>& query : queries) {
+    const std::string id = HistoryIdOf(query->plan()->fragments.back());
+    if (!id.empty() && query->Status().state() == "failed") failed[id] = query->name();
+  }
+  if (failed.empty()) return;
+  for (const std::shared_ptr<Query>& query : queries) {
+    for (const Plan& source : query->plan()->Sources()) {
+      const auto stream = failed.find(HistoryIdOf(source));
+      if (stream != failed.end())
+        query->Fail(absl::AbortedError("The stream `" + stream->second + "` has failed."));
+    }
+  }
 }
 
 proto::Command::Welcome MakeWelcome(const SqliteFile* database) {
@@ -131,6 +151,8 @@ absl::StatusOr<std::unique_ptr<Coordinator>> Coordinator::Start(CoordinatorSetti
     coordinator.source_changes_.Retry();
     coordinator.overload_watch_.Look();
     for (const auto& query : coordinator.queries_.Listed()) query->AbortIfDrainIsOverdue();
+    if (coordinator.settings_.launch_worker)
+      FailReadersOfFailedStreams(coordinator.queries_.Listed());
   });
   return self;
 }
@@ -429,7 +451,8 @@ absl::Status Coordinator::Prepare(const QueryCatalog::Queries& queries) {
     } else if (std::ranges::all_of(query->plan()->Workers(), has_storage)) {
       query->MakeDurable(connected);
     }
-    query->Prepare(query->is_durable() ? StageUses() : stages_.Assign(query->plan()->fragments),
+    const bool shares = !query->is_durable() && !query->plan()->quality.is_set();
+    query->Prepare(shares ? stages_.Assign(query->plan()->fragments) : StageUses(),
                    /*describe_only=*/false);
   }
   const absl::Time deadline = absl::Now() + kPreparationTime;

@@ -51,6 +51,8 @@ struct AggregateFunction {
   // If set, the engine passes two more arguments, which put the rows in order and are never NULL:
   // the time as INT64, and the position as UINT64 or, after UNNEST, as a text.
   bool is_ordered = false;
+  // If set, the engine passes one more: how many rows of its source the row stands for, as FLOAT64.
+  bool is_weighted = false;
   std::string summary;
   State (*lift)(ExpressionBuilder& builder, absl::Span<const Value> arguments) = nullptr;
   // Must be associative and commutative. A text may come only from the same part of a side.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -24,8 +25,18 @@ struct OutputFormatType : Declaration {};
 
 template <typename Entry>
 std::vector<const Declaration*> AllOf() {
-  const std::vector<const Entry*> entries = Registry<Entry>::All();
+  std::vector<const Entry*> entries = Registry<Entry>::All();
+  std::erase_if(entries, std::mem_fn(&Declaration::is_internal));
   return {entries.begin(), entries.end()};
+}
+
+// No internal one is suggested.
+template <typename Entry>
+absl::StatusOr<const Declaration*> Get(absl::string_view name, absl::string_view kind) {
+  if (const Entry* entry = Registry<Entry>::Find(name)) return entry;
+  std::vector<std::string> names;
+  for (const Declaration* offered : AllOf<Entry>()) names.push_back(offered->name);
+  return InvalidInput("Unknown %s `%s`.%s", kind, name, Suggest(name, names));
 }
 
 absl::Status AddFixedOptions(const Declaration& connector, Options::Values& given) {
@@ -65,8 +76,8 @@ std::vector<const Declaration*> DeclaredFormats(Direction direction) {
 }
 
 absl::StatusOr<const Declaration*> GetConnector(Direction direction, absl::string_view name) {
-  if (direction == Direction::kSource) return Registry<SourceType>::Get(name, "type of source");
-  return Registry<SinkType>::Get(name, "type of sink");
+  if (direction == Direction::kSource) return Get<SourceType>(name, "type of source");
+  return Get<SinkType>(name, "type of sink");
 }
 
 // A file's ending means the same in both directions, even if the format serves only one.
@@ -87,9 +98,8 @@ absl::StatusOr<const Declaration*> ChooseFormat(Direction direction,
                                                 const std::optional<std::string>& name,
                                                 absl::string_view path) {
   const std::string chosen = name ? *name : FormatForEnding(path).value_or("CSV");
-  if (direction == Direction::kSource)
-    return Registry<InputFormatType>::Get(chosen, "input format");
-  return Registry<OutputFormatType>::Get(chosen, "output format");
+  if (direction == Direction::kSource) return Get<InputFormatType>(chosen, "input format");
+  return Get<OutputFormatType>(chosen, "output format");
 }
 
 OptionDeclaration HintOption(std::string name, OptionKind kind) {

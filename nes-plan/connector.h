@@ -37,6 +37,7 @@ struct Declaration {
   // For a connector with a fixed format: that is its own affair, and scripts cannot set its
   // options.
   bool hides_format = false;
+  bool is_internal = false;  // Plans may have it, but scripts cannot name it.
 
   Framing framing = Framing::kStream;
 
@@ -54,6 +55,7 @@ struct Declaration {
 void DeclareConnector(Direction direction, Declaration declaration);
 void DeclareFormat(Direction direction, Declaration declaration);
 
+// Without the internal ones.
 std::vector<const Declaration*> DeclaredConnectors(Direction direction);
 std::vector<const Declaration*> DeclaredFormats(Direction direction);
 

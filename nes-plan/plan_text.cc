@@ -10,16 +10,19 @@
 #include "nes-common/overloaded.h"
 #include "nes-common/suggestion.h"
 #include "nes-common/time/duration.h"
+#include "nes-plan/history.h"
 
 namespace nes {
 namespace {
 
 std::string Describe(Direction direction, const Connector& connector) {
   std::string text = connector.type;
-  for (const char* subject : {"file_path", "topic", kTableName}) {
+  for (const char* subject : {"file_path", "topic", kTableName, kHistoryName}) {
     if (connector.options.Has(subject))
       absl::StrAppend(&text, " '", connector.options.GetText(subject), "'");
   }
+  if (connector.options.Has(kHistorySince))
+    absl::StrAppend(&text, " since '", connector.options.GetText(kHistorySince), "'");
   if (GetConnector(direction, connector.type).value()->hides_format) return text;
   return absl::StrCat(text, " as ", connector.format());
 }

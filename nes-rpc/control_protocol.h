@@ -11,7 +11,7 @@
 namespace nes {
 
 // Of plans, channels and the batch encoding together. A worker with another one is refused.
-inline constexpr uint32_t kProtocolVersion = 8;
+inline constexpr uint32_t kProtocolVersion = 9;
 
 // One failure breaks the channels around it and has other fragments aborted. Those errors may come
 // first, and give way to the cause.

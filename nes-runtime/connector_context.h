@@ -12,6 +12,7 @@
 
 namespace nes {
 
+class Histories;
 class MemoryTables;
 class SharedSources;
 class SourceShelf;
@@ -28,6 +29,7 @@ struct ConnectorContext {
   SourceShelf* shelf = nullptr;
   SharedSources* shared = nullptr;
   MemoryTables* memory_tables = nullptr;
+  Histories* histories = nullptr;
 
   Schema schema;                 // Of its rows. Empty while a source's columns are being inferred.
   std::shared_ptr<Lease> lease;  // Only for a source that is shared.

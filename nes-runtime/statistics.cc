@@ -38,4 +38,16 @@ Connection Statistics::sink_connection() const {
   return sink_connection_;
 }
 
+void Statistics::NoteLatency(Instant arrival, uint64_t rows) {
+  if (arrival == kUnknownInstant || rows == 0) return;
+  const Instant now = SteadyNow();
+  const std::scoped_lock lock(mutex_);
+  latencies_.At(now).Add(SecondsBetween(arrival, now), rows);
+}
+
+LatencyHistogram Statistics::latencies() const {
+  const std::scoped_lock lock(mutex_);
+  return latencies_.Total();
+}
+
 }  // namespace nes

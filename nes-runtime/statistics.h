@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "nes-runtime/connection.h"
+#include "nes-runtime/quality/latency_histogram.h"
+#include "nes-runtime/quality/recent.h"
 
 namespace nes {
 
@@ -18,6 +20,7 @@ class Statistics {
   std::atomic<uint64_t> rows_out = 0;  // Rows handed to the sink or the client.
   std::atomic<uint64_t> bad_rows = 0;
   std::atomic<uint64_t> late_rows = 0;
+  std::atomic<uint64_t> shed_rows = 0;         // Under load.
   std::atomic<uint64_t> malformed_values = 0;  // Read as NULL.
 
   // Keeps `message` as the warning about `subject`, in place of any earlier one. Subjects beyond
@@ -33,11 +36,16 @@ class Statistics {
   void SetSinkConnection(Connection connection);
   Connection sink_connection() const;
 
+  // Rows have just left for the sink or the client. They count only if their arrival is known.
+  void NoteLatency(Instant arrival, uint64_t rows);
+  LatencyHistogram latencies() const;  // See Recent.
+
  private:
   mutable std::mutex mutex_;
   std::map<std::string, std::string> warnings_;
   std::string sink_error_;
   Connection sink_connection_;
+  Recent<LatencyHistogram> latencies_;
 };
 
 }  // namespace nes

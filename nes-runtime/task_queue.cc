@@ -23,12 +23,58 @@ TaskQueue::~TaskQueue() {
   const std::scoped_lock lock(mutex_);
   closing_ = true;
   changed_.notify_all();
+  pressed_.notify_all();
 }
 
 void TaskQueue::Post(Job job) {
   const std::scoped_lock lock(mutex_);
-  jobs_.push_back(std::move(job));
+  jobs_.Add(std::move(job));
   changed_.notify_one();
+}
+
+void TaskQueue::Post(Job job, const Urgency& urgency) {
+  const std::scoped_lock lock(mutex_);
+  jobs_.Add(std::move(job), urgency);
+  changed_.notify_one();
+  if (closing_ || !urgency.is_light || !urgency.IsPressing(SteadyNow())) return;
+  if (!std::exchange(has_express_thread_, true)) AddThread(thread_count_);
+  if (idle_threads_ == 0) pressed_.notify_one();
+}
+
+double TaskQueue::MeasureIdleSeconds() {
+  const std::scoped_lock lock(mutex_);
+  CountIdleTime();
+  return idle_seconds_;
+}
+
+void TaskQueue::CountIdleTime() {
+  const Instant now = SteadyNow();
+  idle_seconds_ +=
+      static_cast<double>(idle_threads_) * SecondsBetween(std::exchange(idle_counted_, now), now);
+}
+
+TaskQueue::Job TaskQueue::AwaitJob(Lock& lock) {
+  if (jobs_.empty()) {
+    CountIdleTime();
+    ++idle_threads_;
+    changed_.wait(lock, [&] { return closing_ || !jobs_.empty(); });
+    CountIdleTime();
+    --idle_threads_;
+  }
+  if (jobs_.empty()) return nullptr;
+  Job job = jobs_.Take(jobs_.has_urgencies() ? SteadyNow() : Instant());
+  // Several may have come while it was waking up.
+  if (jobs_.has_urgencies() && idle_threads_ == 0) pressed_.notify_one();
+  return job;
+}
+
+TaskQueue::Job TaskQueue::AwaitPressingJob(Lock& lock) {
+  for (; !closing_; pressed_.wait(lock)) {
+    if (idle_threads_ > 0) continue;
+    if (std::optional<Job> job = jobs_.TakePressing(SteadyNow(), /*only_light=*/true))
+      return *std::move(job);
+  }
+  return nullptr;
 }
 
 void TaskQueue::AddThread(size_t index) {
@@ -47,10 +93,8 @@ void TaskQueue::Work(size_t index, Threads::iterator self) {
   while (true) {
     std::unique_lock lock(mutex_);
     if (is_replaced && !closing_) return replaced_.splice(replaced_.end(), threads_, self);
-    changed_.wait(lock, [&] { return closing_ || !jobs_.empty(); });
-    if (jobs_.empty()) return;
-    Job job = std::move(jobs_.front());
-    jobs_.pop_front();
+    Job job = index < thread_count_ ? AwaitJob(lock) : AwaitPressingJob(lock);
+    if (job == nullptr) return;
     lock.unlock();
     job(thread);
     thread.arena.Reset(kKeptArenaBytes);

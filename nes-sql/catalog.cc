@@ -4,12 +4,21 @@
 
 #include "absl/strings/str_cat.h"
 
+#include "nes-plan/history.h"
+
 namespace nes {
+
+const Connector* LogicalSource::FindHistory() const {
+  const bool is_stream = !physical_sources.empty() && IsStream(physical_sources[0].connector);
+  return is_stream ? &physical_sources[0].connector : nullptr;
+}
 
 std::optional<std::string> FindUserOfWorker(const Catalog& catalog, const std::string& worker) {
   for (const LogicalSource& source : catalog.sources) {
     for (const PhysicalSource& physical : source.physical_sources) {
       if (physical.connector.host() != worker) continue;
+      if (IsStream(physical.connector))
+        return absl::StrCat("the stream `", source.name.spelling, "`");
       return absl::StrCat("physical source ", physical.id, " of `", source.name.spelling, "`");
     }
   }

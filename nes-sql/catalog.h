@@ -30,6 +30,10 @@ struct LogicalSource {
   Schema schema;
   std::vector<PhysicalSource> physical_sources;
   uint64_t id = 0;  // One that replaces it has another.
+
+  // For a named stream, which is a logical source too, the connector of its history. Otherwise
+  // null.
+  const Connector* FindHistory() const;
 };
 
 struct NamedSink {

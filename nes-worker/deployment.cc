@@ -11,6 +11,7 @@
 #include "nes-rpc/control_protocol.h"
 #include "nes-runtime/output/committed_sink.h"
 #include "nes-runtime/output/sink_outlet.h"
+#include "nes-runtime/quality/pacer.h"
 #include "nes-worker/durability/worker_store.h"
 #include "nes-worker/fragment/fragment_report.h"
 #include "nes-worker/sharing/stages.h"
@@ -33,6 +34,11 @@ absl::StatusOr<Plan> ReadFragment(const proto::Plan& message) {
 bool IsLast(const Plan& fragment) {
   const auto* send = fragment.As<plan::Send>();
   return send == nullptr || send->targets[0].receiver.empty();
+}
+
+// Empty if its rows go to no other worker.
+std::string ReceiverOf(const Plan& fragment) {
+  return IsLast(fragment) ? "" : fragment.As<plan::Send>()->targets[0].receiver;
 }
 
 bool CanBeStage(const Plan& plan, const proto::Prepare::Stage& terms) {
@@ -70,6 +76,8 @@ absl::StatusOr<std::unique_ptr<Deployment>> Deployment::Prepare(DeploymentId id,
     deployment->durable_request_ = request;
     deployment->outages_ = FromProto(request.outages());
   }
+  NES_ASSIGN_OR_RETURN(deployment->quality_,
+                       Quality::Make({request.quality().begin(), request.quality().end()}));
   deployment->inherited_ = {request.inherited().begin(), request.inherited().end()};
   deployment->tap_reader_ = std::move(tap_reader);
   if (request.has_follows()) deployment->follows_ = request.follows();
@@ -118,6 +126,11 @@ absl::Status Deployment::AddFragment(const Plan& fragment, const proto::Prepare&
   NES_ASSIGN_OR_RETURN(FragmentStore* const store, AddStore(first));
   Accounts& accounts = accounts_.emplace_back();
   NES_RETURN_IF_ERROR(OpenStragglerLog(fragment, store, accounts));
+  size_t threads = resources_.tasks.thread_count();
+  if (quality_.is_set()) {
+    accounts.pacer = std::make_shared<Pacer>(quality_, resources_.shedder, ReceiverOf(fragment));
+    ++threads;  // The queue's extra one.
+  }
   const Wiring wiring{resources_, request, id_.query, id_.generation, store};
   const auto is_shared = [&](size_t number) {
     return subscriptions_.contains(first + number);
@@ -127,19 +140,20 @@ absl::Status Deployment::AddFragment(const Plan& fragment, const proto::Prepare&
                               : wiring.OpenFeed(*pipeline.origin.As<plan::Receive>(), index);
   };
   const auto open_outlets = [&] {
-    if (IsLast(fragment)) return OpenOutput(fragment, wiring);
+    if (IsLast(fragment)) return OpenOutput(fragment, wiring, accounts.pacer);
     return wiring.OpenOutlets(
         *fragment.As<plan::Send>(), fragment.schema(),
         [&](const std::string& receiver) -> Traffic& { return accounts.traffic[receiver]; });
   };
-  const PipelineBuilder builder{.code = resources_.code,
-                                .connectors = resources_.connectors,
-                                .tables = resources_.tables,
-                                .operators = {resources_.tasks.thread_count(), accounts.statistics,
-                                              accounts.stragglers.get()},
-                                .inherited = inherited_,
-                                .store = store,
-                                .open_import = open_import};
+  const PipelineBuilder builder{
+      .code = resources_.code,
+      .connectors = resources_.connectors,
+      .tables = resources_.tables,
+      .operators = {threads, accounts.statistics, accounts.stragglers.get()},
+      .inherited = inherited_,
+      .store = store,
+      .pacer = accounts.pacer,
+      .open_import = open_import};
   NES_ASSIGN_OR_RETURN(fragments_[first], Fragment::Open(CutIntoPipelines(fragment, is_shared),
                                                          {fragment.size(), builder, open_outlets,
                                                           resources_, accounts, store}));
@@ -172,7 +186,8 @@ void Deployment::SaveBeginning(Transaction& transaction) {
 }
 
 absl::StatusOr<std::unique_ptr<Outlet>> Deployment::OpenSinkOutlet(const Plan& fragment,
-                                                                   const Wiring& wiring) {
+                                                                   const Wiring& wiring,
+                                                                   std::shared_ptr<Pacer> pacer) {
   FragmentStore* const store = wiring.store;
   ConnectorContext context = resources_.connectors;
   context.show = [weak = std::weak_ptr(output_)](Connection connection) {
@@ -186,19 +201,21 @@ absl::StatusOr<std::unique_ptr<Outlet>> Deployment::OpenSinkOutlet(const Plan& f
   NES_ASSIGN_OR_RETURN(std::shared_ptr<Outbox> outbox, store->AddOutbox());
   return MakeCommittedSinkOutlet({std::move(opened), std::move(outbox), store->journal(),
                                   store->prefix() + "sink", resources_.tasks,
-                                  resources_.connectors.io, output_->statistics});
+                                  resources_.connectors.io, output_->statistics, std::move(pacer)});
 }
 
-absl::StatusOr<Outlets> Deployment::OpenOutput(const Plan& fragment, const Wiring& wiring) {
+absl::StatusOr<Outlets> Deployment::OpenOutput(const Plan& fragment, const Wiring& wiring,
+                                               const std::shared_ptr<Pacer>& pacer) {
   if (follows_) return output_->Continue();
   Outlets outlets;
   if (fragment.As<plan::Sink>() != nullptr) {
-    NES_ASSIGN_OR_RETURN(outlets.emplace_back(), OpenSinkOutlet(fragment, wiring));
+    NES_ASSIGN_OR_RETURN(outlets.emplace_back(), OpenSinkOutlet(fragment, wiring, pacer));
   } else {
     NES_ASSIGN_OR_RETURN(outlets, wiring.OpenOutlets(*fragment.As<plan::Send>(), fragment.schema(),
                                                      [&](const std::string&) -> Traffic& {
                                                        return output_->to_client;
                                                      }));
+    output_->to_client.on_rows = std::bind_front(&Statistics::NoteLatency, &output_->statistics);
   }
   outlets.push_back(MakeTapOutlet(fragment.schema(), output_->tap_is_on, tap_reader_));
   return output_->Begin(std::move(outlets));
@@ -285,6 +302,7 @@ proto::Report Deployment::Report() const {
   report.set_is_suspended(output_->is_suspended());
   report.set_has_delivered(output_->has_ended());
   report.set_sink_error(output_->statistics.sink_error());
+  ReportLatency(output_->statistics.latencies(), quality_.delay, report);
   for (const Accounts& accounts : accounts_) ReportAccounts(accounts, resources_.name, report);
   const auto fill_up_to = [&](size_t entry) {
     while (std::cmp_less(report.operators_size(), entry)) report.add_operators();

@@ -17,6 +17,7 @@
 #include "grpc/worker_control.pb.h"
 #include "nes-common/ids.h"
 #include "nes-plan/outage_policy.h"
+#include "nes-plan/quality/quality.h"
 #include "nes-worker/fragment/fragment.h"
 #include "nes-worker/links/query_output.h"
 #include "nes-worker/links/tap_outlet.h"
@@ -95,9 +96,10 @@ class Deployment {
   absl::StatusOr<FragmentStore*> AddStore(size_t entry);
   absl::Status OpenStragglerLog(const Plan& fragment, const FragmentStore* store,
                                 Accounts& accounts) const;
-  absl::StatusOr<std::unique_ptr<Outlet>> OpenSinkOutlet(const Plan& fragment,
-                                                         const Wiring& wiring);
-  absl::StatusOr<Outlets> OpenOutput(const Plan& fragment, const Wiring& wiring);
+  absl::StatusOr<std::unique_ptr<Outlet>> OpenSinkOutlet(const Plan& fragment, const Wiring& wiring,
+                                                         std::shared_ptr<Pacer> pacer);
+  absl::StatusOr<Outlets> OpenOutput(const Plan& fragment, const Wiring& wiring,
+                                     const std::shared_ptr<Pacer>& pacer);
 
   const DeploymentId id_;
   const WorkerResources& resources_;
@@ -107,6 +109,7 @@ class Deployment {
   std::optional<uint32_t> follows_;
   std::optional<proto::Prepare> durable_request_;
   OutagePolicy outages_;
+  Quality quality_;
   std::list<Accounts> accounts_;
   std::vector<std::unique_ptr<FragmentStore>> stores_;
   std::shared_ptr<QueryOutput> output_;  // Unused unless the last fragment is here.

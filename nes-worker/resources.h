@@ -13,12 +13,14 @@
 namespace nes {
 
 class Journal;
+class Shedder;
 class Stages;
 class TableCaches;
 
 // What a worker's queries share. All of it outlives them.
 struct WorkerResources {
   TaskQueue& tasks;
+  Shedder& shedder;
   CodeCache& code;
   ConnectorContext connectors;
   TableCaches& tables;

@@ -7,8 +7,10 @@
 #include "nes-common/data/batch_codec.h"
 #include "nes-common/status.h"
 #include "nes-operators/lookup/table_caches.h"
+#include "nes-plan/history.h"
 #include "nes-plan/proto/expression_proto.h"
 #include "nes-plan/proto/source_proto.h"
+#include "nes-runtime/history/histories.h"
 #include "nes-runtime/output/opened_sink.h"
 #include "nes-runtime/statistics.h"
 #include "nes-runtime/tables/memory_table.h"
@@ -59,6 +61,8 @@ absl::Status ChangeTable(const proto::Command::ChangeTable& command,
   NES_ASSIGN_OR_RETURN(const Connector sink, FromProto(Direction::kSink, command.sink()));
   if (!command.rows().empty()) {
     NES_RETURN_IF_ERROR(Insert(sink, command, resources.connectors, stop));
+  } else if (IsStream(sink)) {
+    resources.connectors.histories->Erase(sink.options.GetText(kHistoryId));
   } else if (sink.options.Has(kTableName)) {
     NES_ASSIGN_OR_RETURN(const std::shared_ptr<MemoryTable> table,
                          resources.connectors.memory_tables->Provide(MemoryTableKey(sink.options)));

@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "absl/time/clock.h"
 #include "spdlog/spdlog.h"
 
 #include "nes-common/program/onnx_runtime.h"
@@ -14,8 +15,10 @@
 #include "nes-plan/proto/source_proto.h"
 #include "nes-rpc/channel/link_probe.h"
 #include "nes-rpc/control_protocol.h"
+#include "nes-runtime/history/histories.h"
 #include "nes-runtime/input/sampling/inspection.h"
 #include "nes-runtime/input/sampling/source_shelf.h"
+#include "nes-runtime/quality/shedder.h"
 #include "nes-runtime/sharing/shared_sources.h"
 #include "nes-runtime/tables/memory_table.h"
 #include "nes-worker/deployments.h"
@@ -56,15 +59,17 @@ class RunningWorker final : public Worker {
                        link_.AcknowledgeLoss();
                      });
                    }}),
-        tasks_(settings_.threads == 0 ? AvailableCores() : settings_.threads),
+        tasks_(threads_),
         resources_{.tasks = tasks_,
+                   .shedder = shedder_,
                    .code = code,
                    .connectors = {.io = io_,
                                   .files = settings_.files,
                                   .block_size = settings_.block_size,
                                   .shelf = &shelf_,
                                   .shared = &shared_sources_,
-                                  .memory_tables = &memory_tables_},
+                                  .memory_tables = &memory_tables_,
+                                  .histories = &histories_},
                    .tables = table_caches_,
                    .channels = channels_,
                    .stages = stages_,
@@ -117,6 +122,7 @@ class RunningWorker final : public Worker {
   void Tick() {
     link_.Maintain([this] { return Describe(); });
     shelf_.Sweep();
+    if (!may_restore_) histories_.Sweep(absl::Now());  // Their readers have taken their places.
     deployments_.ReportInTurn();
     if (++ticks_ % kTicksPerVitals == 0) ReportVitals();
     if (link_.has_failed() || ticks_ > kTicksBeforeRestore) RestoreOnce();
@@ -219,10 +225,15 @@ class RunningWorker final : public Worker {
 
   const WorkerSettings settings_;
   const std::unique_ptr<WorkerStore> store_;  // Null without a data directory.
+  const size_t threads_ = settings_.threads == 0 ? AvailableCores() : settings_.threads;
+  Shedder shedder_{threads_, [this] {
+                     return tasks_.MeasureIdleSeconds();
+                   }};
   ChannelService channels_{endpoint_};
   Endpoint endpoint_;
   CoordinatorLink link_;
   MemoryTables memory_tables_{journal()};
+  Histories histories_{journal()};
   IoPool io_;
   SourceShelf shelf_;
   TableCaches table_caches_;

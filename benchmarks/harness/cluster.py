@@ -93,11 +93,11 @@ def find_free_port() -> int:
 
 
 @contextmanager
-def run_cluster(nebuli: Path, folder: Path) -> Iterator[Cluster]:
+def run_cluster(nebuli: Path, folder: Path, threads: int = THREADS) -> Iterator[Cluster]:
     """The daemons are taken from beside `nebuli`. The worker is called edge."""
     port = find_free_port()
     address = f"{LOOPBACK}:{port}"
-    flags = ("--name", "edge", "--coordinator", address, "--threads", str(THREADS))
+    flags = ("--name", "edge", "--coordinator", address, "--threads", str(threads))
     with run_daemon(nebuli.with_name("nes-coordinator"), "--listen", address) as coordinator:
         await_listener(port)
         with run_daemon(nebuli.with_name("nes-worker"), *flags, "--files", folder) as worker:

@@ -49,6 +49,14 @@ std::string ListOperators(const proto::QueryStatus& query) {
   return rows.empty() ? "" : "\n" + table.Render(rows);
 }
 
+std::string DescribeLatency(const proto::QueryStatus& query) {
+  if (!query.has_latency()) return "";
+  const proto::QueryStatus::Latency& latency = query.latency();
+  return absl::StrFormat(
+      "\nLatency: p50 %s, p95 %s, p99 %s\n", DescribeSeconds(latency.p50_seconds()),
+      DescribeSeconds(latency.p95_seconds()), DescribeSeconds(latency.p99_seconds()));
+}
+
 TextTable::Row DescribeWorker(const proto::Topology::Worker& worker) {
   const bool has_vitals = worker.resident_bytes() > 0;
   return {worker.name(),
@@ -89,7 +97,9 @@ std::string ListQueries(const proto::StatusReply& status) {
     rows.push_back(
         {query.name(), query.state(), query.placement(), absl::StrCat(query.rows_in()),
          absl::StrCat(query.rows_out()), absl::StrCat(query.bad_rows()),
-         absl::StrCat(query.late_rows()),
+         absl::StrCat(query.late_rows()), absl::StrCat(query.shed_rows()),
+         query.has_latency() ? DescribeSeconds(query.latency().p99_seconds()) : "",
+         query.has_utility() ? absl::StrFormat("%.2f", query.utility()) : "",
          query.memory_bytes() > 0 ? DescribeBytes(static_cast<double>(query.memory_bytes())) : ""});
   }
   TextTable table({{"query"},
@@ -99,6 +109,9 @@ std::string ListQueries(const proto::StatusReply& status) {
                    {"rows out", true},
                    {"bad", true},
                    {"late", true},
+                   {"shed", true},
+                   {"p99", true},
+                   {"utility", true},
                    {"memory", true}});
   return table.Render(rows);
 }
@@ -106,7 +119,7 @@ std::string ListQueries(const proto::StatusReply& status) {
 std::string DescribeQuery(const proto::QueryStatus& query) {
   proto::StatusReply alone;
   *alone.add_queries() = query;
-  std::string text = ListQueries(alone) + ListOperators(query);
+  std::string text = ListQueries(alone) + DescribeLatency(query) + ListOperators(query);
   std::vector<TextTable::Row> rows;
   for (const proto::QueryStatus::Link& link : query.links()) {
     rows.push_back({link.from(), link.to(), absl::StrCat(link.rows()), absl::StrCat(link.bytes())});

@@ -109,6 +109,13 @@ void EncodeBatch(const Schema& schema, const Batch& batch, std::string& output) 
   }
 }
 
+absl::StatusOr<Batch> DecodeBatch(const Schema& schema, absl::string_view bytes, Arena& arena) {
+  Reader reader(bytes, arena);
+  NES_ASSIGN_OR_RETURN(const Batch batch, reader.ReadBatch(schema));
+  if (!reader.done()) return absl::DataLossError("A batch is followed by other bytes.");
+  return batch;
+}
+
 absl::Status DecodeBatches(const Schema& schema, absl::string_view bytes, Arena& arena,
                            absl::FunctionRef<absl::Status(const Batch&)> consume) {
   Reader reader(bytes, arena);

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 
 #include "nes-common/data/arena.h"
@@ -20,5 +20,8 @@ void EncodeBatch(const Schema& schema, const Batch& batch, std::string& output);
 // for the length of that call. Stops at the first error.
 absl::Status DecodeBatches(const Schema& schema, absl::string_view bytes, Arena& arena,
                            absl::FunctionRef<absl::Status(const Batch&)> consume);
+
+// The same for exactly one batch, which stays in `arena`.
+absl::StatusOr<Batch> DecodeBatch(const Schema& schema, absl::string_view bytes, Arena& arena);
 
 }  // namespace nes

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <utility>
@@ -73,6 +74,13 @@ class PosixDisk final : public Disk {
     }
     if (error) return SystemError(error.value(), "Cannot list " + name());
     return names;
+  }
+
+  bool IsNearlyFull() const override {
+    constexpr uintmax_t kAmpleBytes = 500'000'000;
+    std::error_code error;
+    const filesystem::space_info space = filesystem::space(path_, error);
+    return !error && space.available < std::min(space.capacity / 20, kAmpleBytes);
   }
 
   absl::StatusOr<std::shared_ptr<DiskFile>> Open(const std::string& name) override {

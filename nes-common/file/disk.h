@@ -41,6 +41,9 @@ class Disk {
 
   virtual absl::StatusOr<std::vector<std::string>> List() const = 0;
 
+  // Whether less is free than 5% of it, and less than 500 MB.
+  virtual bool IsNearlyFull() const = 0;
+
   // Creates the file if need be. It stays readable after it has been removed.
   virtual absl::StatusOr<std::shared_ptr<DiskFile>> Open(const std::string& name) = 0;
   virtual absl::Status Remove(const std::string& name) = 0;

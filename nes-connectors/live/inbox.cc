@@ -1,5 +1,6 @@
 #include "nes-connectors/live/inbox.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace nes {
@@ -10,18 +11,20 @@ void Inbox::Put(Delivery delivery) {
     if (ending_ != Ending::kMore) return;
     bytes_ += delivery.bytes.size();
     deliveries_.push_back(std::move(delivery));
+    arrivals_.push_back(SteadyNow());
+    if (bytes_ >= limit_) gauge_.NotePause(arrivals_.back());
   }
   wake_();
 }
 
 bool Inbox::has_room() const {
   const std::scoped_lock lock(mutex_);
-  return bytes_ < block_size_;
+  return bytes_ < limit_;
 }
 
 void Inbox::OnRoom(std::function<void()> on_room) {
   std::unique_lock lock(mutex_);
-  if (bytes_ >= block_size_) return on_room_.push_back(std::move(on_room));
+  if (bytes_ >= limit_) return on_room_.push_back(std::move(on_room));
   lock.unlock();
   on_room();
 }
@@ -59,8 +62,14 @@ std::optional<Block> Inbox::Claim() {
     };
     return last;
   }
+  const Instant now = SteadyNow();
+  const Instant arrival = gauge_.NoteClaim(arrivals_.front(), now);
   Block block = Gather();
-  if (bytes_ >= block_size_) return block;
+  block.arrival = arrival;
+  if (bytes_ >= limit_) {
+    gauge_.NotePause(now);
+    return block;
+  }
   const std::vector<std::function<void()>> waiting = std::exchange(on_room_, {});
   lock.unlock();
   for (const std::function<void()>& on_room : waiting) on_room();
@@ -71,9 +80,10 @@ Block Inbox::Gather() {
   Block block;
   std::string bytes;
   std::vector<Receipt> receipts;
-  for (; !deliveries_.empty() && bytes.size() < block_size_ && block.ending == Ending::kMore;
+  for (; !deliveries_.empty() && bytes.size() < limit_ && block.ending == Ending::kMore;
        deliveries_.pop_front()) {
     Delivery& next = deliveries_.front();
+    arrivals_.pop_front();
     bytes = bytes.empty() ? std::move(next.bytes) : std::move(bytes) + next.bytes;
     if (next.is_document) block.ending = Ending::kRestart;
     if (next.place) place_ = *std::move(next.place);
@@ -114,6 +124,11 @@ class PushedSource final : public Source {
   Connection connection() const override {
     const std::scoped_lock lock(inbox_->mutex_);
     return inbox_->connection_;
+  }
+
+  void LimitBlocks(size_t bytes) override {
+    const std::scoped_lock lock(inbox_->mutex_);
+    inbox_->limit_ = std::min(bytes, inbox_->block_size_);
   }
 
   Place place() const override {

@@ -12,6 +12,7 @@
 
 #include "absl/status/status.h"
 
+#include "nes-connectors/live/arrival_gauge.h"
 #include "nes-runtime/input/source.h"
 
 namespace nes {
@@ -27,7 +28,7 @@ struct Delivery {
 // the source's readers, so the caller must hold no lock that a receipt takes.
 class Inbox {
  public:
-  explicit Inbox(size_t block_size) : block_size_(block_size) {}
+  explicit Inbox(size_t block_size) : block_size_(block_size), limit_(block_size) {}
 
   // Takes it even without room. After the end it is dropped.
   void Put(Delivery delivery);
@@ -54,7 +55,10 @@ class Inbox {
   Wake wake_;
 
   mutable std::mutex mutex_;
+  size_t limit_;  // For a block.
   std::deque<Delivery> deliveries_;
+  std::deque<Instant> arrivals_;  // Of each.
+  ArrivalGauge gauge_;
   size_t bytes_ = 0;
   std::vector<std::function<void()>> on_room_;
   Connection connection_{.is_up = false};

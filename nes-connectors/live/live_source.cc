@@ -7,6 +7,8 @@
 #include "boost/asio/io_context.hpp"
 #include "boost/asio/post.hpp"
 
+#include "nes-connectors/live/arrival_gauge.h"
+
 namespace nes {
 namespace {
 
@@ -17,6 +19,7 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
       : io_(context.io),
         block_size_(context.block_size),
         input_(std::move(input)),
+        limit_(block_size_),
         connection_(input_->connection()),
         gathered_place_(input_->place()),
         claimed_place_(gathered_place_) {}
@@ -39,6 +42,7 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
     claimed_place_ = gathered_place_;
     // An error has a block of its own, so that the records before it count.
     Block block{.size = gathered_.size(), .ending = error_.ok() ? ending_ : Ending::kMore};
+    if (!gathered_.empty()) block.arrival = gauge_.NoteClaim(first_read_, SteadyNow());
     if (std::exchange(is_restarting_, false)) block.ending = Ending::kRestart;
     block.read = [bytes = std::exchange(gathered_, {})](char* destination) {
       std::ranges::copy(bytes, destination);
@@ -70,6 +74,11 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
     if (input_ != nullptr) input_->SetPollInterval(interval);
   }
 
+  void LimitBlocks(size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    limit_ = std::min(bytes, block_size_);
+  }
+
   Connection connection() const {
     const std::scoped_lock lock(mutex_);
     return connection_;
@@ -87,10 +96,12 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
     const std::scoped_lock input_lock(input_mutex_);
     if (input_ == nullptr) return false;
     std::string bytes;
+    const Instant began = SteadyNow();
     const absl::StatusOr<Ending> ending = input_->Read(Room(), bytes);
     const bool has_bytes = !bytes.empty();
 
     const std::scoped_lock lock(mutex_);
+    if (gathered_.empty()) first_read_ = began;
     gathered_ = gathered_.empty() ? std::move(bytes) : std::move(gathered_) + bytes;
     gathered_place_ = input_->place();
     is_restarting_ = ending.ok() && *ending == Ending::kRestart;
@@ -102,14 +113,16 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
     }
     Connection connection = input_->connection();
     const bool was_up = std::exchange(connection_, std::move(connection)).is_up;
-    is_paused_ = is_restarting_ || gathered_.size() >= block_size_;
+    const bool is_full = gathered_.size() >= limit_;
+    if (is_full) gauge_.NotePause(SteadyNow());
+    is_paused_ = is_restarting_ || is_full;
     if (!is_paused_) input_->Await(Pumping());
     return has_bytes || is_restarting_ || was_up != connection_.is_up;
   }
 
   size_t Room() const {
     const std::scoped_lock lock(mutex_);
-    return block_size_ - gathered_.size();
+    return std::max(limit_, gathered_.size() + 1) - gathered_.size();
   }
 
   void End(Ending ending) {
@@ -126,6 +139,9 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
   Wake wake_;
 
   mutable std::mutex mutex_;
+  size_t limit_;  // For a block.
+  ArrivalGauge gauge_;
+  Instant first_read_;  // Of the gathered bytes.
   Connection connection_;
   Place gathered_place_;
   Place claimed_place_;
@@ -151,6 +167,7 @@ class LiveSource final : public Source {
   Place place() const override { return reader_->place(); }
   absl::Status Resume(Place place) override { return reader_->Resume(std::move(place)); }
   void SetPollInterval(absl::Duration interval) override { reader_->SetPollInterval(interval); }
+  void LimitBlocks(size_t bytes) override { reader_->LimitBlocks(bytes); }
 
  private:
   std::string name_;

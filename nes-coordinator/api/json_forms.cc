@@ -36,25 +36,35 @@ std::string OfOperator(const proto::QueryStatus::Operator& entry) {
        {"connection", StringOrNull(entry.connection())}});
 }
 
+std::string OfLatency(const proto::QueryStatus::Latency& latency) {
+  return Object({{"p50", Measure(latency.p50_seconds())},
+                 {"p95", Measure(latency.p95_seconds())},
+                 {"p99", Measure(latency.p99_seconds())}});
+}
+
 std::string OfQuery(const proto::QueryStatus& query) {
-  return Object({{"name", String(query.name())},
-                 {"state", String(query.state())},
-                 {"placement", String(query.placement())},
-                 {"durable", Boolean(query.is_durable())},
-                 {"moves", Count(query.moves())},
-                 {"rows_in", Count(query.rows_in())},
-                 {"rows_out", Count(query.rows_out())},
-                 {"bad_rows", Count(query.bad_rows())},
-                 {"late_rows", Count(query.late_rows())},
-                 {"shed_rows", Count(query.shed_rows())},
-                 {"malformed_values", Count(query.malformed_values())},
-                 {"memory_bytes", Count(query.memory_bytes())},
-                 {"links", Array(query.links(), OfChannel)},
-                 {"warnings", Array(query.warnings(), String)},
-                 {"operators", Array(query.operators(), OfOperator)},
-                 {"findings", Array(query.findings(), String)},
-                 {"troubles", Array(query.troubles(), String)},
-                 {"error", StringOrNull(query.error())}});
+  return Object(
+      {{"name", String(query.name())},
+       {"state", String(query.state())},
+       {"placement", String(query.placement())},
+       {"durable", Boolean(query.is_durable())},
+       {"moves", Count(query.moves())},
+       {"rows_in", Count(query.rows_in())},
+       {"rows_out", Count(query.rows_out())},
+       {"bad_rows", Count(query.bad_rows())},
+       {"late_rows", Count(query.late_rows())},
+       {"shed_rows", Count(query.shed_rows())},
+       {"malformed_values", Count(query.malformed_values())},
+       {"memory_bytes", Count(query.memory_bytes())},
+       {"latency_seconds", query.has_latency() ? OfLatency(query.latency()) : json::kNull},
+       {"utility", Measure(query.utility(), query.has_utility())},
+       {"kept_share", Measure(query.kept_share(), query.has_kept_share())},
+       {"links", Array(query.links(), OfChannel)},
+       {"warnings", Array(query.warnings(), String)},
+       {"operators", Array(query.operators(), OfOperator)},
+       {"findings", Array(query.findings(), String)},
+       {"troubles", Array(query.troubles(), String)},
+       {"error", StringOrNull(query.error())}});
 }
 
 std::string OfLink(const proto::Topology::Link& link) {

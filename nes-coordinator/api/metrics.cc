@@ -53,6 +53,22 @@ class Exposition {
   std::map<std::string, Family> families_;
 };
 
+void AddQuality(const proto::QueryStatus& query, Exposition& metrics) {
+  if (query.state() != "running") return;
+  const Exposition::Labels own = {{"query", query.name()}};
+  if (query.has_utility())
+    metrics.Add("nes_query_utility", own, query.utility(), "What its recent results are worth.");
+  if (query.has_kept_share())
+    metrics.Add("nes_query_kept_ratio", own, query.kept_share(), "Of its recent input.");
+  if (!query.has_latency()) return;
+  for (const auto& [percentile, seconds] : {std::pair{"50", query.latency().p50_seconds()},
+                                            {"95", query.latency().p95_seconds()},
+                                            {"99", query.latency().p99_seconds()}}) {
+    metrics.Add("nes_query_latency_seconds", {{"query", query.name()}, {"percentile", percentile}},
+                seconds, "From the arrival of recent input until its results left.");
+  }
+}
+
 void AddQuery(const proto::QueryStatus& query, Exposition& metrics) {
   const Exposition::Labels own = {{"query", query.name()}};
   metrics.Add("nes_query_running", own, query.state() == "running", "1 if the query runs.");
@@ -67,6 +83,7 @@ void AddQuery(const proto::QueryStatus& query, Exposition& metrics) {
   metrics.Add("nes_query_moves_total", own, query.moves(), "Times that it was placed anew.");
   metrics.Add("nes_query_memory_bytes", own, query.memory_bytes(), "Its state on all workers.");
   metrics.Add("nes_query_troubles", own, query.troubles_size(), "Peers that it cannot reach.");
+  AddQuality(query, metrics);
   for (const proto::QueryStatus::Link& link : query.links()) {
     const Exposition::Labels ends = {
         {"query", query.name()}, {"from", link.from()}, {"to", link.to()}};

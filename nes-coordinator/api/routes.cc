@@ -28,6 +28,7 @@ constexpr auto kCatalogs = std::to_array<std::pair<const char*, const char*>>({
     {"physical-sources", "PHYSICAL SOURCES"},
     {"sinks", "SINKS"},
     {"tables", "TABLES"},
+    {"streams", "STREAMS"},
     {"models", "MODELS"},
     {"workers", "WORKERS"},
     {"functions", "FUNCTIONS"},

@@ -21,8 +21,11 @@ absl::Status Relocation::Add(const std::shared_ptr<Query>& query, PlannedQuery n
 absl::Status Relocation::Prepare(Member member, PlannedQuery next) {
   Query& query = *member.query;
   NES_ASSIGN_OR_RETURN(const Query::Standing standing, query.StandingForMove());
-  StageUses stages = services_.stages.AssignNext(next.fragments, query.id(), standing.legacy,
-                                                 standing.labels, heirs_);
+  StageUses stages{.is_first = false};
+  if (!next.quality.is_set()) {
+    stages = services_.stages.AssignNext(next.fragments, query.id(), standing.legacy,
+                                         standing.labels, heirs_);
+  }
   NES_RETURN_IF_ERROR(
       query.PrepareMove(std::move(next), std::move(stages), absl::Now() + kPreparationTime));
   members_.push_back(std::move(member));

@@ -25,6 +25,7 @@ struct ClusterView {
   Recall recall;
   std::set<uint64_t> grown;  // The physical sources of the running queries that have gained some.
   std::set<std::string> drained;
+  std::map<std::string, std::string> stream_writers;  // The running ones, by their histories' ids.
 
   bool is_embedded() const { return !implicit_worker.empty(); }
 };

@@ -36,6 +36,8 @@ std::string ExplainQuery(const PlannedQuery& query, const GeneratedCode& code) {
   absl::StrAppend(&text, "\nInitial plan:\n", DescribePlan(initial, kIndent));
   absl::StrAppend(&text, "\nOptimized plan:\n", DescribePlan(optimized, kIndent));
   absl::StrAppend(&text, "\nEstimates:\n", DescribeForecast(query.forecast));
+  if (query.quality.is_set()) text += "\nQuality of service:\n";
+  for (const std::string& line : query.quality.Describe()) absl::StrAppend(&text, "  ", line, "\n");
   std::map<std::string, std::string> parts;
   for (const Plan& fragment : query.fragments)
     parts[fragment.worker()] += DescribePlan(fragment, kIndent);

@@ -10,6 +10,7 @@
 
 #include "nes-functions/aggregate_function.h"
 #include "nes-functions/scalar_function.h"
+#include "nes-plan/history.h"
 #include "nes-plan/operators/apply.h"
 #include "nes-rpc/security/tokens.h"
 #include "nes-sql/binder/lookup.h"
@@ -75,6 +76,7 @@ absl::StatusOr<Listing> ListPhysicalSources(const sql::Show& show, const Catalog
   }
   Listing listing = WithColumns({"id", "source", "type", "host", "options"});
   for (const LogicalSource& source : sources) {
+    if (source.FindHistory() != nullptr) continue;
     for (const PhysicalSource& physical : source.physical_sources) {
       AddRow(listing, physical.id, source.name.spelling, physical.connector.type,
              physical.connector.host(), sql::OptionsToSql(physical, source.schema));
@@ -97,6 +99,20 @@ Listing ListTables(const Catalog& catalog) {
   for (const Table& table : catalog.tables) {
     AddRow(listing, table.name.spelling, table.source.type, table.source.host(),
            sql::OptionsToSql(table), sql::ToSql(table.schema.value_or(Schema())));
+  }
+  return listing;
+}
+
+Listing ListStreams(const Catalog& catalog) {
+  Listing listing = WithColumns({"name", "host", kHistoryAge, kHistorySize, "schema"});
+  for (const LogicalSource& source : catalog.sources) {
+    const Connector* const history = source.FindHistory();
+    if (history == nullptr) continue;
+    const Options& options = history->options;
+    AddRow(listing, source.name.spelling, history->host(),
+           options.Has(kHistoryAge) ? options.GetText(kHistoryAge) : "",
+           options.Has(kHistorySize) ? std::optional(options.GetCount(kHistorySize)) : std::nullopt,
+           sql::ToSql(source.schema));
   }
   return listing;
 }
@@ -151,6 +167,8 @@ absl::StatusOr<Listing> List(const sql::Show& show, const ShowScope& scope) {
       return ListSinks(scope.catalog);
     case sql::Subject::kTable:
       return ListTables(scope.catalog);
+    case sql::Subject::kStream:
+      return ListStreams(scope.catalog);
     case sql::Subject::kModel:
       return ListModels(scope.catalog);
     case sql::Subject::kWorker:

@@ -48,7 +48,8 @@ std::string Define(const sql::BoundQuery& query, const std::string& placement) {
   if (query.name.empty()) return "";
   return absl::StrCat(placement, " ", query.parallelism, " ",
                       ToBytes(ToProto(WithoutSourceIds(query.plan))),
-                      ToProto(query.outages).SerializeAsString());
+                      ToProto(query.outages).SerializeAsString(),
+                      absl::StrJoin(query.quality.settings, ";", absl::PairFormatter("=")));
 }
 
 // Then it needs the same plan as the running queries, to share their operators.
@@ -95,6 +96,7 @@ absl::StatusOr<PlannedQuery> Place(const sql::BoundQuery& query, const std::stri
                       .placement = strategy->name,
                       .definition = Define(query, strategy->name),
                       .outages = query.outages,
+                      .quality = query.quality,
                       .replaces = query.replaces,
                       .fragments = std::move(placed.fragments),
                       .forecast = std::move(placed.forecast),

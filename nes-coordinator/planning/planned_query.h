@@ -21,6 +21,7 @@ struct PlannedQuery {
   std::string placement;
   std::string definition;  // The same if it is submitted again. Only for one with a name.
   OutagePolicy outages;
+  Quality quality;
   bool replaces = false;         // A running query of its name, if there is one.
   bool takes_over_sink = false;  // It writes to that one's file.
   std::vector<Plan> fragments;   // The last one holds the sink.

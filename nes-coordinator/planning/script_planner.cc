@@ -6,7 +6,11 @@
 
 #include "nes-common/suggestion.h"
 #include "nes-coordinator/planning/listing.h"
+#include "nes-plan/history.h"
 #include "nes-sql/binder/binder.h"
+#include "nes-sql/binder/drop.h"
+#include "nes-sql/binder/setting_binder.h"
+#include "nes-sql/query/quality_binder.h"
 #include "nes-sql/script_file.h"
 #include "nes-sql/tables/memory_tables.h"
 
@@ -115,9 +119,20 @@ class ScriptPlanner final : public Inspector {
     return binder_.Define(create);
   }
 
+  // By the script's queries so far.
+  bool IsUsed(const Connector& history) const {
+    bool is_used = false;
+    for (const UnplacedQuery& query : unplaced_) {
+      query.bound.plan.ForEach([&](const Plan& step) {
+        is_used |= HistoryIdOf(step) == history.options.GetText(kHistoryId);
+      });
+    }
+    return is_used;
+  }
+
   absl::Status NoteEmptiedTables() {
     for (sql::TableChange& change : binder_.TakeEmptiedTables()) {
-      if (!query_names_.empty()) {
+      if (IsStream(change.sink) ? IsUsed(change.sink) : !query_names_.empty()) {
         return InvalidInput(
             "The script's queries may need the rows of `%s`. Drop or replace it before them, or in "
             "another script.",
@@ -141,6 +156,19 @@ class ScriptPlanner final : public Inspector {
     return binder_.HostMemoryTables(worker);
   }
 
+  // Its history is tied to one worker in the same way.
+  absl::Status Take(const sql::CreateStream& create) {
+    const auto is_host = [](const sql::Setting& setting) {
+      return sql::Sets(setting, {.name = "host"});
+    };
+    std::string worker;
+    if (std::ranges::none_of(create.query.settings, is_host)) {
+      NES_ASSIGN_OR_RETURN(worker, DefaultWorker(UsableTopology(binder_.catalog(), cluster_)));
+    }
+    NES_ASSIGN_OR_RETURN(const std::optional<sql::Query> query, binder_.Define(create, worker));
+    return query ? Take(*query) : absl::OkStatus();
+  }
+
   absl::Status Take(const sql::Insert& insert) {
     NES_ASSIGN_OR_RETURN(sql::TableChange change, binder_.Bind(insert));
     has_inserted_after_query_ = !query_names_.empty();
@@ -162,6 +190,9 @@ class ScriptPlanner final : public Inspector {
       return sql::ErrorAt(bound.location, "An earlier query is called `%s` too. Rename one.",
                           bound.name);
     }
+    if (std::string note = sql::NoteUnmarkedShedding(bound.quality, bound.plan);
+        !note.empty() && std::ranges::count(planned_.notes, note) == 0)
+      planned_.notes.push_back(std::move(note));
     query_names_.push_back(bound.name);
     unplaced_.push_back(
         {.bound = std::move(bound), .file = &files_.back(), .recipe = std::move(recipe)});
@@ -195,6 +226,7 @@ class ScriptPlanner final : public Inspector {
   }
 
   absl::Status Take(const sql::Drop& drop) {
+    if (drop.subject == sql::Subject::kStream) NES_RETURN_IF_ERROR(StopQueryOfStream(drop));
     if (drop.subject != sql::Subject::kQuery) return binder_.Remove(drop);
     const auto& [name, location] = drop.target;
     // Older scripts give a query's number.
@@ -209,6 +241,15 @@ class ScriptPlanner final : public Inspector {
                         cluster_.queries.empty()
                             ? " To drop one of this script, name it with SET(name = '...')."
                             : Suggest(name.spelling, cluster_.queries));
+  }
+
+  absl::Status StopQueryOfStream(const sql::Drop& drop) {
+    const LogicalSource* stream = sql::FindDroppedStream(drop, binder_.catalog());
+    if (stream == nullptr) return absl::OkStatus();
+    const auto writer =
+        cluster_.stream_writers.find(stream->FindHistory()->options.GetText(kHistoryId));
+    if (writer == cluster_.stream_writers.end()) return absl::OkStatus();
+    return AddRequest(Request::Stop{.query = writer->second}, drop.target.location);
   }
 
   absl::Status AddRequest(decltype(Request::content) content, sql::Location location) {

@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 
-#include "nes-common/suggestion.h"
+#include "nes-coordinator/query/quality_status.h"
 #include "nes-plan/proto/outage_proto.h"
 #include "nes-plan/proto/plan_proto.h"
 
@@ -101,6 +101,7 @@ bool Generation::Prepare(const std::string& worker, const Registrations& connect
                          const std::set<std::string>& earlier, proto::Prepare prepare) {
   stages_.AddTo(worker, prepare);
   *prepare.mutable_outages() = ToProto(plan_->outages);
+  prepare.mutable_quality()->insert(plan_->quality.settings.begin(), plan_->quality.settings.end());
   prepare.set_takes_over_sink(plan_->takes_over_sink);
   for (const Plan& fragment : plan_->fragments) {
     if (fragment.worker() != worker) continue;
@@ -214,20 +215,19 @@ void Generation::AddTo(proto::QueryStatus& status) const {
   status.clear_bytes_total();
   status.clear_memory_bytes();
   status.clear_troubles();
+  std::map<std::string, const proto::Report*> reports;
   for (const auto& [worker, part] : parts_) {
     AddCounts(part.report, status);
     if (!part.has_ended)
       status.set_memory_bytes(status.memory_bytes() + part.report.memory_bytes());
-    if (part.report.shed_rows() > 0) {
-      status.add_warnings(absl::StrFormat("Worker `%s` has dropped %s at its --spool-quota.",
-                                          worker, CountOf(part.report.shed_rows(), "row")));
-    }
+    reports[worker] = &part.report;
     if (!part.has_ended) AddTroubles(worker, part.report, status);
     AddLinks(worker, part.report, links, status);
     for (const std::string& warning : part.report.warnings()) {
       if (!earlier.contains(warning)) status.add_warnings(warning);
     }
   }
+  DescribeQuality(plan_->quality, reports, status);
 }
 
 absl::Status NotReadyInTime(const std::string& worker) {

@@ -22,6 +22,7 @@ void WritePlan(const PlannedQuery& plan, proto::StoredQuery& stored) {
   stored.set_placement(plan.placement);
   stored.set_definition(plan.definition);
   *stored.mutable_outages() = ToProto(plan.outages);
+  stored.mutable_quality()->insert(plan.quality.settings.begin(), plan.quality.settings.end());
   stored.set_takes_over_sink(plan.takes_over_sink);
   stored.mutable_slots()->insert(plan.forecast.slots.begin(), plan.forecast.slots.end());
   for (const Plan& fragment : plan.fragments) {
@@ -38,6 +39,8 @@ absl::StatusOr<PlannedQuery> ReadPlan(const std::string& name, const proto::Stor
                     .definition = stored.definition(),
                     .outages = FromProto(stored.outages()),
                     .takes_over_sink = stored.takes_over_sink()};
+  NES_ASSIGN_OR_RETURN(plan.quality,
+                       Quality::Make({stored.quality().begin(), stored.quality().end()}));
   plan.forecast.slots = {stored.slots().begin(), stored.slots().end()};
   for (const proto::StoredQuery::Fragment& fragment : stored.fragments()) {
     NES_ASSIGN_OR_RETURN(const Plan read, FromProto(fragment.plan()));

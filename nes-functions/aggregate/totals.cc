@@ -54,6 +54,11 @@ Value LowerAverage(ExpressionBuilder& builder, const State& state) {
   return builder.Divide(state[0], builder.Convert(state[1], Type::kFloat64));
 }
 
+// The state is that of the weights' average.
+Value LowerSeenShare(ExpressionBuilder& builder, const State& state) {
+  return builder.Divide(builder.Convert(state[1], Type::kFloat64), state[0]);
+}
+
 const AggregateRegistration kCount({
     .name = "COUNT",
     .resolve = ResolveCount,
@@ -81,6 +86,18 @@ const AggregateRegistration kAverage({
     .lift = LiftAverage,
     .combine = AddStates,
     .lower = LowerAverage,
+});
+
+const AggregateRegistration kSeenShare({
+    .name = "SEEN_SHARE",
+    .resolve = ResolveAverage,
+    .takes = "no arguments",
+    .is_weighted = true,
+    .summary = "The share of their sources' rows that was kept when the group's rows were read. It "
+               "is 1 unless the query has shed some. FLOAT64.",
+    .lift = LiftAverage,
+    .combine = AddStates,
+    .lower = LowerSeenShare,
 });
 
 }  // namespace

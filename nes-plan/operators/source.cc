@@ -5,6 +5,7 @@
 namespace nes::plan {
 
 Column Provenance::ToColumn() const {
+  if (kind == Kind::kWeight) return {.name = {"#weight"}, .type = Type::kFloat64};
   return {.name = {kind == Kind::kArrival ? "#arrival" : "#position"}, .type = Type::kUInt64};
 }
 

@@ -20,11 +20,12 @@ struct EventTime {
   Window window;    // The first one that the rows reach.
 };
 
-// A UINT64 column that says where a row came from, and that SQL cannot name.
+// A column that says where a row came from, and that SQL cannot name.
 struct Provenance {
   enum class Kind : uint8_t {
     kArrival,   // The worker's clock, in milliseconds, when it read the row.
     kPosition,  // Grows with `ordinal`, then from row to row. It breaks ties in time.
+    kWeight,    // How many rows of its source it stands for, with those that were shed. A FLOAT64.
   };
 
   Kind kind = Kind::kArrival;

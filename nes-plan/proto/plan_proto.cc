@@ -29,6 +29,7 @@ void Write(const plan::Source& source, proto::Source& message) {
   for (const plan::Provenance& provenance : source.provenance) {
     proto::Source::Provenance& added = *message.add_provenance();
     added.set_is_position(provenance.kind == plan::Provenance::Kind::kPosition);
+    added.set_is_weight(provenance.kind == plan::Provenance::Kind::kWeight);
     added.set_ordinal(provenance.ordinal);
   }
   message.set_must_end(source.must_end);
@@ -146,7 +147,8 @@ absl::StatusOr<plan::Source> Read(const proto::Source& message) {
                       .physical_id = message.physical_id(),
                       .twin = message.twin()};
   for (const proto::Source::Provenance& provenance : message.provenance()) {
-    source.provenance.push_back({.kind = provenance.is_position() ? kPosition : kArrival,
+    const plan::Provenance::Kind other = provenance.is_weight() ? kWeight : kArrival;
+    source.provenance.push_back({.kind = provenance.is_position() ? kPosition : other,
                                  .ordinal = static_cast<uint16_t>(provenance.ordinal())});
   }
   NES_ASSIGN_OR_RETURN(source.connector, FromProto(Direction::kSource, message.connector()));

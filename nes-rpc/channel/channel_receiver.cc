@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 
+#include "nes-common/time/instant.h"
 #include "nes-rpc/channel/outage.h"
 
 namespace nes {
@@ -48,9 +49,13 @@ class Receiver final : public ChannelReceiver, public std::enable_shared_from_th
       if (!status_.ok()) return status_;
       return std::nullopt;
     }
-    proto::Frame frame = std::move(frames_.front());
+    auto [frame, received] = std::move(frames_.front());
     frames_.pop_front();
-    return frame;
+    if (frame.has_age_microseconds()) {
+      const auto wait = std::chrono::round<std::chrono::microseconds>(SteadyNow() - received);
+      frame.set_age_microseconds(frame.age_microseconds() + wait.count());
+    }
+    return std::move(frame);
   }
 
   void Consume(uint64_t sequence) override {
@@ -106,7 +111,7 @@ class Receiver final : public ChannelReceiver, public std::enable_shared_from_th
     } else {
       ++received_;
       has_last_ = frame.last();
-      frames_.push_back(std::move(frame));
+      frames_.emplace_back(std::move(frame), SteadyNow());
     }
     Notify(lock);
   }
@@ -129,7 +134,7 @@ class Receiver final : public ChannelReceiver, public std::enable_shared_from_th
   const ChannelEnd end_;
   mutable std::mutex mutex_;
   std::function<void()> on_change_;
-  std::deque<proto::Frame> frames_;
+  std::deque<std::pair<proto::Frame, Instant>> frames_;  // With when each was received.
   uint64_t received_;
   uint64_t consumed_;
   uint64_t committed_;

@@ -28,6 +28,7 @@ class ChannelReceiver {
   virtual void Start(std::function<void()> on_change) = 0;
 
   // The next frame, if one has arrived. Fails if none ever will, though the last is still missing.
+  // Its age includes the wait here.
   virtual absl::StatusOr<std::optional<proto::Frame>> Take() = 0;
 
   // Returns the credit for all frames up to `sequence`. Unless the channel is durable, that commits

@@ -1,11 +1,13 @@
 #include "nes-runtime/dataflow/dataflow.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
 
 #include "nes-common/status.h"
+#include "nes-runtime/quality/pacer.h"
 
 namespace nes {
 namespace {
@@ -78,15 +80,25 @@ std::vector<Connection> ListConnections(const Pipeline& pipeline) {
 
 Dataflow::Dataflow(TaskQueue& queue, std::vector<Pipeline> pipelines,
                    std::vector<std::unique_ptr<Outlet>> outlets,
-                   std::unique_ptr<Committer> committer, std::shared_ptr<MemoryBudget> budget)
+                   std::unique_ptr<Committer> committer, std::shared_ptr<MemoryBudget> budget,
+                   std::shared_ptr<Pacer> pacer)
     : queue_(queue),
       pipelines_(std::move(pipelines)),
       outlets_(std::move(outlets)),
       committer_(std::move(committer)),
       budget_(std::move(budget)),
+      pacer_(std::move(pacer)),
       scheduler_(pipelines_),
       lanes_(pipelines_.size()),
-      survey_(pipelines_.size()) {}
+      survey_(pipelines_.size()) {
+  std::map<const Feed*, Lane*> fed;
+  for (size_t index = 0; index < pipelines_.size(); ++index)
+    fed[pipelines_[index].feed.get()] = &lanes_[index];
+  for (size_t index = 0; index < pipelines_.size(); ++index) {
+    Lane* const output = lanes_[index].target_output = fed[pipelines_[index].target];
+    if (output != nullptr) output->trigger = kUnknownInstant;
+  }
+}
 
 void Dataflow::Start(std::function<void(absl::Status)> on_end, AtRest on_suspended) {
   for (size_t index = 0; index < pipelines_.size(); ++index) {
@@ -193,7 +205,13 @@ Wake Dataflow::WakeFor(std::optional<size_t> pipeline) {
 // At most one step waits in the queue, so fragments take turns, a task at a time.
 void Dataflow::Schedule() {
   if (!running_ || std::exchange(step_is_queued_, true)) return;
-  queue_.Post([self = shared_from_this()](Thread& thread) { self->Step(thread); });
+  TaskQueue::Job step = [self = shared_from_this()](Thread& thread) {
+    self->Step(thread);
+  };
+  if (pacer_ == nullptr) return queue_.Post(std::move(step));
+  const Instant now = SteadyNow();
+  const Instant arrival = backlog_age_ ? SecondsAfter(now, -*backlog_age_) : kUnknownInstant;
+  queue_.Post(std::move(step), pacer_->UrgencyOf(arrival, now));
 }
 
 void Dataflow::Step(Thread& thread) {
@@ -213,6 +231,7 @@ void Dataflow::Step(Thread& thread) {
     Retire(lock);
     Schedule();
   } else if (unretired_ == 0) {
+    backlog_age_ = 0;
     ActWhileIdle(lock, thread);
   }
 }
@@ -271,8 +290,34 @@ Dataflow::Admitted* Dataflow::Admit() {
   if (!turn) return nullptr;
   ++unretired_;
   const size_t pipeline = turn->pipeline;
+  const Instant arrival = lanes_[pipeline].trigger.value_or(turn->task->arrival());
+  if (pacer_ != nullptr) NoteAge(arrival);
   return &lanes_[pipeline].admitted.emplace_back(
-      Admitted{.turn = *std::move(turn), .is_wanted = !scheduler_.is_dismissed(pipeline)});
+      Admitted{.turn = *std::move(turn),
+               .arrival = arrival,
+               .is_wanted = !scheduler_.is_dismissed(pipeline)});
+}
+
+void Dataflow::NoteAge(Instant arrival) {
+  const Instant now = SteadyNow();
+  backlog_age_.reset();
+  if (arrival != kUnknownInstant) backlog_age_ = SecondsBetween(arrival, now);
+  if (pacer_->valve() == nullptr) return;
+  double queueing = 0;
+  for (const std::unique_ptr<Outlet>& outlet : outlets_)
+    queueing = std::max(queueing, outlet->MeasureQueueing(now));
+  pacer_->valve()->NoteQueueing(queueing);
+}
+
+void Dataflow::NoteExpense(const Admitted& admitted, bool is_input) const {
+  using Seconds = std::chrono::duration<double>;
+  const Effort& effort = admitted.effort;
+  Expense expense{.other_seconds = Seconds(effort.in_transforms + effort.in_target).count()};
+  (is_input ? expense.reading_seconds : expense.other_seconds) += Seconds(effort.in_feed).count();
+  for (const std::vector<Chunk>& chunks : admitted.output) {
+    for (const Chunk& chunk : chunks) expense.bytes_out += chunk.bytes.size();
+  }
+  pacer_->NoteExpense(expense, SteadyNow());
 }
 
 absl::Status Dataflow::Run(Admitted& admitted, Thread& thread) const {
@@ -346,14 +391,18 @@ absl::Status Dataflow::Deliver(Admitted& admitted) {
   lane.effort.in_feed += admitted.effort.in_feed;
   lane.effort.in_transforms += admitted.effort.in_transforms;
   lane.effort.in_target += admitted.effort.in_target;
+  if (lane.target_output != nullptr) lane.target_output->trigger = admitted.arrival;
+  const bool is_input = !lane.trigger;
   const Progress merged =
       scheduler_.Note(pipeline, own.value_or(Progress{.ended = true}), admitted.rows_delivered);
   lock.unlock();
+  if (pacer_ != nullptr) NoteExpense(admitted, is_input);
   if (Operator* target = pipelines_[pipeline].target) {
     target->Advance(merged, admitted.turn.number);
     return absl::OkStatus();
   }
   for (size_t index = 0; index < outlets_.size(); ++index) {
+    for (Chunk& chunk : admitted.output[index]) chunk.arrival = admitted.arrival;
     NES_RETURN_IF_ERROR(outlets_[index]->Write(std::move(admitted.output[index]), merged));
   }
   return absl::OkStatus();

@@ -22,6 +22,8 @@
 
 namespace nes {
 
+class Pacer;
+
 // Where a pipeline's tasks have spent their time.
 struct Effort {
   std::chrono::nanoseconds in_feed{};
@@ -47,11 +49,13 @@ struct PipelineState {
 class Dataflow : public std::enable_shared_from_this<Dataflow> {
  public:
   // Every outlet is offered every row. `queue` must outlive the dataflow's run. With a `committer`,
-  // it ends only once its last cut is on disk. It fails if it is evicted from `budget`.
+  // it ends only once its last cut is on disk. It fails if it is evicted from `budget`. With a
+  // `pacer` its tasks have an Urgency, which its operators must allow for: see Thread.
   Dataflow(TaskQueue& queue, std::vector<Pipeline> pipelines,
            std::vector<std::unique_ptr<Outlet>> outlets,
            std::unique_ptr<Committer> committer = nullptr,
-           std::shared_ptr<MemoryBudget> budget = std::make_shared<MemoryBudget>());
+           std::shared_ptr<MemoryBudget> budget = std::make_shared<MemoryBudget>(),
+           std::shared_ptr<Pacer> pacer = nullptr);
 
   // Gets the progress of each pipeline, and may use their feeds.
   using AtRest = std::function<void(Thread& thread, const std::vector<PipelineState>& states)>;
@@ -88,6 +92,7 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
  private:
   struct Admitted {
     Scheduler::Turn turn;
+    Instant arrival = kUnknownInstant;
     bool is_wanted = true;
     std::vector<std::vector<Chunk>> output;  // For each outlet.
     uint64_t rows_fed = 0;
@@ -100,7 +105,10 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   struct Lane {
     uint64_t rows_fed = 0;
     Effort effort;
-    std::list<Admitted> admitted;  // Oldest first.
+    std::list<Admitted> admitted;   // Oldest first.
+    Lane* target_output = nullptr;  // Which its target feeds.
+    std::optional<Instant>
+        trigger;  // If an operator feeds it, the arrival of that one's last input.
   };
 
   using Lock = std::unique_lock<std::mutex>;
@@ -111,6 +119,7 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   bool HasRoom();
   bool AreExpandersReady();
   Admitted* Admit();
+  void NoteAge(Instant arrival);
   void Retire(Lock& lock);
   void RetireOldest(Lock& lock, Lane& lane);
   void ActWhileIdle(Lock& lock, Thread& thread);
@@ -126,12 +135,14 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   void Step(Thread& thread);
   absl::Status Run(Admitted& admitted, Thread& thread) const;
   absl::Status Deliver(Admitted& admitted);
+  void NoteExpense(const Admitted& admitted, bool is_input) const;
 
   TaskQueue& queue_;
   std::vector<Pipeline> pipelines_;
   std::vector<std::unique_ptr<Outlet>> outlets_;
   std::unique_ptr<Committer> committer_;
   const std::shared_ptr<MemoryBudget> budget_;
+  const std::shared_ptr<Pacer> pacer_;
 
   std::mutex mutex_;
   std::shared_ptr<MemoryAccount> memory_;  // From the start on.
@@ -144,6 +155,8 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   std::vector<AtRest> cuts_;
   std::optional<uint64_t> uncommitted_rows_;  // Nothing unless a task has retired since.
   absl::Status status_;
+  // In seconds, of the work that is waiting, to judge by the last task. Nothing unless it is live.
+  std::optional<double> backlog_age_ = 0;
   size_t unretired_ = 0;
   bool running_ = false;  // Between Start and End.
   bool step_is_queued_ = false;

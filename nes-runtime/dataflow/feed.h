@@ -9,6 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 
+#include "nes-common/time/instant.h"
 #include "nes-runtime/connection.h"
 #include "nes-runtime/dataflow/progress.h"
 #include "nes-runtime/rows.h"
@@ -55,6 +56,10 @@ class Task {
   // Gets what Run returned, or OK if its rows are no longer wanted. Returns the feed's progress
   // after this task, or the query's error.
   virtual absl::StatusOr<Progress> Retire(absl::Status outcome) = 0;
+
+  // When the live input that it stems from reached its source's worker. The dataflow knows that of
+  // an operator's tasks itself.
+  virtual Instant arrival() const { return kUnknownInstant; }
 };
 
 // Outlives its tasks.

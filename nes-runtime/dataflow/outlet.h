@@ -15,6 +15,7 @@ namespace nes {
 struct Chunk {
   std::string bytes;
   uint64_t rows = 0;
+  Instant arrival = kUnknownInstant;  // See Task.
 };
 
 // How much an outlet has been given that it has yet to deliver.
@@ -41,6 +42,10 @@ class Outlet {
   // While it is kFull no task is admitted, which is how back-pressure reaches the sources. Quick;
   // called under the dataflow's lock.
   virtual absl::StatusOr<Backlog> backlog() const { return Backlog::kNone; }
+
+  // For how many seconds the oldest output has waited for a receiver that is too slow. Called under
+  // that lock too.
+  virtual double MeasureQueueing(Instant /*now*/) const { return 0; }
 
   // Whether the receiver wants no further row. Called under that lock too.
   virtual bool is_satisfied() const { return false; }

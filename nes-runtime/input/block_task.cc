@@ -9,6 +9,8 @@
 
 #include "nes-plan/operators/position.h"
 #include "nes-runtime/input/block_reader.h"
+#include "nes-runtime/quality/row_grades.h"
+#include "nes-runtime/quality/valve.h"
 
 namespace nes {
 namespace {
@@ -28,7 +30,8 @@ class BlockTask final : public Task {
     absl::StatusOr<RecordRun> run = portion_.read ? portion_.read(thread.arena) : RecordRun();
     cut_status_ = run.status();
     if (run.ok()) run_ = *std::move(run);
-    if (run_.format == nullptr) {
+    if (portion_.skipped_rows > 0) reading_.valve->Discard(portion_.skipped_rows, SteadyNow());
+    if (run_.format == nullptr || ShedUnread(thread.arena)) {
       // Later blocks wait for this one, so the clock must hear of it even without rows.
       if (Selection none; reading_.clock != nullptr)
         verdict_ = reading_.clock->Judge(range_, {}, none);
@@ -54,15 +57,46 @@ class BlockTask final : public Task {
     Warn(log);
     log.SkipLines(lines_);
     if (portion_.ending == Ending::kRestart) log.RestartLines();
-    reading_.statistics.rows_in += records_;
-    reading_.records += records_;
+    reading_.statistics.rows_in += records_ + portion_.skipped_rows;
+    reading_.statistics.shed_rows += shed_rows_ + portion_.skipped_rows;
+    reading_.records += records_ + portion_.skipped_rows;
+    if (records_ > 0) reading_.has_record_per_line = records_ == lines_;
     reading_.greatest = std::max<Ticks>(reading_.greatest, verdict_.greatest);
     if (reading_.clock != nullptr) reading_.clock->Forget(range_);
     reading_.progress = ProgressAfter();
     return reading_.progress;
   }
 
+  Instant arrival() const override { return portion_.arrival; }
+
  private:
+  // Returns whether the whole block has been dropped.
+  bool ShedUnread(Arena& arena) {
+    if (reading_.valve == nullptr || run_.records.size == 0) return false;
+    const Instant now = SteadyNow();
+    if (reading_.valve->Admits(portion_.arrival, now)) return false;
+    records_ = lines_ = run_.format->CountLines(run_.records.view());
+    if (!reading_.has_record_per_line || lines_ == 0 || run_.precedes_overlong)
+      records_ = BlockReader(run_, reading_.plan, /*keeps_records=*/false, arena).record_count();
+    shed_rows_ = records_;
+    reading_.valve->Discard(shed_rows_, now);
+    return true;
+  }
+
+  // Returns the weight of the rows that are left.
+  double ShedRows(Rows& rows, Arena& arena) {
+    if (reading_.valve == nullptr || rows.selection.size == 0) return 1;
+    const Quality& quality = reading_.valve->quality();
+    const auto grade = [&] {
+      const Schema& schema = reading_.plan.schema;
+      const size_t column = *quality.FindValueColumn(schema);
+      return GradeRows(rows, column, schema[column].type, quality.value, arena);
+    };
+    const Valve::Sifted sifted = reading_.valve->Sift(rows.selection, grade, SteadyNow());
+    shed_rows_ = sifted.dropped;
+    return sifted.weight;
+  }
+
   absl::Status PassRows(BlockReader& reader, Arena& arena, Pipeline pipeline) {
     const size_t size = reader.records().size();
     const size_t columns = reading_.plan.schema.size() + reading_.plan.provenance.size();
@@ -71,6 +105,7 @@ class BlockTask final : public Task {
               .load = std::bind_front(&BlockReader::Load, &reader)};
     AddProvenance(rows.batch, arena);
     if (reading_.clock != nullptr) NES_RETURN_IF_ERROR(JudgeTimes(reader, rows, arena));
+    SetWeight(ShedRows(rows, arena), rows.batch);
     return pipeline(rows);
   }
 
@@ -108,11 +143,20 @@ class BlockTask final : public Task {
       batch.columns[column++].values = values;
       if (provenance.kind == plan::Provenance::Kind::kArrival) {
         std::fill_n(values, batch.size, stamp_.arrival);
-        continue;
+      } else if (provenance.kind == plan::Provenance::Kind::kPosition) {
+        // A run has at most one record more than it has bytes, so these never overlap.
+        const uint64_t first = run_.offset + portion_.number;
+        std::iota(values, values + batch.size, plan::FirstPositionOf(provenance.ordinal) + first);
       }
-      // A run has at most one record more than it has bytes, so these never overlap.
-      const uint64_t first = run_.offset + portion_.number;
-      std::iota(values, values + batch.size, plan::FirstPositionOf(provenance.ordinal) + first);
+    }
+  }
+
+  void SetWeight(double weight, const Batch& batch) const {
+    size_t column = reading_.plan.schema.size();
+    for (const plan::Provenance& provenance : reading_.plan.provenance) {
+      const ColumnData data = batch.columns[column++];
+      if (provenance.kind == plan::Provenance::Kind::kWeight)
+        std::fill_n(data.As<double>(), batch.size, weight);
     }
   }
 
@@ -140,6 +184,7 @@ class BlockTask final : public Task {
   std::string remark_;
   size_t lines_ = 0;
   size_t records_ = 0;
+  size_t shed_rows_ = 0;
   BlockFaults faults_;
   SourceClock::Verdict verdict_;
 };

@@ -14,6 +14,8 @@
 
 namespace nes {
 
+class Valve;
+
 // What all tasks of one source share.
 struct Reading {
   plan::Source plan;
@@ -23,10 +25,12 @@ struct Reading {
   bool skips_bad_records = false;
   Statistics& statistics;
   FaultLog log;
+  Valve* valve = nullptr;  // Null unless its rows may be shed.
 
   // Of the tasks that have retired.
   std::atomic<uint64_t> records = 0;
   std::atomic<Ticks> greatest = kStartOfTime;
+  std::atomic<bool> has_record_per_line = false;  // Then a block is counted without splitting it.
   Progress progress;
 };
 
@@ -36,8 +40,8 @@ struct ClaimedBlock {
   Pulse::Stamp stamp;
 };
 
-// Reads the block, splits it, leaves out the rows that are bad or late, and passes on the rest with
-// their columns still unconverted. `reading` must outlive the task.
+// Reads the block, splits it, leaves out the rows that are bad, late or shed, and passes on the
+// rest with their columns still unconverted. `reading` must outlive the task.
 std::unique_ptr<Task> MakeBlockTask(Reading& reading, ClaimedBlock claimed);
 
 }  // namespace nes

@@ -1,5 +1,6 @@
 #include "nes-runtime/input/intake.h"
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
@@ -53,8 +54,10 @@ class OwnIntake final : public Intake {
 
   void Drain() override { source_->Drain(); }
   void SetPollInterval(absl::Duration interval) override { source_->SetPollInterval(interval); }
+  void LimitBlocks(size_t bytes) override { source_->LimitBlocks(bytes); }
 
-  void Save(proto::StoredSource& stored, Transaction& /*transaction*/) const override {
+  void Save(proto::StoredSource& stored, Transaction& transaction) const override {
+    if (Receipt receipt = source_->NoteCut()) transaction.Then(std::move(receipt));
     stored.set_next_block(blocks_);
     *stored.mutable_place() = ToProto(source_->place());
     cutter_.stream().Save(*stored.mutable_stream());
@@ -74,6 +77,7 @@ class OwnIntake final : public Intake {
                     .size = block.size,
                     .ending = block.ending,
                     .receipt = std::move(block.receipt)};
+    if (source_->is_live()) portion.arrival = std::min(block.arrival, SteadyNow());
     if (is_shared_) portion.place = source_->place();
     portion.read = [this, number = portion.number, block = std::move(block)](Arena& arena) mutable {
       return cutter_.ReadAndCut(number, block, arena);

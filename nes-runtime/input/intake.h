@@ -31,6 +31,8 @@ struct Portion {
 
   Place place;  // Of a shared source, after the block.
   Receipt receipt;
+  Instant arrival = kUnknownInstant;  // Known if the source is live.
+  uint64_t skipped_rows = 0;          // Before it. See Intake::AllowShedding.
 
   bool is_last() const { return ending == Ending::kEnd || ending == Ending::kDrained; }
 };
@@ -50,6 +52,11 @@ class Intake {
   virtual std::optional<Portion> Claim() = 0;
   virtual void Drain() = 0;
   virtual void SetPollInterval(absl::Duration /*interval*/) {}
+  virtual void LimitBlocks(size_t /*bytes*/) {}
+
+  // Its query keeps up by dropping rows. With `may_skip`, it would rather miss some of a shared
+  // source than fail for lagging.
+  virtual void AllowShedding(bool /*may_skip*/) {}
 
   // At a cut of a durable query: says where it stands. `transaction` is the one that stores that.
   virtual void Save(proto::StoredSource& /*stored*/, Transaction& /*transaction*/) const {}
@@ -69,6 +76,7 @@ class ForwardingIntake : public Intake {
   void Start(Wake wake) override { inner_->Start(std::move(wake)); }
   void Drain() override { inner_->Drain(); }
   void SetPollInterval(absl::Duration interval) override { inner_->SetPollInterval(interval); }
+  void LimitBlocks(size_t bytes) override { inner_->LimitBlocks(bytes); }
 
  protected:
   Intake& inner() const { return *inner_; }

@@ -45,6 +45,9 @@ struct Block {
 
   Receipt receipt;  // May be null.
 
+  // When a live source's first bytes came. If it does not say, they count as new.
+  Instant arrival = kUnknownInstant;
+
   bool is_last() const { return ending == Ending::kEnd || ending == Ending::kDrained; }
 };
 
@@ -80,6 +83,14 @@ class Source {
 
   // For a polled source, which ends each sample with kRestart: how often its queries want one now.
   virtual void SetPollInterval(absl::Duration /*interval*/) {}
+
+  // A wish that a live source gather no more than this into a block. Quick, and safe to call from
+  // any thread.
+  virtual void LimitBlocks(size_t /*bytes*/) {}
+
+  // At a cut of a durable query that has the source to itself. The result, unless it is null, is
+  // called once the present place is on disk. Until then the query may come back to an earlier one.
+  virtual Receipt NoteCut() { return nullptr; }
 };
 
 // One of the streams that a source's options stand for, such as one file of a glob.

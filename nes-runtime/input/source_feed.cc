@@ -9,6 +9,7 @@
 #include "grpc/stored.pb.h"
 #include "nes-common/status.h"
 #include "nes-runtime/dataflow/ended_feed.h"
+#include "nes-runtime/quality/pacer.h"
 #include "nes-runtime/sharing/shared_sources.h"
 
 namespace nes {
@@ -46,6 +47,13 @@ absl::StatusOr<Bookmark> MarkStart(absl::StatusOr<std::unique_ptr<Intake>> intak
   NES_ASSIGN_OR_RETURN(auto rejects, OpenRejects(source.connector.options, files));
   std::unique_ptr<SourceClock> clock = MakeClock(source, (*intake)->is_live());
   return Bookmark{*std::move(intake), std::move(rejects), std::move(clock), Pulse(source)};
+}
+
+// A source without the column of values is left alone.
+Valve* ValveOf(Pacer* pacer, const Schema& schema) {
+  Valve* const valve = pacer == nullptr ? nullptr : pacer->valve();
+  if (valve == nullptr || valve->quality().value.empty()) return valve;
+  return valve->quality().FindValueColumn(schema) ? valve : nullptr;
 }
 
 class SpentIntake final : public Intake {
@@ -115,14 +123,18 @@ Bookmark Bookmark::Copy() const {
 }
 
 SourceFeed::SourceFeed(plan::Source source, std::unique_ptr<const Transform> event_time, IoPool& io,
-                       Statistics& statistics)
+                       Statistics& statistics, std::shared_ptr<Pacer> pacer)
     : source_(std::move(source)),
       event_time_(std::move(event_time)),
       io_(io),
-      statistics_(statistics) {}
+      statistics_(statistics),
+      pacer_(std::move(pacer)) {}
 
 void SourceFeed::ReadFrom(Bookmark bookmark) {
   intake_ = std::move(bookmark.intake);
+  if (!intake_->is_live()) pacer_ = nullptr;
+  Valve* const valve = ValveOf(pacer_.get(), source_.schema);
+  if (valve != nullptr) intake_->AllowShedding(/*may_skip=*/valve->quality().LeastShare() == 0);
   // A Reading cannot be moved, and make_unique takes no designated initializers.
   reading_ = absl::WrapUnique(new Reading{
       .plan = source_,
@@ -132,6 +144,7 @@ void SourceFeed::ReadFrom(Bookmark bookmark) {
       .skips_bad_records = SkipsBadRecords(source_, intake_->is_live()),
       .statistics = statistics_,
       .log = FaultLog(intake_->name(), source_.connector, std::move(bookmark.rejects), statistics_),
+      .valve = valve,
       .greatest = bookmark.greatest,
       .progress = bookmark.progress.value_or(Progress())});
   reading_->log.SkipLines(bookmark.lines);
@@ -176,6 +189,8 @@ std::unique_ptr<Task> SourceFeed::Take() {
     return std::make_unique<SuspensionTask>(*reading_);
   }
   if (std::exchange(owes_progress_, false)) return MakeProgressTask(reading_->progress);
+  if (pacer_ != nullptr && pacer_->train_bytes() != block_limit_)
+    intake_->LimitBlocks(block_limit_ = pacer_->train_bytes());
   if (std::optional<Portion> portion = intake_->Claim())
     return MakeTask(*std::move(portion), pulse_->OnBlock());
   if (!metronome_) return nullptr;
@@ -186,6 +201,8 @@ std::unique_ptr<Task> SourceFeed::Take() {
 std::unique_ptr<Task> SourceFeed::MakeTask(Portion portion, Pulse::Stamp stamp) {
   if (portion.is_last() && std::exchange(phase_, Phase::kEnded) == Phase::kRunningOut)
     portion.ending = Ending::kEnd;
+  if (reading_->is_live && portion.arrival == kUnknownInstant) portion.arrival = SteadyNow();
+  if (pacer_ != nullptr) pacer_->NoteInput(portion.size);
   const uint64_t offset = std::exchange(offset_, offset_ + portion.size);
   return MakeBlockTask(*reading_, {offset, std::move(portion), stamp});
 }

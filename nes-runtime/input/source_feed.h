@@ -14,6 +14,8 @@
 
 namespace nes {
 
+class Pacer;
+
 // An open source, and how far one query has come in it. The source is closed with it.
 struct Bookmark {
   std::unique_ptr<Intake> intake;
@@ -45,9 +47,9 @@ struct Bookmark {
 class SourceFeed final : public Feed {
  public:
   // `event_time` computes the source's event time, if it has one. `io` and `statistics` must
-  // outlive the feed.
+  // outlive the feed. `pacer` may be null.
   SourceFeed(plan::Source source, std::unique_ptr<const Transform> event_time, IoPool& io,
-             Statistics& statistics);
+             Statistics& statistics, std::shared_ptr<Pacer> pacer);
 
   // Call it once, before any other method.
   void ReadFrom(Bookmark bookmark);
@@ -74,6 +76,8 @@ class SourceFeed final : public Feed {
   std::unique_ptr<const Transform> event_time_;  // Until `reading_` has it.
   IoPool& io_;
   Statistics& statistics_;
+  std::shared_ptr<Pacer> pacer_;  // Null unless the source is live, once that is known.
+  size_t block_limit_ = kDefaultBlockSize;
   std::unique_ptr<Intake> intake_;
   std::unique_ptr<Reading> reading_;
   std::optional<Pulse> pulse_;

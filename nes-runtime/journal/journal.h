@@ -42,6 +42,8 @@ class Journal {
   // Flushes whenever there is something to do, until a stop is requested or that fails.
   absl::Status Run(const std::stop_token& stop);
 
+  bool IsDiskNearlyFull() const { return disk_.IsNearlyFull(); }
+
   // These see only what is on disk.
 
   // NotFound if there is no such entry, and DataLoss if it is damaged.

@@ -46,6 +46,7 @@ void Outbox::Add(std::vector<Chunk> chunks, const Progress& progress) {
     } else {
       last->bytes += chunk.bytes;
       last->rows += chunk.rows;
+      last->arrival = std::min(last->arrival, chunk.arrival);
     }
   }
   pending_.back().progress = progress_ = progress;
@@ -66,6 +67,7 @@ void Outbox::Commit(Transaction& transaction) {
   proto::StoredParcel stored;
   for (Parcel& parcel : std::exchange(pending_, {})) {
     stored.set_number(++numbered_);
+    arrivals_.push_back(parcel.chunk.arrival);
     *stored.mutable_progress() = ToProto(parcel.progress);
     stored.set_rows(parcel.chunk.rows);
     stored.set_bytes(std::move(parcel.chunk.bytes));
@@ -153,7 +155,11 @@ bool Outbox::Claim(uint64_t number) {
 
 absl::StatusOr<Outbox::Parcel> Outbox::Read(uint64_t number) const {
   NES_ASSIGN_OR_RETURN(auto stored, journal_.ReadMessage<proto::StoredParcel>(name_, number));
-  return Parcel{{std::move(*stored.mutable_bytes()), stored.rows()}, FromProto(stored.progress())};
+  Parcel parcel{{std::move(*stored.mutable_bytes()), stored.rows()}, FromProto(stored.progress())};
+  const std::scoped_lock lock(mutex_);
+  if (const uint64_t later = numbered_ - number; later < arrivals_.size())
+    parcel.chunk.arrival = arrivals_[arrivals_.size() - 1 - later];
+  return parcel;
 }
 
 void Outbox::Release(uint64_t last, Transaction& transaction) {
@@ -164,6 +170,7 @@ void Outbox::Release(uint64_t last, Transaction& transaction) {
     bytes_ -= sizes_.front();
     sizes_.pop_front();
   }
+  while (arrivals_.size() > numbered_ - released_) arrivals_.pop_front();
   transaction.EraseBelow(name_, released_ + 1);
 }
 

@@ -102,7 +102,8 @@ class Outbox : public std::enable_shared_from_this<Outbox> {
   Progress progress_;  // After the pending parcels.
   uint64_t numbered_ = 0;
   uint64_t released_ = 0;
-  std::deque<uint64_t> sizes_;  // Of the committed parcels after those.
+  std::deque<uint64_t> sizes_;    // Of the committed parcels after those.
+  std::deque<Instant> arrivals_;  // Of the last parcels that have been numbered and not released.
   uint64_t bytes_ = 0;
   uint64_t spared_until_ = 0;       // No parcel up to this one is emptied any more.
   uint64_t emptying_from_ = kNone;  // Until their commit, these could be read either way.

@@ -13,6 +13,7 @@
 #include "nes-common/status.h"
 #include "nes-runtime/journal/stored_values.h"
 #include "nes-runtime/metronome.h"
+#include "nes-runtime/quality/pacer.h"
 
 namespace nes {
 namespace {
@@ -69,7 +70,12 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
 
   void Post() {
     if (requests_++ > 0) return;
-    parts_.tasks.Post([self = shared_from_this()](Thread& /*thread*/) { self->Work(); });
+    TaskQueue::Job work = [self = shared_from_this()](Thread& /*thread*/) {
+      self->Work();
+    };
+    if (parts_.pacer == nullptr) return parts_.tasks.Post(std::move(work));
+    const Instant now = SteadyNow();
+    parts_.tasks.Post(std::move(work), parts_.pacer->UrgencyOf(now, now));
   }
 
   void Work() {
@@ -121,8 +127,10 @@ class Delivery : public std::enable_shared_from_this<Delivery> {
                            parts_.outbox->Read(cursor_.delivered() + 1));
       if (!parcel.chunk.bytes.empty())
         NES_RETURN_IF_ERROR(sink.Write(parcel.chunk.bytes, stop_.get_token()));
+      parts_.statistics.NoteLatency(parcel.chunk.arrival, parcel.chunk.rows);
       if (parcel.progress.ended) {
         NES_RETURN_IF_ERROR(sink.Flush(stop_.get_token()));
+        if (parcel.progress.watermark == kEndOfTime) sink.NoteRunOut();
         NES_RETURN_IF_ERROR(sink.Finish(stop_.get_token()));
       }
       cursor_.set_delivered(cursor_.delivered() + 1);

@@ -12,6 +12,8 @@
 
 namespace nes {
 
+class Pacer;
+
 // What the references lead to must outlive the outlet.
 struct CommittedSink {
   OpenedSink opened;
@@ -21,6 +23,7 @@ struct CommittedSink {
   TaskQueue& tasks;
   IoPool& io;
   Statistics& statistics;
+  std::shared_ptr<Pacer> pacer;  // May be null.
 };
 
 // An outlet whose sink reads the outbox. After a restart it goes on from its last settled place.

@@ -33,6 +33,7 @@ class DeferredSink final : public Sink {
   }
 
   absl::Status Flush(const std::stop_token& stop) override { return sink_->Flush(stop); }
+  void NoteRunOut() override { sink_->NoteRunOut(); }
   absl::Status Finish(const std::stop_token& stop) override { return sink_->Finish(stop); }
   absl::StatusOr<Place> Settle(const std::stop_token& stop) override { return sink_->Settle(stop); }
   bool has_transactions() const override { return sink_->has_transactions(); }

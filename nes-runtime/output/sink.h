@@ -36,6 +36,9 @@ class Sink {
   // No more rows follow: the input has run out, or the query was stopped. Not called if it failed.
   virtual absl::Status Finish(const std::stop_token& /*stop*/) { return absl::OkStatus(); }
 
+  // Before Finish, if the input has run out.
+  virtual void NoteRunOut() {}
+
   // The next three are only for durable queries.
 
   // Makes what it has been given last through a power cut, and says where that ends.

@@ -29,8 +29,10 @@ class SinkOutlet final : public Outlet {
       rows += chunk.rows;
     }
     if (!chunks.empty()) NES_RETURN_IF_ERROR(sink_->Flush(stop_.get_token()));
+    if (!chunks.empty()) statistics_.NoteLatency(chunks.front().arrival, rows);
     statistics_.rows_out += rows;
     if (!progress.ended || std::exchange(has_finished_, true)) return absl::OkStatus();
+    if (progress.watermark == kEndOfTime) sink_->NoteRunOut();
     return sink_->Finish(stop_.get_token());
   }
 

@@ -25,7 +25,7 @@ namespace nes {
 
 // The producer keeps the pace of its fastest reader. The newest parcels are in memory, and what a
 // slower reader still needs is spooled. One that lags by more than the quota fails, and no other,
-// unless it pushes back. Safe for concurrent use. Must be owned by a shared_ptr.
+// unless it pushes back or may skip. Safe for concurrent use. Must be owned by a shared_ptr.
 //
 // A Codec has a type Parcel with a size() in bytes, and these, which are called under a lock:
 //
@@ -39,6 +39,7 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
 
  public:
   using Parcel = std::shared_ptr<typename Codec::Parcel>;
+  using CountRows = uint64_t (*)(const typename Codec::Parcel&);
 
   class Reader {
    public:
@@ -57,6 +58,20 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
 
     // Null if there is none now. The producer's failure comes after its parcels.
     absl::StatusOr<Parcel> Take() { return owner_->Take(*cursor_); }
+
+    // It keeps up by dropping rows, so its pace is no reason for another to fail. Unless `count` is
+    // null, it skips its oldest parcels at the quota.
+    void AllowShedding(CountRows count) {
+      const Lock lock(owner_->mutex_);
+      cursor_->sheds = true;
+      cursor_->count_skipped = count;
+    }
+
+    // The rows that it has skipped since the last call.
+    uint64_t TakeSkipped() {
+      const Lock lock(owner_->mutex_);
+      return std::exchange(cursor_->skipped_rows, 0);
+    }
 
     // It is to get nothing that is published from now on. Does not wake it.
     void EndHere() {
@@ -114,10 +129,14 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
   // keep every thread busy, and the rows of quiet ones would wait.
   bool is_wanted() const {
     const Lock lock(mutex_);
-    const auto is_caught_up = [&](const Cursor& cursor) {
-      return cursor.Stays() && cursor.next == published();
+    const auto is_near_failing = [&](const Cursor& cursor) {
+      return cursor.Stays() && cursor.count_skipped == nullptr && cursor.lag > quota_;
     };
-    return std::ranges::any_of(cursors_, is_caught_up) &&
+    const auto sets_pace = [&](const Cursor& cursor) {
+      return cursor.Stays() && cursor.next == published() &&
+             (!cursor.sheds || std::ranges::none_of(cursors_, is_near_failing));
+    };
+    return std::ranges::any_of(cursors_, sets_pace) &&
            std::ranges::none_of(cursors_, std::bind_front(&Broadcast::HoldsBack, this));
   }
 
@@ -131,8 +150,10 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
     Lock lock(mutex_);
     for (Cursor& cursor : cursors_) {
       if (cursor.end == kNoEnd) cursor.lag += parcel->size();
-      if (IsBeyondQuota(cursor) && !cursor.pushes_back && cursor.next < first_recent_)
-        cursor.status.Update(Overrun());
+      while (cursor.status.ok() && IsBeyondQuota(cursor) && !cursor.pushes_back &&
+             cursor.next < first_recent_)
+        cursor.status =
+            cursor.count_skipped != nullptr && cursor.Stays() ? Skip(cursor) : Overrun();
     }
     recent_bytes_ += parcel->size();
     recent_.push_back(std::move(parcel));
@@ -163,6 +184,9 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
     uint64_t lag = 0;       // In bytes.
     uint64_t position = 0;  // In the spool, if that has the next parcel.
     bool pushes_back = false;
+    bool sheds = false;
+    CountRows count_skipped = nullptr;
+    uint64_t skipped_rows = 0;
     absl::Status status;
     Wake wake;
 
@@ -198,10 +222,18 @@ class Broadcast : public std::enable_shared_from_this<Broadcast<Codec>> {
       return nullptr;
     }
     NES_ASSIGN_OR_RETURN(Parcel parcel, Read(cursor));
-    const bool held_back = HoldsBack(cursor);
+    const bool held_back = cursor.lag > quota_;
     cursor.lag -= parcel->size();
     if (++cursor.next == published() || held_back) WakeProducer(lock);
     return parcel;
+  }
+
+  absl::Status Skip(Cursor& cursor) {
+    NES_ASSIGN_OR_RETURN(const Parcel parcel, Read(cursor));
+    cursor.skipped_rows += cursor.count_skipped(*parcel);
+    cursor.lag -= parcel->size();
+    ++cursor.next;
+    return absl::OkStatus();
   }
 
   absl::StatusOr<Parcel> Read(Cursor& cursor) const {

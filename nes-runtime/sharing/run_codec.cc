@@ -15,6 +15,7 @@ struct Header {
   size_t skipped_lines;
   size_t findings;  // Counts from 1; 0 for a run without a format.
   SampleMark sample;
+  Instant arrival;
   Ending ending;
   bool precedes_overlong;
 };
@@ -35,6 +36,7 @@ std::string RunCodec::Pack(const Parcel& parcel) {
                       .skipped_lines = run.skipped_lines,
                       .findings = run.format == nullptr ? 0 : findings_.size(),
                       .sample = parcel.sample,
+                      .arrival = parcel.arrival,
                       .ending = parcel.ending,
                       .precedes_overlong = run.precedes_overlong};
   return PackParcel(header, run.records.view());
@@ -47,7 +49,8 @@ std::shared_ptr<RunCodec::Parcel> RunCodec::Unpack(absl::string_view packed) con
   auto parcel = std::make_shared<Parcel>(Parcel{.number = header.number,
                                                 .block_size = header.block_size,
                                                 .ending = header.ending,
-                                                .sample = header.sample});
+                                                .sample = header.sample,
+                                                .arrival = header.arrival});
   // Parsers may look at the bytes around their records, as they can in a block.
   parcel->memory.Reserve(RecordStream::kHeadroom + records.size());
   parcel->memory.Allocate<char>(RecordStream::kHeadroom);

@@ -21,6 +21,7 @@ class RunCodec {
     size_t block_size = 0;
     Ending ending = Ending::kMore;
     SampleMark sample;
+    Instant arrival = kUnknownInstant;
     Arena memory;
     RecordRun run;  // Its records lie in `memory`.
     // To be used in place of the run's format, if it is not null.

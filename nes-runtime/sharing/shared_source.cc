@@ -24,7 +24,13 @@ Portion ToPortion(const std::shared_ptr<RunCodec::Parcel>& parcel) {
                 parcel->parsed_once != nullptr ? parcel->parsed_once.get() : run.format.get();
             if (format != nullptr) run.format = {parcel, format};  // It keeps the records alive.
             return run;
-          }};
+          },
+          .arrival = parcel->arrival};
+}
+
+uint64_t CountLinesOf(const RunCodec::Parcel& parcel) {
+  const RecordRun& run = parcel.run;
+  return run.format == nullptr ? 0 : run.format->CountLines(run.records.view());
 }
 
 }  // namespace
@@ -48,6 +54,7 @@ class SharedSource::Member final : public Intake {
   }
 
   ~Member() override {
+    if (block_limit_ != 0) source_->ReplaceBlockLimit(block_limit_, 0);
     if (!has_left_ && source_->RemoveMember(gate_.interval())) source_->Close();
   }
 
@@ -70,16 +77,19 @@ class SharedSource::Member final : public Intake {
     source_->Start();
   }
 
+  void LimitBlocks(size_t bytes) override {
+    source_->ReplaceBlockLimit(std::exchange(block_limit_, bytes), bytes);
+  }
+
+  void AllowShedding(bool may_skip) override {
+    may_skip_ = may_skip;
+    reader_->AllowShedding(may_skip ? CountLinesOf : nullptr);
+  }
+
   std::optional<Portion> Claim() override {
-    absl::StatusOr<Runs::Parcel> parcel = reader_->Take();
-    while (parcel.ok() && *parcel != nullptr && !Wants(**parcel)) parcel = reader_->Take();
-    if (!parcel.ok()) {
-      return Portion{.ending = Ending::kEnd, .read = [error = parcel.status()](Arena& /*arena*/) {
-                       return absl::StatusOr<RecordRun>(error);
-                     }};
-    }
-    if (*parcel != nullptr) return ToPortion(*parcel);
-    return reader_->is_at_end() ? std::optional(Portion{.ending = Ending::kDrained}) : std::nullopt;
+    std::optional<Portion> portion = ClaimNext();
+    if (portion && may_skip_) portion->skipped_rows = reader_->TakeSkipped();
+    return portion;
   }
 
   // The last one gets all that the source has read.
@@ -102,6 +112,18 @@ class SharedSource::Member final : public Intake {
   }
 
  private:
+  std::optional<Portion> ClaimNext() {
+    absl::StatusOr<Runs::Parcel> parcel = reader_->Take();
+    while (parcel.ok() && *parcel != nullptr && !Wants(**parcel)) parcel = reader_->Take();
+    if (!parcel.ok()) {
+      return Portion{.ending = Ending::kEnd, .read = [error = parcel.status()](Arena& /*arena*/) {
+                       return absl::StatusOr<RecordRun>(error);
+                     }};
+    }
+    if (*parcel != nullptr) return ToPortion(*parcel);
+    return reader_->is_at_end() ? std::optional(Portion{.ending = Ending::kDrained}) : std::nullopt;
+  }
+
   bool Wants(const RunCodec::Parcel& parcel) {
     const bool is_last = parcel.ending == Ending::kEnd || parcel.ending == Ending::kDrained;
     if (parcel.number < next_block_ && !is_last) return false;
@@ -114,6 +136,8 @@ class SharedSource::Member final : public Intake {
   SampleGate gate_;
   uint64_t next_block_ = 0;
   std::shared_ptr<SourceLog::Hold> hold_;  // Null unless its query is durable.
+  size_t block_limit_ = 0;
+  bool may_skip_ = false;
   bool has_left_ = false;
 };
 
@@ -146,6 +170,13 @@ std::unique_ptr<Intake> SharedSource::Join(const Options& options, bool is_durab
       is_durable ? std::make_shared<SourceLog::Hold>(log_, first.value_or(log_->end())) : nullptr;
   member->BeginWith(first.value_or(log_->end()), std::move(hold));
   return member;
+}
+
+void SharedSource::ReplaceBlockLimit(size_t before, size_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  if (before != 0) block_limits_.erase(block_limits_.find(before));
+  if (bytes != 0) block_limits_.insert(bytes);
+  intake_->LimitBlocks(block_limits_.empty() ? SIZE_MAX : *block_limits_.begin());
 }
 
 bool SharedSource::RemoveMember(absl::Duration poll_interval) {
@@ -191,8 +222,10 @@ void SharedSource::Pump() {
 }
 
 void SharedSource::PublishOrFail(Portion portion) {
-  auto parcel = std::make_shared<RunCodec::Parcel>(RunCodec::Parcel{
-      .number = portion.number, .block_size = portion.size, .ending = portion.ending});
+  auto parcel = std::make_shared<RunCodec::Parcel>(RunCodec::Parcel{.number = portion.number,
+                                                                    .block_size = portion.size,
+                                                                    .ending = portion.ending,
+                                                                    .arrival = portion.arrival});
   // Blocks without bytes come between samples too.
   parcel->sample = {.begins = !is_within_sample_ && portion.size > 0,
                     .time = absl::FromChrono(std::chrono::steady_clock::now().time_since_epoch()),

@@ -51,6 +51,9 @@ class SharedSource : public std::enable_shared_from_this<SharedSource> {
 
   void FollowDemand();
 
+  // One member's wish for the size of blocks takes the place of its last. 0 stands for none.
+  void ReplaceBlockLimit(size_t before, size_t bytes);
+
   // Returns whether it was the last.
   bool RemoveMember(absl::Duration poll_interval);
 
@@ -69,6 +72,7 @@ class SharedSource : public std::enable_shared_from_this<SharedSource> {
 
   mutable std::mutex mutex_;
   std::multiset<absl::Duration> members_;  // Their poll intervals, infinite if it is not polled.
+  std::multiset<size_t> block_limits_;
   bool is_open_ = true;
   std::once_flag started_;
 };

@@ -5,11 +5,13 @@
 #include "absl/strings/match.h"
 
 #include "nes-common/ids.h"
+#include "nes-plan/history.h"
 #include "nes-sql/binder/drop.h"
 #include "nes-sql/binder/lookup.h"
 #include "nes-sql/binder/setting_binder.h"
 #include "nes-sql/query/source_binder.h"
 #include "nes-sql/signals/model_binder.h"
+#include "nes-sql/streams/stream_binder.h"
 #include "nes-sql/syntax/terms/literal_parser.h"
 #include "nes-sql/tables/memory_tables.h"
 #include "nes-sql/tables/table_binder.h"
@@ -142,6 +144,7 @@ absl::Status Binder::Define(const CreateLogicalSource& create) {
     catalog_.sources.push_back(source);
     return absl::OkStatus();
   }
+  NES_RETURN_IF_ERROR(RefuseStream(*existing, create.name.location));
   NES_ASSIGN_OR_RETURN(
       const bool replaces,
       Replaces(create.if_exists, existing->schema == source.schema, create.name, "source"));
@@ -157,6 +160,7 @@ absl::Status Binder::Define(const CreateLogicalSource& create) {
 absl::Status Binder::Define(const CreatePhysicalSource& create) {
   NES_ASSIGN_OR_RETURN(const size_t logical,
                        LookUpEntry(create.logical_source, catalog_.sources, "source"));
+  NES_RETURN_IF_ERROR(RefuseStream(catalog_.sources[logical], create.logical_source.location));
   PhysicalSource source;
   ConnectorClause clause{.type = create.connector.type};
   for (const Setting& setting : create.connector.settings) {
@@ -234,6 +238,32 @@ absl::Status Binder::Define(const CreateModel& create) {
   return absl::OkStatus();
 }
 
+absl::StatusOr<std::optional<Query>> Binder::Define(const CreateStream& create,
+                                                    const std::string& default_host) {
+  NES_RETURN_IF_ERROR(CheckIsFree(create.name, catalog_.tables, "table"));
+  LogicalSource* existing = FindExisting(catalog_.sources, create.name);
+  if (existing != nullptr && existing->FindHistory() == nullptr)
+    return CheckIsFree(create.name, catalog_.sources, "source");
+  if (existing != nullptr && create.if_exists == IfExists::kKeep) return std::nullopt;
+  NES_ASSIGN_OR_RETURN(BoundStream stream,
+                       BindStream(create, existing, default_host, catalog_, environment_));
+  if (existing != nullptr) {
+    const Connector& before = *existing->FindHistory();
+    if (before == stream.source) return std::move(stream.query);
+    NES_RETURN_IF_ERROR(
+        Replaces(create.if_exists, /*is_same=*/false, create.name, "stream").status());
+    if (before.options.GetText(kHistoryId) != stream.source.options.GetText(kHistoryId))
+      emptied_.push_back(ErasureOf(*existing));
+  } else {
+    existing = &catalog_.sources.emplace_back(LogicalSource{.name = create.name.name});
+  }
+  existing->schema = std::move(stream.schema);
+  existing->physical_sources = {
+      {.connector = stream.source, .id = ++catalog_.last_physical_source_id}};
+  existing->id = ++catalog_.last_logical_source_id;
+  return std::move(stream.query);
+}
+
 absl::Status Binder::HostMemoryTables(const std::string& worker) {
   for (Table& table : catalog_.tables) NES_RETURN_IF_ERROR(ProvideHost(worker, table));
   return absl::OkStatus();
@@ -251,6 +281,10 @@ absl::Status Binder::Remove(const Drop& drop) {
   if (drop.subject == Subject::kTable) {
     const absl::StatusOr<size_t> table = LookUpEntry(drop.target, catalog_.tables, "table");
     if (table.ok()) NoteGone(catalog_.tables[*table]);
+  }
+  if (drop.subject == Subject::kStream) {
+    const LogicalSource* stream = FindDroppedStream(drop, catalog_);
+    if (stream != nullptr) emptied_.push_back(ErasureOf(*stream));
   }
   NES_RETURN_IF_ERROR(DropDefinition(drop, registered_workers_, catalog_));
   // A script that removes physical sources knows of them, and may well define others.

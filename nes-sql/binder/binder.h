@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -37,6 +38,10 @@ class Binder {
   absl::Status Define(const CreateTable& create);
   absl::Status Define(const CreateModel& create);
 
+  // Returns the query that is to feed it, unless an existing stream is kept.
+  absl::StatusOr<std::optional<Query>> Define(const CreateStream& create,
+                                              const std::string& default_host);
+
   // REQUIRES: it drops a definition, not a query.
   absl::Status Remove(const Drop& drop);
 
@@ -48,7 +53,7 @@ class Binder {
   // Puts those that name no host on `worker`.
   absl::Status HostMemoryTables(const std::string& worker);
 
-  // The tables in memory that have been dropped or replaced since the last call.
+  // The tables in memory and the histories that have been dropped or replaced since the last call.
   std::vector<TableChange> TakeEmptiedTables() { return std::exchange(emptied_, {}); }
 
   // After the statements so far.

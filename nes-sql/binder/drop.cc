@@ -7,6 +7,7 @@
 
 #include "nes-common/suggestion.h"
 #include "nes-sql/binder/lookup.h"
+#include "nes-sql/streams/stream_binder.h"
 
 namespace nes::sql {
 namespace {
@@ -32,11 +33,28 @@ absl::Status DropPhysicalSource(const Drop& drop, Catalog& catalog) {
     return physical.id == id;
   };
   for (LogicalSource& source : catalog.sources) {
-    if (std::erase_if(source.physical_sources, is_meant) > 0) return absl::OkStatus();
+    if (std::ranges::none_of(source.physical_sources, is_meant)) continue;
+    NES_RETURN_IF_ERROR(RefuseStream(source, drop.target.location));
+    std::erase_if(source.physical_sources, is_meant);
+    return absl::OkStatus();
   }
   if (drop.if_exists) return absl::OkStatus();
   return ErrorAt(drop.target.location,
                  "There is no physical source %d. SHOW PHYSICAL SOURCES lists them.", id);
+}
+
+absl::Status DropLogicalSource(const Drop& drop, Catalog& catalog) {
+  if (const LogicalSource* stream = FindDroppedStream(drop, catalog))
+    return RefuseStream(*stream, drop.target.location);
+  return DropEntry(drop, catalog.sources, "source");
+}
+
+absl::Status DropStream(const Drop& drop, Catalog& catalog) {
+  if (FindDroppedStream(drop, catalog) != nullptr)
+    return DropEntry(drop, catalog.sources, "stream");
+  std::vector<LogicalSource> streams = catalog.sources;
+  std::erase_if(streams, [](const auto& source) { return source.FindHistory() == nullptr; });
+  return DropEntry(drop, streams, "stream");  // For its error.
 }
 
 absl::Status DropWorker(const Drop& drop, absl::Span<const std::string> registered,
@@ -66,11 +84,19 @@ absl::Status DropWorker(const Drop& drop, absl::Span<const std::string> register
 
 }  // namespace
 
+const LogicalSource* FindDroppedStream(const Drop& drop, const Catalog& catalog) {
+  const absl::StatusOr<size_t> index = LookUpEntry(drop.target, catalog.sources, "stream");
+  const bool is_stream = index.ok() && catalog.sources[*index].FindHistory() != nullptr;
+  return is_stream ? &catalog.sources[*index] : nullptr;
+}
+
 absl::Status DropDefinition(const Drop& drop, absl::Span<const std::string> registered_workers,
                             Catalog& catalog) {
   switch (drop.subject) {
     case Subject::kLogicalSource:
-      return DropEntry(drop, catalog.sources, "source");
+      return DropLogicalSource(drop, catalog);
+    case Subject::kStream:
+      return DropStream(drop, catalog);
     case Subject::kPhysicalSource:
       return DropPhysicalSource(drop, catalog);
     case Subject::kSink:

@@ -15,4 +15,7 @@ namespace nes::sql {
 absl::Status DropDefinition(const Drop& drop, absl::Span<const std::string> registered_workers,
                             Catalog& catalog);
 
+// The stream that `drop` names, or null.
+const LogicalSource* FindDroppedStream(const Drop& drop, const Catalog& catalog);
+
 }  // namespace nes::sql

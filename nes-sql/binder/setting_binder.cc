@@ -118,6 +118,10 @@ absl::StatusOr<Connector> BindConnector(Direction direction, const ConnectorClau
       const Declaration* connector,
       At(clause.type.location, GetConnector(direction, clause.type.name.spelling)));
   NES_ASSIGN_OR_RETURN(const Declaration* format, BindFormat(direction, clause, *connector));
+  if (connector->is_internal || format->is_internal) {
+    return ErrorAt(clause.type.location, "`%s` is only for CREATE STREAM. Choose another.",
+                   (connector->is_internal ? connector : format)->name);
+  }
   const std::vector<OptionDeclaration> declared = AllOptions(direction, *connector, *format);
   const std::vector<std::string> groups =
       direction == Direction::kSource

@@ -8,10 +8,12 @@
 #include "absl/strings/str_cat.h"
 
 #include "nes-common/suggestion.h"
+#include "nes-plan/history.h"
 #include "nes-sql/binder/lookup.h"
 #include "nes-sql/binder/setting_binder.h"
 #include "nes-sql/query/block_binder.h"
 #include "nes-sql/query/fit.h"
+#include "nes-sql/query/quality_binder.h"
 #include "nes-sql/tables/monitoring_select.h"
 #include "nes-sql/tables/table_binder.h"
 #include "nes-sql/tree/signals.h"
@@ -89,6 +91,7 @@ absl::StatusOr<Plan> BindInto(const Query& query, const Plan& input, const Catal
                               const Environment& environment) {
   if (const auto* name = std::get_if<Identifier>(&query.into))
     return WriteToNamed(*name, input, catalog);
+  if (const auto* stream = std::get_if<Connector>(&query.into)) return WriteTo(*stream, input);
   if (const auto* clause = std::get_if<ConnectorClause>(&query.into)) {
     ConnectorClause settings = *clause;
     NamedSink sink;
@@ -100,23 +103,26 @@ absl::StatusOr<Plan> BindInto(const Query& query, const Plan& input, const Catal
   return Plan(plan::Send{}, {input});
 }
 
-bool IsPolled(const Plan& plan) {
+using SourceTest = bool (*)(const Connector&);
+
+bool IsPolled(const Connector& source) { return source.options.Has(kPollInterval); }
+
+bool ReadsAny(SourceTest test, const Plan& plan) {
   const auto* source = plan.As<plan::Source>();
-  return source != nullptr ? source->connector.options.Has(kPollInterval)
-                           : std::ranges::any_of(plan.inputs(), IsPolled);
+  return source != nullptr ? test(source->connector)
+                           : std::ranges::any_of(plan.inputs(), std::bind_front(ReadsAny, test));
 }
 
-Plan PollEvery(const std::string& interval, const Plan& plan) {
-  if (!IsPolled(plan)) return plan;
+// REQUIRES: the sources that pass the test can take that value.
+Plan SetOnSources(const char* option, const std::string& value, SourceTest test, const Plan& plan) {
+  if (!ReadsAny(test, plan)) return plan;
   if (plan.inputs().empty()) {
     plan::Source source = *plan.As<plan::Source>();
-    Options::Values options = source.connector.options.values();
-    options[kPollInterval] = interval;
-    source.connector = Connector::Make(Direction::kSource, source.connector.type, options).value();
+    source.connector = source.connector.With(Direction::kSource, {{option, value}}).value();
     return {std::move(source), {}, plan.worker()};
   }
   std::vector<Plan> inputs = plan.inputs();
-  for (Plan& input : inputs) input = PollEvery(interval, input);
+  for (Plan& input : inputs) input = SetOnSources(option, value, test, input);
   return plan.WithInputs(std::move(inputs));
 }
 
@@ -131,10 +137,12 @@ absl::Status CheckSetting(const Setting& setting, const std::string& option, con
   const Location location = setting.key.location;
   if (option == "name")
     return At(setting.value_location, CheckPlainName(all.GetText("name"), "query"));
-  if (option == kPollInterval && !IsPolled(plan)) {
+  if (option == kPollInterval && !ReadsAny(IsPolled, plan)) {
     return ErrorAt(location, "The query reads no polled source. Give the source a `%s` too.",
                    kPollInterval);
   }
+  if (option == kHistorySince && !ReadsAny(IsStream, plan))
+    return ErrorAt(location, "The query reads nothing that has a history. See CREATE STREAM.");
   if (option == "replace" && !all.Has("name"))
     return ErrorAt(location, "Say which query it replaces, with name = '...'.");
   if (option == "max_wait" && !WaitsForTime(plan))
@@ -171,7 +179,7 @@ OutagePolicy OutagePolicyOf(const Options& options) {
 }  // namespace
 
 std::vector<OptionDeclaration> QueryOptions(std::vector<std::string> placements) {
-  return {
+  const std::vector<OptionDeclaration> general = {
       {.name = "name",
        .aliases = {"id"},
        .summary = "What `status`, `stop` and `tail` call it. Default: a pattern's name, or "
@@ -208,7 +216,9 @@ std::vector<OptionDeclaration> QueryOptions(std::vector<std::string> placements)
        .default_value = "wait",
        .summary = "If it is durable, what happens once its output fills a worker's "
                   "`--spool-quota`."},
+      HistorySinceOption(),
   };
+  return JoinOptions({general, QualityOptions()});
 }
 
 absl::StatusOr<BoundQuery> BindQuery(const Query& query, const Catalog& catalog,
@@ -231,13 +241,18 @@ absl::StatusOr<BoundQuery> BindQuery(const Query& query, const Catalog& catalog,
     if (option != declared.end())
       NES_RETURN_IF_ERROR(CheckSetting(setting, option->name, checked, plan));
   }
-  if (checked.Has(kPollInterval)) plan = PollEvery(checked.GetText(kPollInterval), plan);
+  if (checked.Has(kPollInterval))
+    plan = SetOnSources(kPollInterval, checked.GetText(kPollInterval), IsPolled, plan);
+  if (checked.Has(kHistorySince))
+    plan = SetOnSources(kHistorySince, checked.GetText(kHistorySince), IsStream, plan);
+  NES_ASSIGN_OR_RETURN(Quality quality, BindQuality(query.settings, checked, plan));
   return BoundQuery{.plan = std::move(plan),
                     .name = options["name"],
                     .placement = options["placement"],
                     .parallelism = static_cast<size_t>(checked.GetInteger("parallelism")),
                     .replaces = checked.GetBoolean("replace"),
                     .outages = OutagePolicyOf(checked),
+                    .quality = std::move(quality),
                     .location = query.block.location};
 }
 

@@ -9,6 +9,7 @@
 #include "nes-common/options.h"
 #include "nes-plan/outage_policy.h"
 #include "nes-plan/plan.h"
+#include "nes-plan/quality/quality.h"
 #include "nes-sql/catalog.h"
 #include "nes-sql/environment.h"
 #include "nes-sql/tree/query.h"
@@ -22,6 +23,7 @@ struct BoundQuery {
   size_t parallelism = 1;
   bool replaces = false;  // A running query of its name.
   OutagePolicy outages;
+  Quality quality;
   Location location;
 };
 

@@ -155,6 +155,14 @@ absl::StatusOr<plan::Project> GroupScope::BindArguments(const Term& call,
     NES_ASSIGN_OR_RETURN(const Expression expression, BindTerm(argument, rows_));
     arguments.Add(NameAfter(expression), expression);
   }
+  if (function.is_weighted) {
+    if (!call.arguments.empty())
+      return ErrorAt(call.location, "%1$s takes no arguments. Write %1$s().", function.name);
+    if (!weight_) {
+      NES_ASSIGN_OR_RETURN(weight_, At(call.location, AddWeight(window_.input)));
+    }
+    arguments.Add(NameAfter(*weight_), *weight_);
+  }
   // Its one group may be empty, and the result is NULL then.
   if (aggregate_.IsOneGroup() && function.skips_nulls && !arguments.schema.empty())
     arguments.schema[0].nullable = true;
@@ -196,7 +204,7 @@ Name GroupScope::NameAfter(const Expression& expression) const {
 // Upstream's names: BAR_SUM for SUM(bar), and _AGG_INPUT_0_SUM for the first computed argument.
 Name GroupScope::DefaultName(const AggregateFunction& function,
                              const std::vector<Expression>& arguments) {
-  if (arguments.empty()) return {function.name};
+  if (arguments.empty() || function.is_weighted) return {function.name};
   if (arguments[0].kind() == Expression::Kind::kColumn) {
     return {.spelling = absl::StrCat(NameAfter(arguments[0]).Folded(), "_", function.name),
             .quoted = true};

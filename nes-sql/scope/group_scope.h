@@ -50,6 +50,7 @@ class GroupScope final : public SelectScope {
   plan::Project keys_;
   std::vector<plan::Project> arguments_;  // Of each call.
   std::optional<Expression> position_;
+  std::optional<Expression> weight_;
   size_t computed_arguments_ = 0;
 };
 

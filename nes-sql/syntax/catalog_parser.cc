@@ -11,6 +11,7 @@ absl::StatusOr<Subject> ParseShowSubject(TokenCursor& cursor) {
   if (cursor.Accept("QUERIES")) return Subject::kQuery;
   if (cursor.Accept("SINKS")) return Subject::kSink;
   if (cursor.Accept("TABLES")) return Subject::kTable;
+  if (cursor.Accept("STREAMS")) return Subject::kStream;
   if (cursor.Accept("MODELS")) return Subject::kModel;
   if (cursor.Accept("WORKERS")) return Subject::kWorker;
   if (cursor.Accept("FUNCTIONS")) return Subject::kFunction;
@@ -18,9 +19,8 @@ absl::StatusOr<Subject> ParseShowSubject(TokenCursor& cursor) {
   const bool is_logical = cursor.Accept("LOGICAL");
   if (!is_logical && !cursor.Accept("PHYSICAL")) {
     return cursor.Unexpected(
-        "`QUERIES`, `LOGICAL SOURCES`, `PHYSICAL SOURCES`, `SINKS`, `TABLES`, `WORKERS`, "
-        "`FUNCTIONS` or "
-        "`MODELS`");
+        "`QUERIES`, `LOGICAL SOURCES`, `PHYSICAL SOURCES`, `SINKS`, `TABLES`, `STREAMS`, "
+        "`WORKERS`, `FUNCTIONS` or `MODELS`");
   }
   NES_RETURN_IF_ERROR(cursor.Expect("SOURCES"));
   return is_logical ? Subject::kLogicalSource : Subject::kPhysicalSource;
@@ -30,12 +30,14 @@ absl::StatusOr<Subject> ParseDropSubject(TokenCursor& cursor) {
   if (cursor.Accept("QUERY")) return Subject::kQuery;
   if (cursor.Accept("SINK")) return Subject::kSink;
   if (cursor.Accept("TABLE")) return Subject::kTable;
+  if (cursor.Accept("STREAM")) return Subject::kStream;
   if (cursor.Accept("MODEL")) return Subject::kModel;
   if (cursor.Accept("WORKER")) return Subject::kWorker;
   const bool is_logical = cursor.Accept("LOGICAL");
   if (!is_logical && !cursor.Accept("PHYSICAL")) {
     return cursor.Unexpected(
-        "`QUERY`, `LOGICAL SOURCE`, `PHYSICAL SOURCE`, `SINK`, `TABLE`, `WORKER` or `MODEL`");
+        "`QUERY`, `LOGICAL SOURCE`, `PHYSICAL SOURCE`, `SINK`, `TABLE`, `STREAM`, `WORKER` or "
+        "`MODEL`");
   }
   NES_RETURN_IF_ERROR(cursor.Expect("SOURCE"));
   return is_logical ? Subject::kLogicalSource : Subject::kPhysicalSource;

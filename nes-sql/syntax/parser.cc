@@ -95,6 +95,31 @@ absl::StatusOr<Statement> ParseModel(TokenCursor& cursor, bool or_replace) {
   return create;
 }
 
+absl::Status ExplainSources(Location location) {
+  return ErrorAt(location,
+                 "Declare the columns with CREATE LOGICAL SOURCE name(...), and where the rows "
+                 "come from with CREATE PHYSICAL SOURCE FOR name.");
+}
+
+// name [SET(...)] AS query
+absl::StatusOr<Statement> ParseStream(TokenCursor& cursor, bool or_replace) {
+  CreateStream create{};
+  NES_ASSIGN_OR_RETURN(create.if_exists, ParseIfExists(cursor, or_replace));
+  NES_ASSIGN_OR_RETURN(create.name, cursor.ExpectName("a name for the stream"));
+  if (cursor.Sees("(")) {
+    return WithContext(ExplainSources(cursor.Peek().location),
+                       "A stream is made from a query, by CREATE STREAM name AS SELECT");
+  }
+  NES_ASSIGN_OR_RETURN(const std::vector<Setting> settings, AcceptSettings(cursor));
+  NES_RETURN_IF_ERROR(cursor.Expect("AS"));
+  if (!SeesQuery(cursor)) return cursor.Unexpected("the stream's query");
+  NES_ASSIGN_OR_RETURN(create.query, ParseQuery(cursor));
+  create.query.settings.insert(create.query.settings.begin(), settings.begin(), settings.end());
+  if (std::holds_alternative<std::monostate>(create.query.into)) return create;
+  return ErrorAt(create.name.location,
+                 "A stream's query has no INTO. Write another that reads the stream.");
+}
+
 absl::StatusOr<Statement> ParseCreate(TokenCursor& cursor) {
   const bool or_replace = cursor.Accept("OR");
   if (or_replace) NES_RETURN_IF_ERROR(cursor.Expect("REPLACE"));
@@ -107,13 +132,10 @@ absl::StatusOr<Statement> ParseCreate(TokenCursor& cursor) {
     return ParseTable(cursor, if_exists);
   }
   if (cursor.Accept("MODEL")) return ParseModel(cursor, or_replace);
-  if (cursor.Sees("STREAM") || cursor.Sees("SOURCE")) {
-    return ErrorAt(cursor.Peek().location,
-                   "Declare the columns with CREATE LOGICAL SOURCE name(...), and where the rows "
-                   "come from with CREATE PHYSICAL SOURCE FOR name.");
-  }
+  if (cursor.Accept("STREAM")) return ParseStream(cursor, or_replace);
+  if (cursor.Sees("SOURCE")) return ExplainSources(cursor.Peek().location);
   return cursor.Unexpected(
-      "`LOGICAL SOURCE`, `PHYSICAL SOURCE`, `SINK`, `TABLE`, `MODEL` or `WORKER`");
+      "`LOGICAL SOURCE`, `PHYSICAL SOURCE`, `SINK`, `TABLE`, `STREAM`, `MODEL` or `WORKER`");
 }
 
 absl::StatusOr<Statement> ParseExplain(TokenCursor& cursor) {

@@ -44,6 +44,11 @@ Expression ContinuePositions(const Plan& plan, plan::Provenance& next) {
 }
 
 absl::StatusOr<Plan> Originate(const Plan& plan, plan::Provenance& next) {
+  if (next.kind == Kind::kWeight) {
+    return InvalidInput(
+        "These rows come from an earlier window, join or OVER. Take SEEN_SHARE() in the first "
+        "aggregate and pass it on, or see the query's share in `status`.");
+  }
   if (next.kind == Kind::kArrival) {
     return InvalidInput(
         "These rows come from an earlier window, join or OVER, and have no time of arrival. Name "
@@ -96,18 +101,20 @@ absl::StatusOr<Plan> Carry(const Plan& plan, plan::Provenance& next) {
                         Expression::ColumnOf(carried.schema(), ShapeOf(plan)->ordinal_column()));
 }
 
-}  // namespace
-
-Expression AddPosition(Plan& plan) {
-  plan::Provenance first{.kind = Kind::kPosition};
-  plan = Carry(plan, first).value();  // Any row has one.
-  return LastColumnOf(plan);
-}
-
-absl::StatusOr<Expression> AddArrivalTime(Plan& plan) {
-  plan::Provenance first{.kind = Kind::kArrival};
+absl::StatusOr<Expression> Add(Kind kind, Plan& plan) {
+  plan::Provenance first{.kind = kind};
   NES_ASSIGN_OR_RETURN(plan, Carry(plan, first));
   return LastColumnOf(plan);
 }
+
+}  // namespace
+
+Expression AddPosition(Plan& plan) {
+  return Add(Kind::kPosition, plan).value();  // Any row has one.
+}
+
+absl::StatusOr<Expression> AddArrivalTime(Plan& plan) { return Add(Kind::kArrival, plan); }
+
+absl::StatusOr<Expression> AddWeight(Plan& plan) { return Add(Kind::kWeight, plan); }
 
 }  // namespace nes::sql

@@ -11,6 +11,7 @@
 
 #include "absl/time/time.h"
 
+#include "nes-plan/connector.h"
 #include "nes-sql/tree/setting.h"
 
 namespace nes::sql {
@@ -149,7 +150,8 @@ struct Block {
 
 struct Query {
   Block block;
-  std::variant<std::monostate, Identifier, ConnectorClause> into;
+  // The last is for the query of a stream, and comes from the binder.
+  std::variant<std::monostate, Identifier, ConnectorClause, Connector> into;
   std::vector<Setting> settings;
 };
 

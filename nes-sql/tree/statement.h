@@ -47,6 +47,13 @@ struct CreateModel {
   std::vector<Setting> settings;
 };
 
+// Its own settings are among those of the query.
+struct CreateStream {
+  IfExists if_exists;
+  Identifier name;
+  Query query;
+};
+
 struct Insert {
   struct Row {
     std::vector<Term> values;
@@ -70,6 +77,7 @@ enum class Subject : uint8_t {
   kPhysicalSource,
   kSink,
   kTable,
+  kStream,
   kModel,
   kWorker,
   kFunction,
@@ -107,6 +115,6 @@ struct Describe {
 
 using Statement =
     std::variant<CreateLogicalSource, CreatePhysicalSource, CreateSink, CreateTable, CreateModel,
-                 CreateWorker, Insert, Show, Drop, Explain, Describe, Query>;
+                 CreateWorker, CreateStream, Insert, Show, Drop, Explain, Describe, Query>;
 
 }  // namespace nes::sql

@@ -33,9 +33,9 @@ absl::StatusOr<std::unique_ptr<Fragment>> Fragment::Open(std::vector<PipelinePla
     if (const uint64_t commits = parts.resources.crash_after; commits > 0)
       committer = CrashAfter(commits, std::move(committer), parts.store->journal());
   }
-  fragment->dataflow_ =
-      std::make_shared<Dataflow>(parts.resources.tasks, std::move(pipelines), std::move(outlets),
-                                 std::move(committer), parts.resources.memory);
+  fragment->dataflow_ = std::make_shared<Dataflow>(parts.resources.tasks, std::move(pipelines),
+                                                   std::move(outlets), std::move(committer),
+                                                   parts.resources.memory, parts.accounts.pacer);
   return fragment;
 }
 

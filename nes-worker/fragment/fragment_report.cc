@@ -1,5 +1,9 @@
 #include "nes-worker/fragment/fragment_report.h"
 
+#include <algorithm>
+
+#include "nes-runtime/quality/pacer.h"
+
 namespace nes {
 namespace {
 
@@ -28,7 +32,29 @@ void Charge(std::chrono::nanoseconds time, proto::Report::Operator& entry) {
   entry.set_busy_nanoseconds(entry.busy_nanoseconds() + time.count());
 }
 
+void ReportShedding(uint64_t rows, const Valve& valve, proto::Report& report) {
+  report.set_shed_rows(report.shed_rows() + rows);
+  proto::Report::Shedding& shedding = *report.mutable_shedding();
+  const Valve::Tally recent = valve.recent();
+  shedding.set_rows(shedding.rows() + rows);
+  shedding.set_offered(shedding.offered() + recent.offered);
+  shedding.set_kept(shedding.kept() + recent.kept);
+  shedding.set_useful(shedding.useful() + recent.useful);
+  shedding.set_kept_now(
+      std::min(shedding.has_kept_now() ? shedding.kept_now() : 1, valve.KeptShare(SteadyNow())));
+}
+
 }  // namespace
+
+void ReportLatency(const LatencyHistogram& latencies, const UtilityCurve& by_delay,
+                   proto::Report& report) {
+  if (latencies.empty()) return;
+  proto::Report::Latency& latency = *report.mutable_latency();
+  latency.set_p50_seconds(latencies.Quantile(0.5));
+  latency.set_p95_seconds(latencies.Quantile(0.95));
+  latency.set_p99_seconds(latencies.Quantile(0.99));
+  latency.set_utility(latencies.MeanUtility(by_delay));
+}
 
 void ReportConnection(const Connection& connection, proto::Report::Operator& entry) {
   if (connection.description.empty()) return;
@@ -40,6 +66,8 @@ void ReportConnection(const Connection& connection, proto::Report::Operator& ent
 void ReportAccounts(const Accounts& accounts, const std::string& own_worker,
                     proto::Report& report) {
   const Statistics& statistics = accounts.statistics;
+  if (accounts.pacer != nullptr && accounts.pacer->valve() != nullptr)
+    ReportShedding(statistics.shed_rows, *accounts.pacer->valve(), report);
   report.set_rows_in(report.rows_in() + statistics.rows_in);
   report.set_bad_rows(report.bad_rows() + statistics.bad_rows);
   report.set_late_rows(report.late_rows() + statistics.late_rows);
@@ -59,6 +87,7 @@ void RestoreAccounts(const proto::Report& counts, Accounts& accounts) {
   statistics.rows_in = counts.rows_in();
   statistics.bad_rows = counts.bad_rows();
   statistics.late_rows = counts.late_rows();
+  statistics.shed_rows = counts.shedding().rows();
   statistics.malformed_values = counts.malformed_values();
   for (const std::string& warning : counts.warnings()) statistics.Warn(warning, warning);
   for (const proto::Report::Link& link : counts.links()) {

@@ -25,12 +25,17 @@ struct Accounts {
   Statistics statistics;
   std::map<std::string, Traffic> traffic;    // By receiver.
   std::unique_ptr<StragglerLog> stragglers;  // Null unless the query has `rejects`.
+  std::shared_ptr<Pacer> pacer;              // Null unless it has a Quality.
 };
 
 // Adds the counts of rows that have been read, the warnings, and the links to other workers.
 void ReportAccounts(const Accounts& accounts, const std::string& own_worker, proto::Report& report);
 
-// The inverse, before the dataflow starts.
+// Adds the percentiles, if there are rows.
+void ReportLatency(const LatencyHistogram& latencies, const UtilityCurve& by_delay,
+                   proto::Report& report);
+
+// The inverse of ReportAccounts, before the dataflow starts.
 void RestoreAccounts(const proto::Report& counts, Accounts& accounts);
 
 // Adds to what `entry` says already.

@@ -46,7 +46,7 @@ absl::StatusOr<std::unique_ptr<Feed>> OpenSource(const Plan& plan, size_t pipeli
                          CompileTransform(plan.schema(), EventTimeSteps(source), builder.code));
   }
   auto feed = std::make_unique<SourceFeed>(source, std::move(event_time), builder.connectors.io,
-                                           builder.operators.statistics);
+                                           builder.operators.statistics, builder.pacer);
   if (!builder.inherited.contains(plan.label())) {
     NES_ASSIGN_OR_RETURN(Bookmark bookmark, OpenBookmark(source, pipeline, builder));
     feed->ReadFrom(std::move(bookmark));

@@ -18,7 +18,7 @@ namespace nes {
 class TableCaches;
 
 // Makes planned pipelines ready to run: compiles their code, and opens their sources and operators.
-// What it refers to must outlive the pipelines, except for the last three.
+// What it refers to must outlive the pipelines, except for the last four.
 struct PipelineBuilder {
   CodeCache& code;
   const ConnectorContext& connectors;
@@ -26,6 +26,7 @@ struct PipelineBuilder {
   OperatorContext operators;
   const Labels& inherited;  // The feeds of these sources have yet to get their bookmarks.
   const FragmentStore* store = nullptr;  // Null unless the query is durable.
+  std::shared_ptr<Pacer> pacer;          // May be null.
   // For a channel, or a stage. It gets the pipeline's index too.
   absl::FunctionRef<absl::StatusOr<std::unique_ptr<Feed>>(const PipelinePlan&, size_t)> open_import;
 

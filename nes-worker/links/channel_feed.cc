@@ -44,6 +44,8 @@ class FrameTask final : public Task {
     return progress;
   }
 
+  Instant arrival() const override { return frame_.ok() ? ArrivalOf(*frame_) : kUnknownInstant; }
+
  private:
   Channel& channel_;
   absl::StatusOr<proto::Frame> frame_;

@@ -73,6 +73,7 @@ class ChannelOutlet final : public Outlet {
       }
       traffic_.rows += chunk.rows;
       traffic_.bytes += chunk.bytes.size();
+      if (traffic_.on_rows) traffic_.on_rows(chunk.arrival, chunk.rows);
     }
     store_->Add(std::move(chunks), progress);
     return absl::OkStatus();
@@ -83,6 +84,7 @@ class ChannelOutlet final : public Outlet {
     return store_->backlog();
   }
 
+  double MeasureQueueing(Instant now) const override { return store_->MeasureQueueing(now); }
   bool is_satisfied() const override { return sender_->is_satisfied(); }
 
  private:

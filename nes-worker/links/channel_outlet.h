@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 #include "nes-common/data/schema.h"
@@ -15,6 +16,7 @@ namespace nes {
 struct Traffic {
   std::atomic<uint64_t> rows = 0;
   std::atomic<uint64_t> bytes = 0;  // Of the batches, without any framing.
+  std::function<void(Instant arrival, uint64_t rows)> on_rows;  // May be null.
 };
 
 // Sends its `share` of the rows through `store`. `traffic` must outlive the outlet.

@@ -21,6 +21,12 @@ void WriteProgress(const Progress& progress, proto::Frame& frame) {
   if (progress.silence) frame.set_silent_microseconds(absl::ToInt64Microseconds(*progress.silence));
 }
 
+void WriteAge(Instant arrival, proto::Frame& frame) {
+  if (arrival == kUnknownInstant) return;
+  const auto age = std::chrono::round<std::chrono::microseconds>(SteadyNow() - arrival);
+  frame.set_age_microseconds(age.count());
+}
+
 class FramesInMemory final : public FrameStore {
  public:
   void SetReader(Wake wake) override { wake_ = std::move(wake); }
@@ -31,7 +37,10 @@ class FramesInMemory final : public FrameStore {
     if (chunks.empty()) return;
     {
       const std::scoped_lock lock(mutex_);
-      for (Chunk& chunk : chunks) unsent_.emplace_back().set_batches(std::move(chunk.bytes));
+      for (Chunk& chunk : chunks) {
+        unsent_.emplace_back().set_batches(std::move(chunk.bytes));
+        unreleased_.push_back({.arrival = chunk.arrival, .added = SteadyNow()});
+      }
       if (has_progressed) WriteProgress(progress, unsent_.back());
       available_ += chunks.size();
     }
@@ -42,6 +51,13 @@ class FramesInMemory final : public FrameStore {
     const std::scoped_lock lock(mutex_);
     if (available_ - released_ >= kChannelCredit) return Backlog::kFull;
     return available_ > released_ ? Backlog::kSome : Backlog::kNone;
+  }
+
+  // Beyond the quickest round trip, which the link's length accounts for.
+  double MeasureQueueing(Instant now) const override {
+    const std::scoped_lock lock(mutex_);
+    if (unreleased_.empty() || !least_round_trip_) return 0;
+    return std::max(SecondsBetween(unreleased_.front().added, now) - *least_round_trip_, 0.0);
   }
 
   uint64_t released() const override {
@@ -59,6 +75,8 @@ class FramesInMemory final : public FrameStore {
     if (sequence + unsent_.size() != available_ + 1)
       return absl::DataLossError("The receiver asks for a frame out of turn.");
     proto::Frame frame = std::move(unsent_.front());
+    if (unsent_.size() <= unreleased_.size())
+      WriteAge(unreleased_[unreleased_.size() - unsent_.size()].arrival, frame);
     unsent_.pop_front();
     return frame;
   }
@@ -66,14 +84,26 @@ class FramesInMemory final : public FrameStore {
   void Release(uint64_t last) override {
     const std::scoped_lock lock(mutex_);
     released_ = std::max(released_, last);
+    for (; !unreleased_.empty() && released_ + unreleased_.size() > available_;
+         unreleased_.pop_front()) {
+      const double round_trip = SecondsBetween(unreleased_.front().added, SteadyNow());
+      least_round_trip_ = std::min(least_round_trip_.value_or(round_trip), round_trip);
+    }
   }
 
  private:
+  struct Times {
+    Instant arrival;
+    Instant added;
+  };
+
   Wake wake_;
   Progress progress_;
 
   mutable std::mutex mutex_;
   std::deque<proto::Frame> unsent_;
+  std::deque<Times> unreleased_;
+  std::optional<double> least_round_trip_;
   uint64_t available_ = 0;
   uint64_t released_ = 0;
 };
@@ -99,6 +129,7 @@ class FramesInOutbox final : public FrameStore {
     proto::Frame frame;
     frame.set_batches(std::move(parcel.chunk.bytes));
     WriteProgress(parcel.progress, frame);
+    WriteAge(parcel.chunk.arrival, frame);
     return frame;
   }
 
@@ -135,6 +166,13 @@ std::optional<Progress> ProgressOf(const proto::Frame& frame) {
     progress.silence = absl::Microseconds(static_cast<int64_t>(silence));
   }
   return progress;
+}
+
+Instant ArrivalOf(const proto::Frame& frame) {
+  constexpr double kOldestSeconds = 1e8;
+  if (!frame.has_age_microseconds()) return kUnknownInstant;
+  const double age = static_cast<double>(frame.age_microseconds()) / 1e6;
+  return SecondsAfter(SteadyNow(), -std::min(age, kOldestSeconds));
 }
 
 }  // namespace nes

@@ -15,9 +15,10 @@ class FrameStore : public FrameSupply {
   // From now on `wake` is called when it has more to send.
   virtual void SetReader(Wake wake) = 0;
 
-  // These follow the rules of Outlet's Write and backlog.
+  // These follow the rules of Outlet's Write, backlog and MeasureQueueing.
   virtual void Add(std::vector<Chunk> chunks, const Progress& progress) = 0;
   virtual Backlog backlog() const = 0;
+  virtual double MeasureQueueing(Instant /*now*/) const { return 0; }
 };
 
 // Frames leave at once, and are kept only until then.
@@ -28,5 +29,8 @@ std::shared_ptr<FrameStore> StoreFramesIn(std::shared_ptr<Outbox> outbox, Journa
 
 // Nothing if the frame has only rows.
 std::optional<Progress> ProgressOf(const proto::Frame& frame);
+
+// As if it had spent no time on the link, since the clocks of two workers cannot be compared.
+Instant ArrivalOf(const proto::Frame& frame);
 
 }  // namespace nes

@@ -38,6 +38,7 @@ class QueryOutput::Loan final : public Outlet {
   }
 
   absl::StatusOr<Backlog> backlog() const override { return outlet_.backlog(); }
+  double MeasureQueueing(Instant now) const override { return outlet_.MeasureQueueing(now); }
   bool is_satisfied() const override { return outlet_.is_satisfied(); }
   void Interrupt() override { outlet_.Interrupt(); }
 

@@ -16,19 +16,26 @@ struct ResultCodec {
   struct Parcel {
     std::string batches;
     Progress progress;  // After them.
+    Instant arrival = kUnknownInstant;
 
     size_t size() const { return sizeof(progress) + batches.size(); }
   };
 
   static std::string Pack(const Parcel& parcel) {
-    return PackParcel(parcel.progress, parcel.batches);
+    return PackParcel(Header{parcel.progress, parcel.arrival}, parcel.batches);
   }
 
   static std::shared_ptr<Parcel> Unpack(absl::string_view packed) {
-    auto parcel = std::make_shared<Parcel>();
-    parcel->batches = std::string(UnpackParcel(packed, parcel->progress));
-    return parcel;
+    Header header;
+    std::string batches(UnpackParcel(packed, header));
+    return std::make_shared<Parcel>(Parcel{std::move(batches), header.progress, header.arrival});
   }
+
+ private:
+  struct Header {
+    Progress progress;
+    Instant arrival;
+  };
 };
 
 using SharedResults = Broadcast<ResultCodec>;

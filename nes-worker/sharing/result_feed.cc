@@ -40,6 +40,8 @@ class ResultTask final : public Task {
     return progress;
   }
 
+  Instant arrival() const override { return parcel_.ok() ? (*parcel_)->arrival : kUnknownInstant; }
+
  private:
   const ResultCursor& cursor_;
   const absl::StatusOr<SharedResults::Parcel> parcel_;

@@ -30,7 +30,7 @@ class StageOutput::BroadcastOutlet final : public Outlet {
     if (chunks.empty() && progress != before) chunks.emplace_back();
     for (Chunk& chunk : chunks) {
       results_.Publish(std::make_shared<ResultCodec::Parcel>(
-          std::move(chunk.bytes), &chunk == &chunks.back() ? progress : before));
+          std::move(chunk.bytes), &chunk == &chunks.back() ? progress : before, chunk.arrival));
     }
     lock.lock();
     output_.published_ = progress;

@@ -11,6 +11,7 @@
 
 #include "nes-functions/aggregate_function.h"
 #include "nes-optimizer/placement/strategy.h"
+#include "nes-plan/history.h"
 #include "nes-sql/binder/binder.h"
 #include "tests/support/process.h"
 
@@ -112,8 +113,9 @@ std::string Reference() {
       Sections(DeclaredConnectors(Direction::kSink), "sink"),
       Sections(DeclaredFormats(Direction::kSink), "output"), "\n## Workers\n",
       OptionTable(sql::WorkerOptions()), "\n## Queries\n",
-      OptionTable(sql::QueryOptions(Registry<PlacementStrategy>::Names())), "\n## Placements\n",
-      TableHead({"Name", "Meaning"}));
+      OptionTable(sql::QueryOptions(Registry<PlacementStrategy>::Names())),
+      "\n## Streams\n\n`CREATE STREAM` takes these, and those of a query.\n",
+      OptionTable(StreamOptions()), "\n## Placements\n", TableHead({"Name", "Meaning"}));
   for (const PlacementStrategy* strategy : Registry<PlacementStrategy>::All()) {
     text += Row({Code(strategy->name), strategy->summary});
   }

@@ -98,9 +98,9 @@ std::optional<Candidates> OptionNames(TokenList before) {
 Candidates InShowOrDrop(TokenList before, const Vocabulary& vocabulary) {
   const bool shows = before[0] == "SHOW";
   if (before.size() == 1) {
-    return Keywords(
-        shows ? "QUERIES,LOGICAL SOURCES,PHYSICAL SOURCES,TABLES,SINKS,WORKERS,FUNCTIONS,MODELS"
-              : "QUERY,LOGICAL SOURCE,PHYSICAL SOURCE,TABLE,SINK,WORKER,MODEL");
+    return Keywords(shows ? "QUERIES,LOGICAL SOURCES,PHYSICAL "
+                            "SOURCES,TABLES,STREAMS,SINKS,WORKERS,FUNCTIONS,MODELS"
+                          : "QUERY,LOGICAL SOURCE,PHYSICAL SOURCE,TABLE,STREAM,SINK,WORKER,MODEL");
   }
   const std::string& last = before.back();
   if (last == "LOGICAL" || last == "PHYSICAL") return Keywords(shows ? "SOURCES" : "SOURCE");
@@ -108,7 +108,7 @@ Candidates InShowOrDrop(TokenList before, const Vocabulary& vocabulary) {
   if (last == "FOR") return Sources(vocabulary);
   if (shows) return Keywords(before[1] == "PHYSICAL" ? "FOR,WHERE,FORMAT" : "WHERE,FORMAT");
   Candidates candidates;
-  if (before[1] == "LOGICAL") candidates = Sources(vocabulary);
+  if (before[1] == "LOGICAL" || before[1] == "STREAM") candidates = Sources(vocabulary);
   if (before[1] == "TABLE") candidates = Names(vocabulary.tables);
   if (before[1] == "SINK") candidates = Names(vocabulary.sinks);
   if (before[1] == "QUERY") candidates = Names(vocabulary.queries);
@@ -120,8 +120,8 @@ Candidates InShowOrDrop(TokenList before, const Vocabulary& vocabulary) {
 Candidates InCreate(TokenList before, const Vocabulary& vocabulary) {
   const std::string& last = before.back();
   if (last == "CREATE")
-    return Keywords("LOGICAL SOURCE,PHYSICAL SOURCE FOR,TABLE,SINK,MODEL,WORKER,OR REPLACE");
-  if (last == "REPLACE") return Keywords("LOGICAL SOURCE,TABLE,SINK,MODEL,WORKER");
+    return Keywords("LOGICAL SOURCE,PHYSICAL SOURCE FOR,TABLE,STREAM,SINK,MODEL,WORKER,OR REPLACE");
+  if (last == "REPLACE") return Keywords("LOGICAL SOURCE,TABLE,STREAM,SINK,MODEL,WORKER");
   if (last == "LOGICAL" || last == "PHYSICAL") return Keywords("SOURCE");
   if (last == "FOR") return Sources(vocabulary);
   const bool is_in_list = std::ranges::count(before, "(") > std::ranges::count(before, ")");

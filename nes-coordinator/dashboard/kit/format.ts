@@ -17,6 +17,11 @@ export function formatBytes(bytes: number): string {
   return `${figure.toFixed(1)} TB`;
 }
 
+export function formatSeconds(seconds: number): string {
+  const [figure, unit] = seconds < 1 ? [1000 * seconds, "ms"] : [seconds, "s"];
+  return `${figure.toFixed(figure < 10 ? 1 : 0)} ${unit}`;
+}
+
 export function formatShare(share: number): string {
   return `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
 }

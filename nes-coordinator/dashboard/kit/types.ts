@@ -23,7 +23,11 @@ export interface Query {
   rows_out: number;
   bad_rows: number;
   late_rows: number;
+  shed_rows: number;
   memory_bytes: number;
+  latency_seconds: { p50: number; p95: number; p99: number } | null;
+  utility: number | null;
+  kept_share: number | null;
   operators: Operator[];
   findings: string[];
   troubles: string[];

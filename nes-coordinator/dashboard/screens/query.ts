@@ -1,6 +1,6 @@
 import { getQuery, listWorkers, poll, stopQuery } from "@kit/api";
 import { button, card, html, patch } from "@kit/dom";
-import { formatBytes, formatCount, messageOf } from "@kit/format";
+import { formatBytes, formatCount, formatSeconds, formatShare, messageOf } from "@kit/format";
 import { drawPlan } from "@kit/plan_graph";
 import { Rates } from "@kit/rates";
 import type { Query } from "@kit/types";
@@ -13,8 +13,18 @@ function tilesOf(query: Query): HTMLElement[] {
     tile("Rows out", formatCount(query.rows_out)),
     tile("Bad rows", formatCount(query.bad_rows)),
     tile("Late rows", formatCount(query.late_rows)),
+    tile("Shed rows", formatCount(query.shed_rows)),
     tile("State in memory", formatBytes(query.memory_bytes)),
   ];
+}
+
+function qualityTilesOf(query: Query): HTMLElement[] {
+  const tiles = Object.entries(query.latency_seconds ?? {}).map(([percentile, seconds]) =>
+    tile(`Latency, ${percentile}`, formatSeconds(seconds)),
+  );
+  if (query.utility !== null) tiles.push(tile("Utility", query.utility.toFixed(2)));
+  if (query.kept_share !== null) tiles.push(tile("Input kept", formatShare(query.kept_share)));
+  return tiles;
 }
 
 function noticesOf(query: Query): HTMLElement[] {
@@ -53,7 +63,7 @@ export function showQuery(name: string, signal: AbortSignal): HTMLElement {
       query.durable && badge("durable"),
     );
     patch(notices, ...noticesOf(query));
-    patch(tiles, ...tilesOf(query));
+    patch(tiles, ...tilesOf(query), ...qualityTilesOf(query));
     patch(
       plan,
       query.operators.length > 0

@@ -39,6 +39,7 @@ class SampledSource final : public Source {
   void Drain() override { source_->Drain(); }
   Place place() const override { return is_delivered_ ? source_->place() : beginning_; }
   void SetPollInterval(absl::Duration interval) override { source_->SetPollInterval(interval); }
+  void LimitBlocks(size_t bytes) override { source_->LimitBlocks(bytes); }
 
  private:
   class Relay;

@@ -86,7 +86,8 @@ class ReplayedSource final : public Source {
         std::ranges::upper_bound(departures_, Elapsed(), {}, &Timetable::Departure::due) -
         departures_.begin();
     if (due <= next_) return std::nullopt;
-    const size_t begin = departures_[std::exchange(next_, due)].offset;
+    const Timetable::Departure& first = departures_[std::exchange(next_, due)];
+    const size_t begin = first.offset;
     const bool is_last = due == departures_.size();
     std::string bytes =
         records_.substr(begin, (is_last ? records_.size() : departures_[due].offset) - begin);
@@ -94,6 +95,7 @@ class ReplayedSource final : public Source {
     if (before < to_skip_) bytes.erase(0, to_skip_ - before);
     elapsed_ = Elapsed();
     Block block{.size = bytes.size(), .ending = is_last ? ending_ : Ending::kMore};
+    block.arrival = start_ + absl::ToChronoNanoseconds(std::max(first.due, absl::ZeroDuration()));
     block.read = [bytes = std::move(bytes)](char* destination) {
       return bytes.copy(destination, bytes.size());
     };

@@ -97,5 +97,38 @@ TEST(Broadcast, AReaderThatPushesBackIsNeverOverrun) {
   while (--published > 0) ASSERT_NE(stalled->Take().value(), nullptr);
 }
 
+std::shared_ptr<std::string> Megabyte() { return std::make_shared<std::string>(1 << 20, '.'); }
+
+TEST(Broadcast, AReaderThatShedsMakesNoOtherFail) {
+  const auto texts = std::make_shared<Texts>(/*quota=*/1 << 20);
+  const auto exact = texts->AddReader();
+  const auto shedding = texts->AddReader();
+  shedding->AllowShedding(nullptr);
+  int published = 0;
+  for (; published < 20 && texts->is_wanted(); ++published) {
+    texts->Publish(Megabyte());
+    ASSERT_OK(shedding->Take().status());
+  }
+  EXPECT_EQ(published, 2);
+  ASSERT_OK(exact->Take().status());
+  EXPECT_TRUE(texts->is_wanted());
+}
+
+TEST(Broadcast, AReaderThatMaySkipCountsWhatItMissesAtTheQuota) {
+  const auto texts = std::make_shared<Texts>(/*quota=*/1 << 20);
+  const auto quick = texts->AddReader();
+  const auto stalled = texts->AddReader();
+  stalled->AllowShedding([](const std::string& /*parcel*/) -> uint64_t { return 1; });
+  for (int count = 0; count < 20; ++count) {
+    ASSERT_TRUE(texts->is_wanted());
+    texts->Publish(Megabyte());
+    ASSERT_OK(quick->Take().status());
+  }
+  uint64_t taken = 0;
+  while (stalled->Take().value() != nullptr) ++taken;
+  EXPECT_EQ(taken, 5);
+  EXPECT_EQ(stalled->TakeSkipped(), 15);
+}
+
 }  // namespace
 }  // namespace nes

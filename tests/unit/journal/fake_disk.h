@@ -22,6 +22,7 @@ class FakeDisk final : public Disk {
 
   std::string name() const override { return "the fake disk"; }
   absl::StatusOr<std::vector<std::string>> List() const override;
+  bool IsNearlyFull() const override { return is_nearly_full; }
   absl::StatusOr<std::shared_ptr<DiskFile>> Open(const std::string& name) override;
   absl::Status Remove(const std::string& name) override;
   absl::Status SyncFolder() override;
@@ -36,6 +37,7 @@ class FakeDisk final : public Disk {
   uint64_t steps_left = UINT64_MAX;
   uint64_t capacity = UINT64_MAX;
   bool ignores_syncs = false;
+  bool is_nearly_full = false;
 
  private:
   class File;
