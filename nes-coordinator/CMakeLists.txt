@@ -8,6 +8,6 @@ endif()
 
 # The connectors are here for their declarations, which the binder checks options against.
 nes_library(coordinator
-  PUBLIC nes::sql nes::optimizer nes::connectors nes::rpc
+  PUBLIC nes::sql nes::optimizer nes::connectors nes::federation nes::rpc
   PRIVATE nes_embedded_texts OpenSSL::SSL SQLite::SQLite3)
 nes_program(nes-coordinator nes::coordinator gRPC::grpc++_reflection)

@@ -448,10 +448,11 @@ absl::Status Coordinator::Prepare(const QueryCatalog::Queries& queries) {
                            .peer = "the sink's worker",
                            .worker = query->plan()->fragments.back().worker()};
       query->results().ReceiveFrom(ChannelReceiver::Open(channels_.MakeReceiverLine(end), end));
-    } else if (std::ranges::all_of(query->plan()->Workers(), has_storage)) {
+    } else if (std::ranges::all_of(query->plan()->Workers(), has_storage) &&
+               !query->plan()->uses_engine()) {
       query->MakeDurable(connected);
     }
-    const bool shares = !query->is_durable() && !query->plan()->quality.is_set();
+    const bool shares = !query->is_durable() && query->plan()->may_share_operators();
     query->Prepare(shares ? stages_.Assign(query->plan()->fragments) : StageUses(),
                    /*describe_only=*/false);
   }

@@ -137,6 +137,9 @@ std::string Coordinator::ExplainVolatility(const Query& query) const {
     return connected.contains(worker) && connected.at(worker).identity() != 0;
   });
   if (lacking.size() == workers.size() && settings_.database == nullptr) return "";
+  if (query.plan()->uses_engine())
+    return absl::StrFormat("Query `%s` is not durable, since it uses another engine.",
+                           query.name());
   return absl::StrFormat("Query `%s` is not durable: there is no --data-dir on `%s`.", query.name(),
                          absl::StrJoin(lacking, "` and `"));
 }

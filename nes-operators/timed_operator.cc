@@ -42,6 +42,11 @@ class TimedOperator::WorkTask final : public Task {
   Progress progress_;
 };
 
+void TimedOperator::Start(Wake wake) {
+  wake_ = std::move(wake);
+  OnStart(wake_);
+}
+
 void TimedOperator::Advance(const Progress& progress, uint64_t /*task*/) {
   // Only this method changes the input, so it can read it without the lock.
   Input input{.progress = progress};
@@ -109,7 +114,7 @@ void TimedOperator::OnWorkDone(bool was_exclusive) {
 
 FeedState TimedOperator::Survey() const {
   const std::scoped_lock lock(mutex_);
-  return {.time = input_.time, .due = due_};
+  return {.time = input_.time, .due = due_, .connection = connection()};
 }
 
 bool TimedOperator::is_backlogged() const {

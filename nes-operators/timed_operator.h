@@ -17,18 +17,21 @@
 
 namespace nes {
 
+class IoPool;
+
 // What a worker lends to an operator. It outlives the operator.
 struct OperatorContext {
   size_t thread_count = 1;
   Statistics& statistics;
   StragglerLog* stragglers = nullptr;
+  IoPool* io = nullptr;  // Needed by those that go by the clock.
 };
 
 // An operator whose rows wait until their time has passed. This part turns the input's progress
 // into a time that never goes back, and the operator's work into tasks that carry its own progress.
 class TimedOperator : public Operator {
  public:
-  void Start(Wake wake) final { wake_ = std::move(wake); }
+  void Start(Wake wake) final;
   void Advance(const Progress& progress, uint64_t task) final;
   std::unique_ptr<Task> Take() final;
   void Dismiss() final;
@@ -78,6 +81,10 @@ class TimedOperator : public Operator {
 
   // Of its input. See Progress.
   Ticks whole_from() const { return whole_from_; }
+
+  // For an operator that has news without input: `wake` has it looked at again.
+  virtual void OnStart(const Wake& /*wake*/) {}
+  virtual Connection connection() const { return {}; }
 
   // From now on, rows before the input's time are late. May overlap any method but itself.
   virtual void Seal(const Input& input) = 0;

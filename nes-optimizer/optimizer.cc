@@ -38,7 +38,7 @@ absl::Status CheckSources(const Plan& plan, const Topology& topology, const Rout
                           WorkerIndex sink) {
   for (const Plan& input : plan.inputs())
     NES_RETURN_IF_ERROR(CheckSources(input, topology, router, sink));
-  if (!plan.inputs().empty() && plan.As<plan::Lookup>() == nullptr) return absl::OkStatus();
+  if (!plan.inputs().empty() && !plan.is_hosted()) return absl::OkStatus();
   NES_RETURN_IF_ERROR(CheckHost(plan.worker(), topology));
   if (router.To(sink).StartAt(router.IndexOf(plan.worker()))) return absl::OkStatus();
   return InvalidInput(
@@ -110,7 +110,8 @@ absl::StatusOr<PlacedQuery> Optimize(const Plan& query, const PlacementRequest& 
   NES_RETURN_IF_ERROR(CheckHost(last, request.topology));
   const Router router(request.topology);
   const WorkerIndex sink = router.IndexOf(last);
-  const Plan rows = Refine(query.input(), lineage, last);
+  Plan rows = Refine(query.input(), lineage, last);
+  if (request.delegate) rows = request.delegate(rows, lineage.default_worker);
   NES_RETURN_IF_ERROR(CheckSources(rows, request.topology, router, sink));
   NES_ASSIGN_OR_RETURN(
       const Pieces distributed,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -23,6 +24,8 @@ struct PlacementRequest {
   const Lineage* lineage = nullptr;  // If the query is running.
   bool has_grown = false;            // A new query is to be planned as if it had. See Lineage.
   bool has_stragglers = false;       // Windows may close without a worker that is cut off.
+  // If set, puts Delegates into the plan once the rules are through and its sources have workers.
+  std::function<Plan(const Plan& rows, const std::string& default_worker)> delegate;
 };
 
 // What the cost model expects of a placed query.

@@ -39,6 +39,13 @@ bool AreColumns(const std::vector<size_t>& columns, const Schema& input) {
   return std::ranges::all_of(columns, [&](size_t column) { return column < input.size(); });
 }
 
+std::vector<Schema> SchemasOf(const std::vector<Plan>& plans) {
+  std::vector<Schema> schemas;
+  schemas.reserve(plans.size());
+  for (const Plan& plan : plans) schemas.push_back(plan.schema());
+  return schemas;
+}
+
 bool IsOutlet(const Plan& plan) {
   return plan.As<plan::Sink>() != nullptr || plan.As<plan::Send>() != nullptr;
 }
@@ -66,6 +73,7 @@ bool Suits(const PlanOperator& operation, const std::vector<Plan>& inputs) {
           [&](const plan::AsOfJoin& join) {
             return inputs.size() == 2 && join.Suits(inputs[0].schema(), inputs[1].schema());
           },
+          [&](const plan::Delegate& delegate) { return delegate.Suits(SchemasOf(inputs)); },
           [&](const plan::Sink&) { return unary; },
           [&](const plan::Share& share) {
             return unary && AreColumns(share.key_columns, inputs[0].schema());
@@ -140,6 +148,8 @@ const Window* Plan::window() const {
   };
   return std::visit(window_of, operation());
 }
+
+std::vector<Schema> Plan::InputSchemas() const { return SchemasOf(inputs()); }
 
 bool Plan::PacesInputs(bool is_paced) const {
   if (const auto* send = As<plan::Send>()) return send->is_paced;

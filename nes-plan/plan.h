@@ -19,6 +19,7 @@
 #include "nes-plan/expression.h"
 #include "nes-plan/operators/aggregate.h"
 #include "nes-plan/operators/apply.h"
+#include "nes-plan/operators/delegate.h"
 #include "nes-plan/operators/infer.h"
 #include "nes-plan/operators/join.h"
 #include "nes-plan/operators/lookback.h"
@@ -95,7 +96,7 @@ using PlanOperator =
     std::variant<plan::Source, plan::Filter, plan::Project, plan::Unnest, plan::Lookup, plan::Apply,
                  plan::Infer, plan::Union, plan::Aggregate, plan::Join, plan::Lookback,
                  plan::AsOfJoin, plan::Resample, plan::Match, plan::Dbscan, plan::Sort, plan::Limit,
-                 plan::Sink, plan::Share, plan::Send, plan::Receive>;
+                 plan::Delegate, plan::Sink, plan::Share, plan::Send, plan::Receive>;
 
 // An operator and the plans of its inputs. Immutable, cheap to copy, and always well-typed.
 class Plan {
@@ -131,6 +132,13 @@ class Plan {
   const Window* window() const;
 
   bool is_stateful() const { return window() != nullptr || As<plan::Limit>() != nullptr; }
+
+  // Whether it must run on a certain worker, though it is no source or sink.
+  bool is_hosted() const {
+    return As<plan::Lookup>() != nullptr || As<plan::Delegate>() != nullptr;
+  }
+
+  std::vector<Schema> InputSchemas() const;
 
   // Whether its inputs are to be kept level in event time, given whether its output is.
   bool PacesInputs(bool is_paced) const;

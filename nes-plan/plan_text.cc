@@ -84,6 +84,10 @@ std::string Describe(const Thresholds& thresholds, const Window& window) {
   return thresholds.emits_on_open ? text + ", also as they open" : text;
 }
 
+std::string Describe(const plan::Delegate& delegate, const Schema& /*input*/) {
+  return absl::StrCat("Engine ", delegate.engine.name.spelling, ": ", delegate.subject);
+}
+
 std::string Describe(const Aggregate& aggregate) {
   std::string text = "Aggregate";
   if (aggregate.writes_states) {
@@ -99,9 +103,11 @@ std::string Describe(const Aggregate& aggregate) {
   const auto describe_runs = [&](const auto& runs) {
     return Describe(runs, aggregate.window);
   };
-  return absl::StrCat(
-      text, " ",
+  absl::StrAppend(
+      &text, " ",
       aggregate.runs ? std::visit(describe_runs, *aggregate.runs) : Describe(aggregate.window));
+  if (!aggregate.early_interval) return text;
+  return absl::StrCat(text, ", reported every ", DescribeDuration(*aggregate.early_interval));
 }
 
 // With the side before each name that both have.

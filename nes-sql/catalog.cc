@@ -28,6 +28,9 @@ std::optional<std::string> FindUserOfWorker(const Catalog& catalog, const std::s
   for (const Table& table : catalog.tables) {
     if (table.source.host() == worker) return absl::StrCat("the table `", table.name.spelling, "`");
   }
+  for (const Engine& engine : catalog.engines) {
+    if (engine.host() == worker) return absl::StrCat("the engine `", engine.name.spelling, "`");
+  }
   for (const auto& [name, description] : catalog.workers) {
     if (name != worker && std::ranges::count(description.downstream, worker) > 0) {
       return absl::StrCat("the worker `", name, "`");

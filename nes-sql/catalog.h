@@ -12,6 +12,7 @@
 #include "nes-common/data/schema.h"
 #include "nes-common/worker_traits.h"
 #include "nes-plan/connector.h"
+#include "nes-plan/engine.h"
 #include "nes-plan/model.h"
 
 namespace nes {
@@ -73,6 +74,7 @@ struct Catalog {
   std::vector<NamedSink> sinks;
   std::vector<Table> tables;
   std::vector<NamedModel> models;
+  std::vector<Engine> engines;
   std::map<std::string, WorkerDescription> workers;
   uint64_t last_logical_source_id = 0;
   uint64_t last_physical_source_id = 0;

@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 
+#include "nes-common/registry.h"
 #include "nes-common/time/duration.h"
 #include "nes-sql/syntax/token_cursor.h"
 
@@ -19,13 +20,9 @@ bool IsPlainWord(const std::string& text) {
   return tokens.ok() && tokens->front().text == text && TokenCursor(text, *tokens).SeesName();
 }
 
-std::vector<std::string> GivenOptions(Direction direction, const Connector& connector) {
-  Options::Values values = connector.options.values();
+std::vector<std::string> GivenOptions(const std::vector<OptionDeclaration>& offered,
+                                      Options::Values values) {
   values.erase("host");
-  const auto type = GetConnector(direction, connector.type);
-  const auto format = ChooseFormat(direction, connector.format(), "");
-  NES_CHECK(type.ok() && format.ok());
-  const std::vector<OptionDeclaration> offered = AllOptions(direction, **type, **format);
   std::erase_if(values, [&](const auto& value) {
     const auto option = std::ranges::find(offered, value.first, &OptionDeclaration::name);
     return option == offered.end() || value.second == option->default_value;
@@ -35,6 +32,13 @@ std::vector<std::string> GivenOptions(Direction direction, const Connector& conn
     settings.push_back(absl::StrCat(name, " = ", Constant::OfText(value).ToString()));
   }
   return settings;
+}
+
+std::vector<std::string> GivenOptions(Direction direction, const Connector& connector) {
+  const auto type = GetConnector(direction, connector.type);
+  const auto format = ChooseFormat(direction, connector.format(), "");
+  NES_CHECK(type.ok() && format.ok());
+  return GivenOptions(AllOptions(direction, **type, **format), connector.options.values());
 }
 
 }  // namespace
@@ -74,6 +78,11 @@ std::string OptionsToSql(const Table& table) {
 
 std::string OptionsToSql(const NamedSink& sink) {
   return absl::StrJoin(GivenOptions(Direction::kSink, sink.connector), ", ");
+}
+
+std::string OptionsToSql(const Engine& engine) {
+  const EngineType& type = *Registry<EngineType>::Find(engine.type);
+  return absl::StrJoin(GivenOptions(type.options, engine.options.values()), ", ");
 }
 
 }  // namespace nes::sql

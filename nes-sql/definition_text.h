@@ -18,4 +18,6 @@ std::string OptionsToSql(const PhysicalSource& source, const Schema& schema);
 std::string OptionsToSql(const NamedSink& sink);
 std::string OptionsToSql(const Table& table);
 
+std::string OptionsToSql(const Engine& engine);
+
 }  // namespace nes::sql

@@ -145,15 +145,15 @@ absl::Status Deployment::AddFragment(const Plan& fragment, const proto::Prepare&
         *fragment.As<plan::Send>(), fragment.schema(),
         [&](const std::string& receiver) -> Traffic& { return accounts.traffic[receiver]; });
   };
-  const PipelineBuilder builder{
-      .code = resources_.code,
-      .connectors = resources_.connectors,
-      .tables = resources_.tables,
-      .operators = {threads, accounts.statistics, accounts.stragglers.get()},
-      .inherited = inherited_,
-      .store = store,
-      .pacer = accounts.pacer,
-      .open_import = open_import};
+  const PipelineBuilder builder{.code = resources_.code,
+                                .connectors = resources_.connectors,
+                                .tables = resources_.tables,
+                                .operators = {threads, accounts.statistics,
+                                              accounts.stragglers.get(), &resources_.connectors.io},
+                                .inherited = inherited_,
+                                .store = store,
+                                .pacer = accounts.pacer,
+                                .open_import = open_import};
   NES_ASSIGN_OR_RETURN(fragments_[first], Fragment::Open(CutIntoPipelines(fragment, is_shared),
                                                          {fragment.size(), builder, open_outlets,
                                                           resources_, accounts, store}));

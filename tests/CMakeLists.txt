@@ -53,6 +53,10 @@ if(NOT onnx_runtime_file)
   set_tests_properties(Signals.test_icu PROPERTIES DISABLED TRUE)
 endif()
 
+add_test(NAME Federation.flink COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/federation/test_flink.py)
+set_tests_properties(Federation.flink PROPERTIES LABELS slow SKIP_RETURN_CODE 77 TIMEOUT 900
+  ENVIRONMENT NEBULI=$<TARGET_FILE:nebuli>)
+
 add_test(NAME Transit.simulator COMMAND python3 -B -m unittest test_simulator
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/transit)
 set_tests_properties(Transit.simulator PROPERTIES

@@ -30,6 +30,7 @@ namespace asio = boost::asio;
 namespace http = boost::beast::http;
 using Request = http::request<http::string_body>;
 using Response = http::response<http::string_body>;
+using OnResponse = std::function<void(absl::StatusOr<Response>)>;
 
 constexpr auto kSchemes = std::to_array<Scheme>({{"http", 80}, {"https", 443, true}});
 
@@ -75,6 +76,23 @@ std::string Explain(const Response& refusal) {
   return ". Give the address that it leads to, " + Excerpt(location.substr(0, location.find('?')));
 }
 
+std::string CannotUse(const ServerUri& uri) {
+  return absl::StrCat("cannot use ", uri.ToString(), ": ");
+}
+
+absl::StatusOr<std::string> Judge(const ServerUri& uri, absl::StatusOr<Response> response) {
+  NES_RETURN_IF_ERROR(response.status());
+  const http::status_class kind = http::to_status_class(response->result_int());
+  if (kind == http::status_class::successful) return std::move(response->body());
+  const bool may_pass = kind == http::status_class::server_error ||
+                        response->result() == http::status::request_timeout ||
+                        response->result() == http::status::too_many_requests;
+  return absl::Status(
+      may_pass ? absl::StatusCode::kUnavailable : absl::StatusCode::kInvalidArgument,
+      absl::StrCat(CannotUse(uri), "It answers ", response->result_int(), " ",
+                   std::string(http::obsolete_reason(response->result())), Explain(*response)));
+}
+
 // Runs on one strand, and lives as long as its request.
 class Session {
  public:
@@ -90,13 +108,18 @@ class Session {
   asio::any_io_executor strand() { return resolver_.get_executor(); }
 
   static asio::awaitable<void> Send(std::shared_ptr<Session> self, Request request,
-                                    HttpClient::OnAnswer on_answer) {
+                                    OnResponse on_response) {
     // A server may close a connection that has been idle, just as it is used again.
     const bool is_reused = self->socket_.has_value();
     absl::StatusOr<Response> response = co_await self->Attempt(&request);
     if (is_reused && absl::IsUnavailable(response.status()))
       response = co_await self->Attempt(&request);
-    on_answer(self->Judge(std::move(response)));
+    if (!response.ok()) {
+      response = absl::Status(
+          response.status().code(),
+          absl::StrCat(CannotUse(self->uri_), absl::StripSuffix(response.status().message(), ".")));
+    }
+    on_response(std::move(response));
   }
 
   void Cancel() {
@@ -162,23 +185,6 @@ class Session {
     }
   }
 
-  absl::StatusOr<std::string> Judge(absl::StatusOr<Response> response) const {
-    const std::string failure = absl::StrCat("cannot use ", uri_.ToString(), ": ");
-    if (!response.ok())
-      return absl::Status(
-          response.status().code(),
-          absl::StrCat(failure, absl::StripSuffix(response.status().message(), ".")));
-    const http::status_class kind = http::to_status_class(response->result_int());
-    if (kind == http::status_class::successful) return std::move(response->body());
-    const bool may_pass = kind == http::status_class::server_error ||
-                          response->result() == http::status::request_timeout ||
-                          response->result() == http::status::too_many_requests;
-    return absl::Status(
-        may_pass ? absl::StatusCode::kUnavailable : absl::StatusCode::kInvalidArgument,
-        absl::StrCat(failure, "It answers ", response->result_int(), " ",
-                     std::string(http::obsolete_reason(response->result())), Explain(*response)));
-  }
-
   std::chrono::nanoseconds timeout() const {
     return absl::ToChronoNanoseconds(std::min(options_.GetDuration("timeout"), absl::Hours(24)));
   }
@@ -202,27 +208,46 @@ class BeastClient final : public HttpClient {
 
   std::string address() const override { return session_->uri().ToString(); }
 
-  void Get(OnAnswer on_answer) override { Send(http::verb::get, {}, std::move(on_answer)); }
+  void Get(OnAnswer on_answer) override { Send({.method = "GET"}, Judging(std::move(on_answer))); }
 
   void Post(std::string content_type, std::string body, OnAnswer on_answer) override {
-    Request request;
-    request.set(http::field::content_type, content_type);
-    request.body() = std::move(body);
-    Send(http::verb::post, std::move(request), std::move(on_answer));
+    Send({.method = "POST", .content_type = std::move(content_type), .body = std::move(body)},
+         Judging(std::move(on_answer)));
+  }
+
+  void Ask(Question question, std::function<void(absl::StatusOr<Reply>)> on_reply) override {
+    Send(std::move(question), [on_reply = std::move(on_reply)](absl::StatusOr<Response> response) {
+      if (!response.ok()) return on_reply(response.status());
+      on_reply(Reply{response->result_int(), std::move(response->body())});
+    });
   }
 
  private:
-  void Send(http::verb method, Request request, OnAnswer on_answer) {
+  OnResponse Judging(OnAnswer on_answer) const {
+    return [uri = session_->uri(),
+            on_answer = std::move(on_answer)](absl::StatusOr<Response> response) {
+      on_answer(Judge(uri, std::move(response)));
+    };
+  }
+
+  void Send(Question question, OnResponse on_response) {
     const ServerUri& uri = session_->uri();
     const std::string authority = uri.Authority();
-    request.method(method);
-    request.target(absl::StartsWith(uri.path, "/") ? uri.path : "/" + uri.path);
+    const std::string path = question.path.empty()
+                                 ? uri.path
+                                 : absl::StrCat(absl::StripSuffix(uri.path, "/"), question.path);
+    Request request;
+    request.method_string(question.method);
+    request.target(absl::StartsWith(path, "/") ? path : "/" + path);
+    if (!question.content_type.empty())
+      request.set(http::field::content_type, question.content_type);
+    request.body() = std::move(question.body);
     request.set(http::field::host, std::string(absl::StripSuffix(
                                        authority, absl::StrCat(":", uri.scheme.usual_port))));
     request.set(http::field::user_agent, "NebulaStream/" NES_VERSION);
     request.prepare_payload();
     asio::co_spawn(session_->strand(),
-                   Session::Send(session_, std::move(request), std::move(on_answer)),
+                   Session::Send(session_, std::move(request), std::move(on_response)),
                    asio::detached);
   }
 

@@ -20,6 +20,18 @@ class HttpClient {
   // message completes "It ...".
   using OnAnswer = std::function<void(absl::StatusOr<std::string>)>;
 
+  struct Question {
+    std::string method;
+    std::string path;  // Below the address.
+    std::string content_type;
+    std::string body;
+  };
+
+  struct Reply {
+    unsigned status = 0;
+    std::string body;
+  };
+
   static std::vector<OptionDeclaration> Declare();
   static absl::StatusOr<std::unique_ptr<HttpClient>> Open(const Options& options,
                                                           const ConnectorContext& context);
@@ -32,6 +44,9 @@ class HttpClient {
   // These call `on_answer` once, later. REQUIRES: the request before has had its answer.
   virtual void Get(OnAnswer on_answer) = 0;
   virtual void Post(std::string content_type, std::string body, OnAnswer on_answer) = 0;
+
+  // For an API, whose refusals have a meaning too. It fails only for want of an answer.
+  virtual void Ask(Question question, std::function<void(absl::StatusOr<Reply>)> on_reply) = 0;
 };
 
 }  // namespace nes

@@ -30,6 +30,7 @@ constexpr auto kCatalogs = std::to_array<std::pair<const char*, const char*>>({
     {"tables", "TABLES"},
     {"streams", "STREAMS"},
     {"models", "MODELS"},
+    {"engines", "ENGINES"},
     {"workers", "WORKERS"},
     {"functions", "FUNCTIONS"},
 });

@@ -17,6 +17,10 @@ absl::StatusOr<PlannedQuery> Mover::Plan(const Query& query, Revision revision,
     return absl::FailedPreconditionError(
         "A durable query cannot be placed anew in this version. Stop it, and submit it again.");
   }
+  if (standing.plan->uses_engine()) {
+    return absl::FailedPreconditionError(
+        "A query on another engine cannot be placed anew. Stop it, and submit it again.");
+  }
   revision.spent.merge(standing.spent);
   return Revise(*standing.plan, revision, cluster, services_.ask);
 }

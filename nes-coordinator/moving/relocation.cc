@@ -22,7 +22,7 @@ absl::Status Relocation::Prepare(Member member, PlannedQuery next) {
   Query& query = *member.query;
   NES_ASSIGN_OR_RETURN(const Query::Standing standing, query.StandingForMove());
   StageUses stages{.is_first = false};
-  if (!next.quality.is_set()) {
+  if (next.may_share_operators()) {
     stages = services_.stages.AssignNext(next.fragments, query.id(), standing.legacy,
                                          standing.labels, heirs_);
   }

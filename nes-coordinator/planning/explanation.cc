@@ -38,6 +38,7 @@ std::string ExplainQuery(const PlannedQuery& query, const GeneratedCode& code) {
   absl::StrAppend(&text, "\nEstimates:\n", DescribeForecast(query.forecast));
   if (query.quality.is_set()) text += "\nQuality of service:\n";
   for (const std::string& line : query.quality.Describe()) absl::StrAppend(&text, "  ", line, "\n");
+  if (query.delegation) absl::StrAppend(&text, "\n", query.delegation->Explain());
   std::map<std::string, std::string> parts;
   for (const Plan& fragment : query.fragments)
     parts[fragment.worker()] += DescribePlan(fragment, kIndent);

@@ -117,6 +117,13 @@ Listing ListStreams(const Catalog& catalog) {
   return listing;
 }
 
+Listing ListEngines(const Catalog& catalog) {
+  Listing listing = WithColumns({"name", "type", "host", "options"});
+  for (const Engine& engine : catalog.engines)
+    AddRow(listing, engine.name.spelling, engine.type, engine.host(), sql::OptionsToSql(engine));
+  return listing;
+}
+
 Listing ListModels(const Catalog& catalog) {
   Listing listing = WithColumns({"name", "path", "input", "output"});
   for (const auto& [name, model] : catalog.models) {
@@ -169,6 +176,8 @@ absl::StatusOr<Listing> List(const sql::Show& show, const ShowScope& scope) {
       return ListTables(scope.catalog);
     case sql::Subject::kStream:
       return ListStreams(scope.catalog);
+    case sql::Subject::kEngine:
+      return ListEngines(scope.catalog);
     case sql::Subject::kModel:
       return ListModels(scope.catalog);
     case sql::Subject::kWorker:

@@ -9,6 +9,7 @@
 
 #include "nes-plan/proto/outage_proto.h"
 #include "nes-plan/proto/plan_proto.h"
+#include "nes-sql/definition_text.h"
 
 namespace nes {
 namespace {
@@ -46,10 +47,12 @@ Plan WithoutSourceIds(const Plan& plan) {
 
 std::string Define(const sql::BoundQuery& query, const std::string& placement) {
   if (query.name.empty()) return "";
-  return absl::StrCat(placement, " ", query.parallelism, " ",
-                      ToBytes(ToProto(WithoutSourceIds(query.plan))),
-                      ToProto(query.outages).SerializeAsString(),
-                      absl::StrJoin(query.quality.settings, ";", absl::PairFormatter("=")));
+  return absl::StrCat(
+      placement, " ", query.parallelism, " ", ToBytes(ToProto(WithoutSourceIds(query.plan))),
+      ToProto(query.outages).SerializeAsString(),
+      absl::StrJoin(query.quality.settings, ";", absl::PairFormatter("=")),
+      query.engine ? query.engine->type + sql::OptionsToSql(*query.engine) + query.engine->host()
+                   : "");
 }
 
 // Then it needs the same plan as the running queries, to share their operators.
@@ -88,10 +91,20 @@ absl::StatusOr<PlannedQuery> Place(const sql::BoundQuery& query, const std::stri
                                    const Lineage* lineage) {
   NES_ASSIGN_OR_RETURN(const PlacementStrategy* strategy,
                        Registry<PlacementStrategy>::Get(placement, "placement"));
-  NES_ASSIGN_OR_RETURN(PlacedQuery placed,
-                       Optimize(query.plan, {topology, cluster.recall, *strategy, query.parallelism,
-                                             lineage, ReadsGrownSource(query.plan, cluster),
-                                             !query.outages.waits_for_ever()}));
+  PlacementRequest request{topology,
+                           cluster.recall,
+                           *strategy,
+                           query.parallelism,
+                           lineage,
+                           ReadsGrownSource(query.plan, cluster),
+                           !query.outages.waits_for_ever()};
+  std::optional<Delegation> delegation;
+  if (query.engine) {
+    request.delegate = [&](const Plan& rows, const std::string& default_worker) {
+      return Delegate(rows, default_worker, delegation.emplace(Delegation{*query.engine}));
+    };
+  }
+  NES_ASSIGN_OR_RETURN(PlacedQuery placed, Optimize(query.plan, request));
   return PlannedQuery{.name = query.name,
                       .placement = strategy->name,
                       .definition = Define(query, strategy->name),
@@ -101,6 +114,7 @@ absl::StatusOr<PlannedQuery> Place(const sql::BoundQuery& query, const std::stri
                       .fragments = std::move(placed.fragments),
                       .forecast = std::move(placed.forecast),
                       .initial = query.plan,
+                      .delegation = std::move(delegation),
                       .whole = placed.whole,
                       .lineage = std::move(placed.lineage)};
 }

@@ -11,6 +11,7 @@
 #include "nes-coordinator/planning/cluster_view.h"
 #include "nes-coordinator/planning/recipe.h"
 #include "nes-coordinator/planning/source_description.h"
+#include "nes-federation/delegation.h"
 #include "nes-optimizer/optimizer.h"
 #include "nes-plan/plan.h"
 
@@ -26,8 +27,9 @@ struct PlannedQuery {
   bool takes_over_sink = false;  // It writes to that one's file.
   std::vector<Plan> fragments;   // The last one holds the sink.
   Forecast forecast;
-  std::optional<Plan> initial;  // As the binder made it, to be explained.
-  std::string detection;        // What its sources look like, if it is explained.
+  std::optional<Plan> initial;           // As the binder made it, to be explained.
+  std::string detection;                 // What its sources look like, if it is explained.
+  std::optional<Delegation> delegation;  // If it names an engine.
 
   // For its next placement.
   std::optional<Plan> whole;  // Before it was cut into fragments.
@@ -38,6 +40,11 @@ struct PlannedQuery {
   // The workers that have a fragment, from the sources to the sink.
   std::vector<std::string> Workers() const;
   std::vector<Plan> Sources() const;
+
+  // Then it can neither be durable nor move, since some of its state is out of our hands.
+  bool uses_engine() const { return delegation && !delegation->jobs.empty(); }
+
+  bool may_share_operators() const { return !quality.is_set() && !uses_engine(); }
 };
 
 // `placement` is the name of a strategy. `lineage` is null unless the query is running.

@@ -45,6 +45,7 @@ absl::StatusOr<sql::BoundQuery> Recipe::Bind(const Catalog& catalog, Ask ask) {
       });
   catalog_.tables = catalog.tables;
   catalog_.models = catalog.models;
+  catalog_.engines = catalog.engines;
   const auto* sink = bound.plan.As<plan::Sink>();
   std::ranges::copy_if(catalog.sinks, std::back_inserter(catalog_.sinks), [&](const auto& named) {
     return sink != nullptr && named.connector == sink->connector;

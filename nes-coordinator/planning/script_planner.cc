@@ -88,6 +88,8 @@ class ScriptPlanner final : public Inspector {
         planned_.requests[*request].content = *std::move(query);
       } else {
         query->recipe = recipe;
+        if (query->delegation && purpose == Purpose::kRun)
+          std::ranges::copy(query->delegation->Notes(), std::back_inserter(planned_.notes));
         TakeSlots(query->forecast.slots, topology);
         planned_.queries.push_back(*std::move(query));
       }

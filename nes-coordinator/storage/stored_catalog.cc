@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "nes-common/status.h"
+#include "nes-plan/proto/engine_proto.h"
 #include "nes-plan/proto/expression_proto.h"
 #include "nes-plan/proto/signal_proto.h"
 #include "nes-plan/proto/source_proto.h"
@@ -99,6 +100,7 @@ Stored ToProto(const Catalog& catalog) {
   }
   for (const Table& table : catalog.tables) Write(table, *stored.add_tables());
   for (const NamedModel& named : catalog.models) *stored.add_models() = ToProto(*named.model);
+  for (const Engine& engine : catalog.engines) *stored.add_engines() = ToProto(engine);
   for (const auto& [name, worker] : catalog.workers) {
     Stored::Worker& added = *stored.add_workers();
     added.set_name(name);
@@ -125,6 +127,9 @@ absl::StatusOr<Catalog> FromProto(const Stored& stored) {
   for (const proto::Model& message : stored.models()) {
     NES_ASSIGN_OR_RETURN(const std::shared_ptr<const Model> model, FromProto(message));
     catalog.models.push_back({model->name, model});
+  }
+  for (const proto::Engine& engine : stored.engines()) {
+    NES_ASSIGN_OR_RETURN(catalog.engines.emplace_back(), FromProto(engine));
   }
   for (const Stored::Worker& worker : stored.workers()) {
     catalog.workers[worker.name()] = {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "nes-operators/aggregate/report_timer.h"
 #include "nes-operators/rows/row_buffer.h"
 #include "nes-operators/windows/window_sweep.h"
 
@@ -15,9 +16,18 @@ class TumblingAggregate final : public SlicedAggregate {
   TumblingAggregate(const Aggregate& aggregate, std::unique_ptr<const Combiner> combiner,
                     const OperatorContext& context)
       : SlicedAggregate(aggregate, std::move(combiner), context),
-        lacks_its_group_(aggregate.IsOneGroup() && !aggregate.writes_states) {}
+        lacks_its_group_(aggregate.IsOneGroup() && !aggregate.writes_states) {
+    if (is_partial() && aggregate.early_interval)
+      timer_.emplace(*context.io, *aggregate.early_interval);
+  }
 
  private:
+  void OnStart(const Wake& wake) override {
+    if (timer_) timer_->Start(wake);
+  }
+
+  bool OwesFlush() { return timer_ && timer_->is_due() && !store().empty(); }
+
   bool is_partial() const { return aggregate().writes_states; }
 
   // The final half does not wait for an idle worker, so that must not keep anything back. Nor does
@@ -26,13 +36,14 @@ class TumblingAggregate final : public SlicedAggregate {
     store().Seal(is_partial() ? input.progress.watermark : input.time);
     const bool lets_go = input.progress.silence || input.progress.has_ended_for_now();
     if (is_partial() && lets_go) store().Flush();
+    if (timer_) timer_->NoteRows();
   }
 
   Outlook Look(const Input& input) override {
     store().Collect(sealed_);
     lacks_its_group_ = lacks_its_group_ && sealed_.empty();
     Outlook outlook{.watermark = PromiseAfter(input),
-                    .owes_rows = !sealed_.empty(),
+                    .owes_rows = !sealed_.empty() || OwesFlush(),
                     .holds_rows = !store().empty(),
                     .runs_on = !is_partial(),
                     .whole_from = is_partial() ? whole_from() : kStartOfTime};
@@ -60,6 +71,8 @@ class TumblingAggregate final : public SlicedAggregate {
     if (std::exchange(lacks_its_group_, false)) {
       return Work{std::bind_front(&TumblingAggregate::EmitEmptyGroup, this)};
     }
+    // It is exclusive, or the watermark could pass slices that are neither open nor sealed.
+    if (sealed_.empty()) return Work{std::bind_front(&TumblingAggregate::Flush, this), true};
     Slices taken;
     for (size_t groups = 0; !sealed_.empty() && groups < kGroupsPerTask;) {
       for (const auto& table : sealed_.begin()->second) groups += table->size();
@@ -68,6 +81,12 @@ class TumblingAggregate final : public SlicedAggregate {
     return Work{[this, taken = std::move(taken)](Thread& thread, Task::Pipeline pipeline) mutable {
       return EmitSlices(taken, thread.arena, pipeline);
     }};
+  }
+
+  absl::Status Flush(Thread& /*thread*/, Task::Pipeline /*pipeline*/) {
+    timer_->NoteReport();
+    store().Flush();
+    return absl::OkStatus();
   }
 
   absl::Status EmitSlices(Slices& slices, Arena& arena, Task::Pipeline pipeline) const {
@@ -93,6 +112,7 @@ class TumblingAggregate final : public SlicedAggregate {
 
   Slices sealed_;
   bool lacks_its_group_;
+  std::optional<ReportTimer> timer_;  // For a partial one whose final half reports early.
 };
 
 }  // namespace

@@ -52,6 +52,7 @@ GraphOperator Usual(const Plan& plan) {
                         [](const plan::Join&) { return Working(Role::kHeavy, 0.5, 30, 32); },
                         [](const plan::Lookback&) { return Working(Role::kHeavy, 1, 60, 8); },
                         [](const plan::Sort&) { return Working(Role::kHeavy, 1, 100, 32); },
+                        [](const plan::Delegate&) { return Working(Role::kHeavy, 0.1, 100, 1); },
                         [](const plan::Share& share) {
                           return GraphOperator{
                               .role = Role::kFollower,
@@ -74,7 +75,7 @@ GraphOperator Estimate(const Plan& plan, const Recall& recall) {
   }
   step.name = DescribeOperator(plan);
   step.plugins = PluginsNeededBy(plan);
-  step.is_waypoint = plan.As<plan::Lookup>() != nullptr;
+  step.is_waypoint = plan.is_hosted();
   return step;
 }
 

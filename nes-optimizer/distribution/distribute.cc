@@ -145,6 +145,19 @@ class Distributor {
     std::vector<Streams> sides;
     for (const Plan& input : plan.inputs())
       sides.push_back(MergePerWorker(Split(input, plan.PacesInputs(is_paced))));
+    if (plan.As<plan::Delegate>() != nullptr) {
+      for (Streams& side : sides) side = Gather(side, std::nullopt);
+      return {Unite(plan.operation(), sides).On(plan.worker())};
+    }
+    // The rest of such an aggregate is a Delegate.
+    if (const auto* partial = plan.As<Aggregate>(); partial != nullptr && partial->writes_states) {
+      for (Plan& stream : sides[0]) stream = Plan(*partial, {stream}, stream.worker());
+      return sides[0];
+    }
+    return SplitOwn(plan, std::move(sides), is_paced);
+  }
+
+  Streams SplitOwn(const Plan& plan, std::vector<Streams> sides, bool is_paced) {
     const std::vector<SplitKey> keys = ListSplitKeys(plan);
     // A share that is ahead would be paused, and with it the input that the others need to catch
     // up.

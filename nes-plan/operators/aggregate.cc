@@ -97,11 +97,21 @@ Schema Aggregate::ResultSchema() const {
   return schema;
 }
 
+std::optional<size_t> Aggregate::FindCall(absl::string_view function) const {
+  size_t column = BoundsOf(*this).size() + keys.size();
+  for (const AggregateCall& call : calls) {
+    if (call.function->name == function) return column;
+    column += call.state.size();
+  }
+  return std::nullopt;
+}
+
 bool Aggregate::Suits(const Schema& input) const {
   if (!window.IsValid()) return false;
   if (runs && (!AreValid(*runs) || !window.is_instants() || reads_states || writes_states)) {
     return false;
   }
+  if (early_interval && (runs || *early_interval < kLeastEarlyInterval)) return false;
   if (counts_rows && (calls.empty() || calls.back().function->name != "COUNT")) return false;
   if (reads_states) return HaveSameLayout(input, StateSchema());
   return !input.empty() && IsTimeType(input[0].type) &&

@@ -25,6 +25,8 @@ struct AggregateCall {
                                             Name result);
 };
 
+inline constexpr absl::Duration kLeastEarlyInterval = absl::Milliseconds(10);
+
 // Windows that the rows of each key mark out, taken in time order.
 
 // A row less than `gap` after another joins its session.
@@ -65,6 +67,9 @@ struct Aggregate {
   // The last call is a COUNT(*) that has no result. It tells how many rows a late state stands for.
   bool counts_rows = false;
   Type position_type = Type::kUInt64;  // Of the first cue.
+  // If set, it tells of open windows so often: a half that writes states sends what it has, and one
+  // that closes windows gives their changed groups, for which IS_FINAL() is false. Not with runs.
+  std::optional<absl::Duration> early_interval;
 
   // What runs need to know of a row: its position and, for thresholds, whether it opens a run and
   // whether it ends one.
@@ -78,6 +83,9 @@ struct Aggregate {
 
   // As in SQL, one row comes out of an empty input then.
   bool IsOneGroup() const { return window.is_whole() && keys.empty(); }
+
+  // Where the state of the first call of that function begins, among the closed columns.
+  std::optional<size_t> FindCall(absl::string_view function) const;
 
   bool Suits(const Schema& input) const;
 };

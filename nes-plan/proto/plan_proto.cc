@@ -7,6 +7,7 @@
 #include "google/protobuf/io/zero_copy_stream_impl_lite.h"
 
 #include "nes-common/overloaded.h"
+#include "nes-plan/proto/engine_proto.h"
 #include "nes-plan/proto/expression_proto.h"
 #include "nes-plan/proto/signal_proto.h"
 #include "nes-plan/proto/source_proto.h"
@@ -89,6 +90,10 @@ void Write(const plan::Resample& resample, Node& node) {
 
 void Write(const plan::Sort& sort, Node& node) { *node.mutable_sort() = ToProto(sort); }
 void Write(const plan::Limit& limit, Node& node) { *node.mutable_limit() = ToProto(limit); }
+
+void Write(const plan::Delegate& delegate, Node& node) {
+  *node.mutable_delegate() = ToProto(delegate);
+}
 
 void Write(const plan::Sink& sink, Node& node) {
   *node.mutable_sink()->mutable_connector() = ToProto(sink.connector);
@@ -214,6 +219,16 @@ absl::StatusOr<PlanOperator> Read(const proto::Sink& message) {
   return plan::Sink{std::move(connector)};
 }
 
+absl::StatusOr<PlanOperator> Read(const proto::Join& message, const std::vector<Plan>& inputs) {
+  if (inputs.size() != 2) return InvalidInput("A join must have two inputs.");
+  return FromProto(message, plan::Join::PairSchema(inputs[0].schema(), inputs[1].schema()));
+}
+
+absl::StatusOr<PlanOperator> ReadInfer(size_t model, const Models& models) {
+  if (model >= models.size()) return InvalidInput("A plan lacks its model.");
+  return plan::Infer{models[model]};
+}
+
 absl::StatusOr<PlanOperator> Read(const Node& node, const std::vector<Plan>& inputs,
                                   const Models& models) {
   const Schema input = inputs.empty() ? Schema() : inputs.front().schema();
@@ -235,8 +250,7 @@ absl::StatusOr<PlanOperator> Read(const Node& node, const std::vector<Plan>& inp
     case Node::kAggregate:
       return FromProto(node.aggregate());
     case Node::kJoin:
-      if (inputs.size() != 2) return InvalidInput("A join must have two inputs.");
-      return FromProto(node.join(), plan::Join::PairSchema(input, inputs.back().schema()));
+      return Read(node.join(), inputs);
     case Node::kLookback:
       return FromProto(node.lookback());
     case Node::kAsOfJoin:
@@ -248,12 +262,13 @@ absl::StatusOr<PlanOperator> Read(const Node& node, const std::vector<Plan>& inp
     case Node::kDbscan:
       return FromProto(node.dbscan());
     case Node::kInfer:
-      if (node.infer() >= models.size()) return InvalidInput("A plan lacks its model.");
-      return plan::Infer{models[node.infer()]};
+      return ReadInfer(node.infer(), models);
     case Node::kSort:
       return FromProto(node.sort());
     case Node::kLimit:
       return FromProto(node.limit());
+    case Node::kDelegate:
+      return FromProto(node.delegate());
     case Node::kSink:
       return Read(node.sink());
     case Node::kSend:

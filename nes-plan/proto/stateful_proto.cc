@@ -69,6 +69,8 @@ proto::Aggregate ToProto(const Aggregate& aggregate) {
   message.set_reads_states(aggregate.reads_states);
   message.set_writes_states(aggregate.writes_states);
   message.set_counts_rows(aggregate.counts_rows);
+  if (aggregate.early_interval)
+    message.set_early_milliseconds(absl::ToInt64Milliseconds(*aggregate.early_interval));
   message.set_position_type(NameOf(aggregate.position_type));
   return message;
 }
@@ -79,6 +81,8 @@ absl::StatusOr<Aggregate> FromProto(const proto::Aggregate& message) {
                       .reads_states = message.reads_states(),
                       .writes_states = message.writes_states(),
                       .counts_rows = message.counts_rows()};
+  if (message.has_early_milliseconds())
+    aggregate.early_interval = absl::Milliseconds(message.early_milliseconds());
   NES_ASSIGN_OR_RETURN(aggregate.position_type, TypeFromProto(message.position_type()));
   NES_ASSIGN_OR_RETURN(aggregate.window, FromProto(message.window()));
   NES_ASSIGN_OR_RETURN(aggregate.keys, FromProto(message.keys()));

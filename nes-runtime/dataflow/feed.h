@@ -24,10 +24,10 @@ struct FeedState {
   // The watermark that closes an operator's next window, where that depends on its rows.
   Ticks due = kStartOfTime;
   absl::Duration outage;  // For how long a channel has been without a connection.
+  Connection connection;
 
   // Only for sources.
   std::string name;
-  Connection connection;
   bool is_live = false;
   bool is_resumed = false;  // Its rows under earlier placements are not counted here.
   absl::Duration silence;

@@ -225,8 +225,8 @@ void SourceFeed::Suspend() {
 
 FeedState SourceFeed::Survey() const {
   return {.time = reading_->greatest,
-          .name = intake_->name(),
           .connection = intake_->connection(),
+          .name = intake_->name(),
           .is_live = reading_->is_live,
           .is_resumed = is_resumed_,
           .silence = pulse_->silence(),

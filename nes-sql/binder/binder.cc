@@ -238,6 +238,21 @@ absl::Status Binder::Define(const CreateModel& create) {
   return absl::OkStatus();
 }
 
+absl::Status Binder::Define(const CreateEngine& create) {
+  NES_ASSIGN_OR_RETURN(Engine engine,
+                       BindEngine(create.name.name, create.clause, environment_.workers));
+  Engine* existing = FindExisting(catalog_.engines, create.name);
+  if (existing == nullptr) {
+    catalog_.engines.push_back(std::move(engine));
+    return absl::OkStatus();
+  }
+  const bool is_same = existing->type == engine.type && existing->options == engine.options;
+  NES_ASSIGN_OR_RETURN(const bool replaces,
+                       Replaces(create.if_exists, is_same, create.name, "engine"));
+  if (replaces) *existing = std::move(engine);
+  return absl::OkStatus();
+}
+
 absl::StatusOr<std::optional<Query>> Binder::Define(const CreateStream& create,
                                                     const std::string& default_host) {
   NES_RETURN_IF_ERROR(CheckIsFree(create.name, catalog_.tables, "table"));

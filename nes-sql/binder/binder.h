@@ -37,6 +37,7 @@ class Binder {
   absl::Status Define(const CreateSink& create);
   absl::Status Define(const CreateTable& create);
   absl::Status Define(const CreateModel& create);
+  absl::Status Define(const CreateEngine& create);
 
   // Returns the query that is to feed it, unless an existing stream is kept.
   absl::StatusOr<std::optional<Query>> Define(const CreateStream& create,

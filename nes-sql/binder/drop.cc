@@ -105,6 +105,8 @@ absl::Status DropDefinition(const Drop& drop, absl::Span<const std::string> regi
       return DropEntry(drop, catalog.tables, "table");
     case Subject::kWorker:
       return DropWorker(drop, registered_workers, catalog);
+    case Subject::kEngine:
+      return DropEntry(drop, catalog.engines, "engine");
     case Subject::kModel:
       return DropEntry(drop, catalog.models, "model");
     case Subject::kQuery:

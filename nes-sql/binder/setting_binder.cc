@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
+#include "nes-common/registry.h"
 #include "nes-common/suggestion.h"
 
 namespace nes::sql {
@@ -72,6 +73,17 @@ absl::StatusOr<const Declaration*> BindFormat(Direction direction, const Connect
   return ChooseFormat(direction, std::nullopt, "");
 }
 
+absl::StatusOr<Options::Values> BindHosted(const ConnectorClause& clause,
+                                           const std::vector<OptionDeclaration>& declared,
+                                           absl::Span<const std::string> groups,
+                                           absl::Span<const std::string> workers) {
+  NES_ASSIGN_OR_RETURN(Options::Values values, BindSettings(clause.settings, declared, groups));
+  if (const Setting* host = FindSetting(clause.settings, declared, "host")) {
+    NES_RETURN_IF_ERROR(CheckWorkerIsKnown(values["host"], host->value_location, workers));
+  }
+  return values;
+}
+
 }  // namespace
 
 bool Sets(const Setting& setting, const OptionDeclaration& option) {
@@ -127,11 +139,19 @@ absl::StatusOr<Connector> BindConnector(Direction direction, const ConnectorClau
       direction == Direction::kSource
           ? std::vector<std::string>{"SOURCE", "INPUT_FORMATTER", "PARSER", "TAGS"}
           : std::vector<std::string>{"SINK", "OUTPUT_FORMATTER", "PARSER"};
-  NES_ASSIGN_OR_RETURN(Options::Values values, BindSettings(clause.settings, declared, groups));
-  if (const Setting* host = FindSetting(clause.settings, declared, "host")) {
-    NES_RETURN_IF_ERROR(CheckWorkerIsKnown(values["host"], host->value_location, workers));
-  }
+  NES_ASSIGN_OR_RETURN(Options::Values values, BindHosted(clause, declared, groups, workers));
   return At(clause.type.location, Connector::Make(direction, connector->name, std::move(values)));
+}
+
+absl::StatusOr<Engine> BindEngine(Name name, const ConnectorClause& clause,
+                                  absl::Span<const std::string> workers) {
+  const auto& [type_name, location] = clause.type;
+  NES_ASSIGN_OR_RETURN(
+      const EngineType* type,
+      At(location, Registry<EngineType>::Get(type_name.spelling, "type of engine")));
+  NES_ASSIGN_OR_RETURN(Options::Values values,
+                       BindHosted(clause, type->options, {"ENGINE"}, workers));
+  return At(location, Engine::Make(std::move(name), type->name, std::move(values)));
 }
 
 bool NamesFormat(const ConnectorClause& clause) {

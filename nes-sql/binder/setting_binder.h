@@ -9,6 +9,7 @@
 
 #include "nes-common/options.h"
 #include "nes-plan/connector.h"
+#include "nes-plan/engine.h"
 #include "nes-sql/tree/setting.h"
 
 namespace nes::sql {
@@ -29,6 +30,9 @@ absl::Status CheckWorkerIsKnown(const std::string& name, Location location,
 // Checks the connector's `host` against `workers`.
 absl::StatusOr<Connector> BindConnector(Direction direction, const ConnectorClause& clause,
                                         absl::Span<const std::string> workers);
+
+absl::StatusOr<Engine> BindEngine(Name name, const ConnectorClause& clause,
+                                  absl::Span<const std::string> workers);
 
 // Whether a source's options, or the ending of its file, say which format it has.
 bool NamesFormat(const ConnectorClause& clause);

@@ -8,10 +8,12 @@
 #include "absl/strings/str_cat.h"
 
 #include "nes-common/suggestion.h"
+#include "nes-common/time/duration.h"
 #include "nes-plan/history.h"
 #include "nes-sql/binder/lookup.h"
 #include "nes-sql/binder/setting_binder.h"
 #include "nes-sql/query/block_binder.h"
+#include "nes-sql/query/early_binder.h"
 #include "nes-sql/query/fit.h"
 #include "nes-sql/query/quality_binder.h"
 #include "nes-sql/tables/monitoring_select.h"
@@ -166,6 +168,34 @@ std::string NameOfPattern(const Block& block) {
   return CheckPlainName(name, "query").ok() ? name : "";
 }
 
+// Null unless it has a value.
+const Setting* FindSetting(const Query& query, const OptionDeclaration& option) {
+  const auto found = std::ranges::find_if(query.settings, [&](const Setting& setting) {
+    return setting.value && Sets(setting, option);
+  });
+  return found == query.settings.end() ? nullptr : &*found;
+}
+
+absl::StatusOr<Plan> BindRowsOf(const Query& query, const Relations& relations) {
+  const Setting* const early = FindSetting(query, ReportEveryOption());
+  const Block block = early == nullptr ? query.block : MarkFinalRows(query.block);
+  NES_ASSIGN_OR_RETURN(const BoundBlock rows, IsMonitoringSelect(block)
+                                                  ? BindMonitoringSelect(block, relations)
+                                                  : BindBlock(block, relations));
+  if (early == nullptr) return rows.plan;
+  NES_ASSIGN_OR_RETURN(const std::string interval,
+                       At(early->value_location, CheckOption(ReportEveryOption(), *early->value)));
+  return At(early->key.location, ReportEarly(rows.plan, ParseDuration(interval).value()));
+}
+
+absl::StatusOr<std::optional<Engine>> FindEngine(const Query& query, const Catalog& catalog) {
+  const Setting* const named = FindSetting(query, {.name = "engine"});
+  if (named == nullptr) return std::nullopt;
+  NES_ASSIGN_OR_RETURN(const size_t index, LookUpEntry({{*named->value}, named->value_location},
+                                                       catalog.engines, "engine"));
+  return catalog.engines[index];
+}
+
 OutagePolicy OutagePolicyOf(const Options& options) {
   OutagePolicy policy{.drops_oldest = options.GetText("on_full") == "drop_oldest"};
   if (options.Has("max_wait")) policy.max_wait = options.GetDuration("max_wait");
@@ -216,18 +246,18 @@ std::vector<OptionDeclaration> QueryOptions(std::vector<std::string> placements)
        .default_value = "wait",
        .summary = "If it is durable, what happens once its output fills a worker's "
                   "`--spool-quota`."},
-      HistorySinceOption(),
   };
-  return JoinOptions({general, QualityOptions()});
+  const OptionDeclaration engine{
+      .name = "engine", .summary = "Another engine, which is to compute the windows that it can."};
+  return JoinOptions(
+      {general, {HistorySinceOption(), ReportEveryOption(), engine}, QualityOptions()});
 }
 
 absl::StatusOr<BoundQuery> BindQuery(const Query& query, const Catalog& catalog,
                                      const Environment& environment) {
-  const Relations relations{.catalog = catalog, .environment = environment};
-  NES_ASSIGN_OR_RETURN(const BoundBlock rows, IsMonitoringSelect(query.block)
-                                                  ? BindMonitoringSelect(query.block, relations)
-                                                  : BindBlock(query.block, relations));
-  NES_ASSIGN_OR_RETURN(Plan plan, BindInto(query, rows.plan, catalog, environment));
+  NES_ASSIGN_OR_RETURN(const Plan rows,
+                       BindRowsOf(query, {.catalog = catalog, .environment = environment}));
+  NES_ASSIGN_OR_RETURN(Plan plan, BindInto(query, rows, catalog, environment));
   if (const auto* sink = plan.As<plan::Sink>()) {
     NES_RETURN_IF_ERROR(At(query.block.location, CheckSparesInputs(sink->connector, plan)));
   }
@@ -246,6 +276,7 @@ absl::StatusOr<BoundQuery> BindQuery(const Query& query, const Catalog& catalog,
   if (checked.Has(kHistorySince))
     plan = SetOnSources(kHistorySince, checked.GetText(kHistorySince), IsStream, plan);
   NES_ASSIGN_OR_RETURN(Quality quality, BindQuality(query.settings, checked, plan));
+  NES_ASSIGN_OR_RETURN(std::optional<Engine> engine, FindEngine(query, catalog));
   return BoundQuery{.plan = std::move(plan),
                     .name = options["name"],
                     .placement = options["placement"],
@@ -253,6 +284,7 @@ absl::StatusOr<BoundQuery> BindQuery(const Query& query, const Catalog& catalog,
                     .replaces = checked.GetBoolean("replace"),
                     .outages = OutagePolicyOf(checked),
                     .quality = std::move(quality),
+                    .engine = std::move(engine),
                     .location = query.block.location};
 }
 

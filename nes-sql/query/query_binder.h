@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,7 @@ struct BoundQuery {
   bool replaces = false;  // A running query of its name.
   OutagePolicy outages;
   Quality quality;
+  std::optional<Engine> engine;  // That is to compute what it can.
   Location location;
 };
 

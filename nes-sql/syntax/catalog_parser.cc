@@ -12,6 +12,7 @@ absl::StatusOr<Subject> ParseShowSubject(TokenCursor& cursor) {
   if (cursor.Accept("SINKS")) return Subject::kSink;
   if (cursor.Accept("TABLES")) return Subject::kTable;
   if (cursor.Accept("STREAMS")) return Subject::kStream;
+  if (cursor.Accept("ENGINES")) return Subject::kEngine;
   if (cursor.Accept("MODELS")) return Subject::kModel;
   if (cursor.Accept("WORKERS")) return Subject::kWorker;
   if (cursor.Accept("FUNCTIONS")) return Subject::kFunction;
@@ -20,7 +21,7 @@ absl::StatusOr<Subject> ParseShowSubject(TokenCursor& cursor) {
   if (!is_logical && !cursor.Accept("PHYSICAL")) {
     return cursor.Unexpected(
         "`QUERIES`, `LOGICAL SOURCES`, `PHYSICAL SOURCES`, `SINKS`, `TABLES`, `STREAMS`, "
-        "`WORKERS`, `FUNCTIONS` or `MODELS`");
+        "`ENGINES`, `WORKERS`, `FUNCTIONS` or `MODELS`");
   }
   NES_RETURN_IF_ERROR(cursor.Expect("SOURCES"));
   return is_logical ? Subject::kLogicalSource : Subject::kPhysicalSource;
@@ -31,12 +32,14 @@ absl::StatusOr<Subject> ParseDropSubject(TokenCursor& cursor) {
   if (cursor.Accept("SINK")) return Subject::kSink;
   if (cursor.Accept("TABLE")) return Subject::kTable;
   if (cursor.Accept("STREAM")) return Subject::kStream;
+  if (cursor.Accept("ENGINE")) return Subject::kEngine;
   if (cursor.Accept("MODEL")) return Subject::kModel;
   if (cursor.Accept("WORKER")) return Subject::kWorker;
   const bool is_logical = cursor.Accept("LOGICAL");
   if (!is_logical && !cursor.Accept("PHYSICAL")) {
     return cursor.Unexpected(
-        "`QUERY`, `LOGICAL SOURCE`, `PHYSICAL SOURCE`, `SINK`, `TABLE`, `STREAM`, `WORKER` or "
+        "`QUERY`, `LOGICAL SOURCE`, `PHYSICAL SOURCE`, `SINK`, `TABLE`, `STREAM`, `ENGINE`, "
+        "`WORKER` or "
         "`MODEL`");
   }
   NES_RETURN_IF_ERROR(cursor.Expect("SOURCE"));

@@ -64,6 +64,14 @@ absl::StatusOr<Statement> ParseSink(TokenCursor& cursor, bool or_replace) {
   return create;
 }
 
+absl::StatusOr<Statement> ParseEngine(TokenCursor& cursor, bool or_replace) {
+  CreateEngine create{};
+  NES_ASSIGN_OR_RETURN(create.if_exists, ParseIfExists(cursor, or_replace));
+  NES_ASSIGN_OR_RETURN(create.name, cursor.ExpectName("a name for the engine"));
+  NES_ASSIGN_OR_RETURN(create.clause, ParseConnector(cursor));
+  return create;
+}
+
 absl::StatusOr<Statement> ParseWorker(TokenCursor& cursor, bool or_replace) {
   CreateWorker create{};
   NES_ASSIGN_OR_RETURN(create.if_exists, ParseIfExists(cursor, or_replace));
@@ -132,10 +140,12 @@ absl::StatusOr<Statement> ParseCreate(TokenCursor& cursor) {
     return ParseTable(cursor, if_exists);
   }
   if (cursor.Accept("MODEL")) return ParseModel(cursor, or_replace);
+  if (cursor.Accept("ENGINE")) return ParseEngine(cursor, or_replace);
   if (cursor.Accept("STREAM")) return ParseStream(cursor, or_replace);
   if (cursor.Sees("SOURCE")) return ExplainSources(cursor.Peek().location);
   return cursor.Unexpected(
-      "`LOGICAL SOURCE`, `PHYSICAL SOURCE`, `SINK`, `TABLE`, `STREAM`, `MODEL` or `WORKER`");
+      "`LOGICAL SOURCE`, `PHYSICAL SOURCE`, `SINK`, `TABLE`, `STREAM`, `ENGINE`, `MODEL` or "
+      "`WORKER`");
 }
 
 absl::StatusOr<Statement> ParseExplain(TokenCursor& cursor) {

@@ -38,6 +38,12 @@ struct CreateTable {
   ConnectorClause connector;
 };
 
+struct CreateEngine {
+  IfExists if_exists;
+  Identifier name;
+  ConnectorClause clause;
+};
+
 struct CreateModel {
   IfExists if_exists;
   Identifier name;
@@ -78,6 +84,7 @@ enum class Subject : uint8_t {
   kSink,
   kTable,
   kStream,
+  kEngine,
   kModel,
   kWorker,
   kFunction,
@@ -113,8 +120,8 @@ struct Describe {
   ConnectorClause source;
 };
 
-using Statement =
-    std::variant<CreateLogicalSource, CreatePhysicalSource, CreateSink, CreateTable, CreateModel,
-                 CreateWorker, CreateStream, Insert, Show, Drop, Explain, Describe, Query>;
+using Statement = std::variant<CreateLogicalSource, CreatePhysicalSource, CreateSink, CreateTable,
+                               CreateModel, CreateWorker, CreateStream, CreateEngine, Insert, Show,
+                               Drop, Explain, Describe, Query>;
 
 }  // namespace nes::sql

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "nes-compiler/compiler.h"
+#include "nes-federation/delegate_operator.h"
 #include "nes-operators/aggregate/aggregate.h"
+#include "nes-operators/aggregate/early_reports.h"
 #include "nes-operators/alignment/as_of_join.h"
 #include "nes-operators/alignment/resample.h"
 #include "nes-operators/apply.h"
@@ -81,12 +83,24 @@ absl::StatusOr<std::unique_ptr<Operator>> OpenMatch(const Plan& plan,
   return MakeMatch(match, plan.input().schema(), std::move(conditions), builder.operators);
 }
 
+absl::StatusOr<std::unique_ptr<Operator>> OpenAggregate(const Aggregate& aggregate,
+                                                        const PipelineBuilder& builder) {
+  MakeOperator make = [aggregate, &code = builder.code,
+                       context = builder.operators]() -> absl::StatusOr<std::unique_ptr<Operator>> {
+    NES_ASSIGN_OR_RETURN(auto combiner, CompileCombiner(aggregate, code));
+    return MakeAggregate(aggregate, std::move(combiner), context);
+  };
+  if (!aggregate.early_interval || aggregate.writes_states) return make();
+  return AddEarlyReports(aggregate, std::move(make), builder.operators);
+}
+
 absl::StatusOr<std::unique_ptr<Operator>> OpenOperator(const Plan& plan,
                                                        const PipelineBuilder& builder) {
   const Schema& input = plan.input().schema();
-  if (const auto* aggregate = plan.As<Aggregate>()) {
-    NES_ASSIGN_OR_RETURN(auto combiner, CompileCombiner(*aggregate, builder.code));
-    return MakeAggregate(*aggregate, std::move(combiner), builder.operators);
+  if (const auto* aggregate = plan.As<Aggregate>()) return OpenAggregate(*aggregate, builder);
+  if (plan.As<plan::Delegate>() != nullptr) {
+    if (builder.store != nullptr) return InvalidInput("A query on another engine is not durable.");
+    return OpenDelegate(plan, builder.operators, builder.connectors);
   }
   if (const auto* lookback = plan.As<plan::Lookback>())
     return MakeLookback(*lookback, input, builder.operators);

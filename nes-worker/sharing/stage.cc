@@ -56,7 +56,8 @@ absl::StatusOr<std::shared_ptr<Stage>> Stage::Open(const Order& order,
       .code = resources.code,
       .connectors = resources.connectors,
       .tables = resources.tables,
-      .operators = {resources.tasks.thread_count(), stage->accounts_.statistics},
+      .operators = {resources.tasks.thread_count(), stage->accounts_.statistics, nullptr,
+                    &resources.connectors.io},
       .inherited = order.inherited,
       .open_import = open_import};
   const auto open_outlets = [&] {

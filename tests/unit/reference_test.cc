@@ -119,6 +119,10 @@ std::string Reference() {
   for (const PlacementStrategy* strategy : Registry<PlacementStrategy>::All()) {
     text += Row({Code(strategy->name), strategy->summary});
   }
+  for (const EngineType* type : Registry<EngineType>::All()) {
+    absl::StrAppend(&text, "\n## ", type->name, " engine\n\n", type->summary, "\n",
+                    OptionTable(type->options));
+  }
   return text;
 }
 

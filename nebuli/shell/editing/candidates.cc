@@ -98,9 +98,10 @@ std::optional<Candidates> OptionNames(TokenList before) {
 Candidates InShowOrDrop(TokenList before, const Vocabulary& vocabulary) {
   const bool shows = before[0] == "SHOW";
   if (before.size() == 1) {
-    return Keywords(shows ? "QUERIES,LOGICAL SOURCES,PHYSICAL "
-                            "SOURCES,TABLES,STREAMS,SINKS,WORKERS,FUNCTIONS,MODELS"
-                          : "QUERY,LOGICAL SOURCE,PHYSICAL SOURCE,TABLE,STREAM,SINK,WORKER,MODEL");
+    return Keywords(
+        shows ? "QUERIES,LOGICAL SOURCES,PHYSICAL "
+                "SOURCES,TABLES,STREAMS,SINKS,WORKERS,FUNCTIONS,MODELS,ENGINES"
+              : "QUERY,LOGICAL SOURCE,PHYSICAL SOURCE,TABLE,STREAM,SINK,WORKER,MODEL,ENGINE");
   }
   const std::string& last = before.back();
   if (last == "LOGICAL" || last == "PHYSICAL") return Keywords(shows ? "SOURCES" : "SOURCE");
@@ -120,8 +121,9 @@ Candidates InShowOrDrop(TokenList before, const Vocabulary& vocabulary) {
 Candidates InCreate(TokenList before, const Vocabulary& vocabulary) {
   const std::string& last = before.back();
   if (last == "CREATE")
-    return Keywords("LOGICAL SOURCE,PHYSICAL SOURCE FOR,TABLE,STREAM,SINK,MODEL,WORKER,OR REPLACE");
-  if (last == "REPLACE") return Keywords("LOGICAL SOURCE,TABLE,STREAM,SINK,MODEL,WORKER");
+    return Keywords(
+        "LOGICAL SOURCE,PHYSICAL SOURCE FOR,TABLE,STREAM,SINK,MODEL,ENGINE,WORKER,OR REPLACE");
+  if (last == "REPLACE") return Keywords("LOGICAL SOURCE,TABLE,STREAM,SINK,MODEL,ENGINE,WORKER");
   if (last == "LOGICAL" || last == "PHYSICAL") return Keywords("SOURCE");
   if (last == "FOR") return Sources(vocabulary);
   const bool is_in_list = std::ranges::count(before, "(") > std::ranges::count(before, ")");

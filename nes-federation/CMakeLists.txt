@@ -1,0 +1,1 @@
+nes_library(federation REGISTERS PUBLIC nes::connectors nes::operators PRIVATE simdjson::simdjson)
