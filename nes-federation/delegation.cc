@@ -40,11 +40,11 @@ class Delegator {
     std::vector<Plan> inputs = plan.inputs();
     for (Plan& input : inputs) input = Rewrite(input);
     const Plan own = plan.WithInputs(std::move(inputs));
-    if (own.window() == nullptr) return {own};
+    if (own.window() == nullptr) return {.plan = own};
     absl::StatusOr<Part> begun = Begin(own);
     if (begun.ok()) return *std::move(begun);
     Keep(own, begun.status());
-    return {own};
+    return {.plan = own};
   }
 
   absl::StatusOr<Part> Begin(const Plan& windowed) const {
@@ -70,11 +70,11 @@ class Delegator {
 
   Part Extend(const Plan& step, Part below) {
     const Plan extended = step.WithInputs({below.plan});
-    if (!below.windowed) return {extended};
+    if (!below.windowed) return {.plan = extended};
     absl::StatusOr<std::string> query = wrapper_.translate(extended);
     if (!query.ok()) {
       Keep(extended, query.status());
-      return {step.WithInputs({Finish(std::move(below))})};
+      return {.plan = step.WithInputs({Finish(std::move(below))})};
     }
     below.plan = extended;
     below.job.operators.push_back(DescribeOperator(extended));

@@ -254,6 +254,11 @@ class BeastClient final : public HttpClient {
   const std::shared_ptr<Session> session_;
 };
 
+// What follows a # is for a browser, from which addresses are often copied.
+absl::StatusOr<ServerUri> ParseUrl(absl::string_view text) {
+  return ServerUri::Parse(text.substr(0, text.find('#')), kSchemes);
+}
+
 }  // namespace
 
 std::vector<OptionDeclaration> HttpClient::Declare() {
@@ -263,7 +268,7 @@ std::vector<OptionDeclaration> HttpClient::Declare() {
          .summary = "`http://host:port/path`, or `https://`. Redirects are not followed.",
          .check =
              [](absl::string_view text) {
-               return ServerUri::Parse(text, kSchemes).status();
+               return ParseUrl(text).status();
              }},
         {.name = "timeout",
          .kind = OptionKind::kDuration,
@@ -280,7 +285,7 @@ absl::StatusOr<std::unique_ptr<HttpClient>> HttpClient::Open(const Options& opti
                                                              const ConnectorContext& context) {
   Request trial;
   NES_RETURN_IF_ERROR(Authorize(options, context.files, trial));
-  NES_ASSIGN_OR_RETURN(ServerUri uri, ServerUri::Parse(options.GetText("url"), kSchemes));
+  NES_ASSIGN_OR_RETURN(ServerUri uri, ParseUrl(options.GetText("url")));
   NES_ASSIGN_OR_RETURN(const TlsFiles files,
                        TlsFiles::Find(options, uri.scheme.uses_tls, context.files));
   std::unique_ptr<asio::ssl::context> tls;

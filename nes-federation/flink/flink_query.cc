@@ -18,6 +18,10 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
+// Flink's watermark starts at 1970 and closes no window before that, so its times run this far
+// ahead.
+constexpr absl::Duration kLead = absl::Hours(24 * 360'000);
+
 absl::StatusOr<std::string> DeclareColumns(const Schema& schema) {
   Texts columns = QuoteColumns(schema);
   for (size_t index = 0; index < schema.size(); ++index) {
@@ -38,13 +42,14 @@ std::string WriteWindows(size_t input, const Window& window) {
   Texts arguments = {"TABLE " + InputTable(input), "DESCRIPTOR(nes_time)"};
   if (window.overlaps()) arguments.push_back(WriteInterval(window.advance, window));
   arguments.push_back(WriteInterval(window.size, window));
-  if (window.offset != 0) arguments.push_back(WriteInterval(window.offset, window));
+  const Ticks offset = (window.offset + (kLead / window.tick())) % window.advance;
+  if (offset != 0) arguments.push_back(WriteInterval(offset, window));
   return absl::StrFormat("TABLE(%s(%s))", window.overlaps() ? "HOP" : "TUMBLE",
                          absl::StrJoin(arguments, ", "));
 }
 
 std::string WriteTicks(const std::string& bound, const Window& window) {
-  return absl::StrCat("EPOCH_MILLIS(", bound, ")",
+  return absl::StrCat("(EPOCH_MILLIS(", bound, ") - ", absl::ToInt64Milliseconds(kLead), ")",
                       window.time_type == Type::kTimestamp ? " * 1000" : "");
 }
 
@@ -197,11 +202,12 @@ absl::StatusOr<Texts> WriteTables(const Plan& delegate, const std::string& folde
     const std::string table = InputTable(statements.size());
     NES_ASSIGN_OR_RETURN(const std::string columns, DeclareColumns(input));
     statements.push_back(absl::StrFormat(
-        "CREATE TABLE %1$s (%2$s BOOLEAN, %3$s BIGINT, %4$s, nes_time AS TO_TIMESTAMP_LTZ(%3$s, "
-        "3), "
-        "WATERMARK FOR nes_time AS TO_TIMESTAMP_LTZ(CASE WHEN %2$s THEN %3$s END, 3)) "
+        "CREATE TABLE %1$s (%2$s BOOLEAN, %3$s BIGINT, %4$s, "
+        "nes_time AS TO_TIMESTAMP_LTZ(%3$s + %6$d, 3), "
+        "WATERMARK FOR nes_time AS TO_TIMESTAMP_LTZ(CASE WHEN %2$s THEN %3$s + %6$d END, 3)) "
         "WITH (%5$s, 'source.monitor-interval' = '100 ms')",
-        table, kMarkerColumn, kMillisecondsColumn, columns, WriteStorage(folder, table)));
+        table, kMarkerColumn, kMillisecondsColumn, columns, WriteStorage(folder, table),
+        absl::ToInt64Milliseconds(kLead)));
   }
   NES_ASSIGN_OR_RETURN(const std::string columns, DeclareColumns(delegate.schema()));
   statements.push_back(

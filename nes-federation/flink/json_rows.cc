@@ -23,8 +23,8 @@ namespace {
 
 using simdjson::dom::element;
 
-// The years 1000 to 9000, which leaves room for any window within the years that Flink has.
-constexpr Period kMilliseconds = {-30'610'224'000'000, 221'845'392'000'000};
+// The years 1000 to 8000, which leaves room for any window within the years that Flink has.
+constexpr Period kMilliseconds = {-30'610'224'000'000, 190'288'396'800'000};
 
 const Column kMarker{.name = {kMarkerColumn}, .type = Type::kBoolean};
 const Column kTime{.name = {kMillisecondsColumn}, .type = Type::kInt64};
@@ -60,7 +60,7 @@ bool ReadValue(element value, Arena& arena, Stored& stored) {
   if constexpr (std::is_same_v<Stored, Text>) {
     std::string_view text;
     if (value.get(text) != simdjson::SUCCESS) return false;
-    stored = arena.Copy({text.data(), text.size()});
+    stored = arena.Copy(absl::string_view(text.data(), text.size()));
   } else if constexpr (std::is_floating_point_v<Stored>) {
     double number = 0;
     std::string_view word;  // NaN or Infinity.
@@ -155,7 +155,7 @@ absl::StatusOr<std::string> InputEncoder::Encode(const Batch& rows, Arena& arena
     const int64_t floor = (time / millisecond_) - (time % millisecond_ < 0 ? 1 : 0);
     if (!kMilliseconds.Holds(floor))
       return InvalidInput(
-          "A row's time lies outside the years 1000 to 9000. Filter such rows out.");
+          "A row's time lies outside the years 1000 to 8000. Filter such rows out.");
     milliseconds.As<int64_t>()[row] = floor;
   }
   return EncodeWith(/*are_markers=*/false, milliseconds, rows, arena);

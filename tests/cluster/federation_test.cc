@@ -26,7 +26,8 @@ class FederationTest : public testing::Test {
         "CREATE WORKER cloud;"
         "CREATE LOGICAL SOURCE s(ts TIMESTAMP, \"x`; DROP\" VARSIZED, bar FLOAT64);"
         "CREATE PHYSICAL SOURCE FOR s TYPE File SET(file_path = 'in.csv', header = false);"
-        "CREATE ENGINE big TYPE Flink SET(url = 'http://127.0.0.1:$0', folder = 'exchange')",
+        "CREATE ENGINE big TYPE Flink SET(url = 'http://127.0.0.1:$0/#/overview', "
+        "folder = 'exchange')",
         closed_port.port()));
   }
 

@@ -30,6 +30,7 @@ rest.port: {rest_port}
 io.tmp.dirs: {folder}
 web.tmpdir: {folder}
 env.java.opts.all: --add-opens=java.base/java.lang=ALL-UNNAMED
+  --add-opens=java.base/java.util=ALL-UNNAMED
 """
 
 

@@ -17,6 +17,7 @@ NEBULI = Path(os.environ["NEBULI"])
 SKIPPED = 77
 ODD_NAME = '"a`b\' -- ${x}"'
 ODD_TEXT = "it's `ü`\\ \"; --"
+ODD_LITERAL = ODD_TEXT.replace("'", "''")
 
 SOURCES = f"""
 CREATE WORKER 'cloud' SET(tier = 'cloud');
@@ -25,7 +26,8 @@ CREATE WORKER 'south' SET(downstream = 'cloud');
 CREATE LOGICAL SOURCE readings(ts INT64, at TIMESTAMP, pump VARSIZED, bar FLOAT64, n INT16);
 CREATE PHYSICAL SOURCE FOR readings TYPE File SET(file_path = 'north.csv', host = 'north', @);
 CREATE PHYSICAL SOURCE FOR readings TYPE File SET(file_path = 'south.csv', host = 'south', @);
-CREATE LOGICAL SOURCE orders(ts INT64, at TIMESTAMP, pump VARSIZED, window_end FLOAT32, {ODD_NAME} INT8);
+CREATE LOGICAL SOURCE orders(
+  ts INT64, at TIMESTAMP, pump TEXT, window_end FLOAT32, {ODD_NAME} INT8);
 CREATE PHYSICAL SOURCE FOR orders TYPE File SET(file_path = 'orders.csv', @);
 CREATE TABLE sites TYPE File SET(file_path = 'sites.csv');
 """.replace("@", "header = FALSE, rows_per_second = 150, max_delay = '300 MS'")
@@ -37,10 +39,13 @@ QUERIES = {
     " WINDOW SLIDING(ts, SIZE 3 SEC, ADVANCE BY 1 SEC) HAVING MAX(n) > 8 OR MIN(bar) IS NULL",
     "local": f"SELECT start, pump, AVG({ODD_NAME}), SUM(window_end), MAX(window_end) FROM orders"
     " GROUP BY pump WINDOW SLIDING(at, SIZE 500 MS, ADVANCE BY 250 MS)",
+    "offset": "SELECT start, end, COUNT(*) FROM readings"
+    " WINDOW SLIDING(at, SIZE 1400 MS, ADVANCE BY 700 MS, OFFSET 30 MS)",
     "join": "SELECT * FROM readings r JOIN orders o ON r.pump = o.pump AND r.bar > o.window_end"
     " WINDOW TUMBLING(ts, SIZE 200 MS) WHERE r.n > 3",
-    "outer": f"SELECT start, r.ts, o.ts, UPPER(o.pump), {ODD_NAME} FROM readings r FULL JOIN orders o"
-    f" ON r.n = {ODD_NAME} AND (r.pump = '{ODD_TEXT.replace(chr(39), 2 * chr(39))}' OR o.pump = 'b')"
+    "outer": f"SELECT start, r.ts, o.ts, UPPER(o.pump), {ODD_NAME}"
+    f" FROM readings r FULL JOIN orders o ON r.n = {ODD_NAME}"
+    f" AND (r.pump = '{ODD_LITERAL}' OR o.pump = 'b')"
     " WINDOW SLIDING(at, SIZE 200 MS, ADVANCE BY 100 MS)",
     "enriched": "SELECT start, w.site, total, s.pump FROM (SELECT start, site, SUM(n) AS total"
     " FROM readings r JOIN sites s ON r.pump = s.pump GROUP BY site"
@@ -147,7 +152,8 @@ class FlinkTest(unittest.TestCase):
             " INTO Void() SET(name = 'live', engine = 'big')"
         )
         self.nebuli("-s", self.address, "submit", "-e", self.engine + query)
-        eventually(lambda: self.status()["rows_out"] > 0)
+        eventually(lambda: any(map(self.status().get, ("rows_out", "error"))))
+        self.assertFalse(self.status()["error"])
         return eventually(lambda: re.search(r"job (\w+) is running", str(self.status())))[1]
 
     def await_error(self):
