@@ -60,7 +60,9 @@ def draw_panel(panel: Panel, top: float, step: float, shaded: tuple[float, float
             f"{bottom - PANEL_HEIGHT * min(value / panel.top, 1):.0f}"
             for index, value in enumerate(values)
         )
-        shapes.append(f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>')
+        shapes.append(
+            f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>'
+        )
     return shapes
 
 
@@ -70,7 +72,10 @@ def draw_lines(panels: Sequence[Panel], step: float, shaded: tuple[float, float]
     shapes = []
     for index, (name, colour) in enumerate(zip(panels[0].lines, COLOURS, strict=False)):
         left = RIGHT + 130 * index
-        shapes += [f'<path d="M{left} 18h24" stroke="{colour}" stroke-width="3"/>', text(left + 30, 22, name)]
+        shapes += [
+            f'<path d="M{left} 18h24" stroke="{colour}" stroke-width="3"/>',
+            text(left + 30, 22, name),
+        ]
     for index, panel in enumerate(panels):
         shapes += draw_panel(panel, 24 + TOP + pitch * index, step, shaded)
     return wrap(shapes, TOP + pitch * len(panels))

@@ -6,7 +6,8 @@
 namespace nes {
 namespace {
 
-constexpr double kCut = 0.7;
+constexpr double kFirstCut = 0.7;
+constexpr double kFurtherCut = 0.5;
 
 // One query's way from an allowance to a lower one.
 struct Concession {
@@ -46,7 +47,7 @@ std::vector<double> ShareOut(absl::Span<const Demand> demands, double limit) {
     excess += demands[index].cost;
     ListConcessions(demands[index], index, concessions);
   }
-  std::ranges::stable_sort(concessions, {}, &Concession::price);
+  std::ranges::sort(concessions, {}, &Concession::price);
   std::vector<double> allowances(demands.size(), 1);
   for (const Concession& concession : concessions) {
     if (excess <= 0) break;
@@ -66,15 +67,17 @@ std::vector<double> Budget::Review(absl::Span<const Demand> demands, const Perio
     wanted += demand.cost;
     used += demand.cost * demand.allowance;
   }
-  seconds_since_cut_ = period.is_short ? 0 : seconds_since_cut_ + period.seconds;
+  seconds_in_the_dark_ =
+      period.is_short || period.spare ? 0 : seconds_in_the_dark_ + period.seconds;
   if (period.is_short) {
-    limit_ = kCut * used;
+    limit_ = (was_short_ ? kFurtherCut : kFirstCut) * used;
   } else if (limit_ && period.spare) {
     limit_ = used + *period.spare;
-  } else if (limit_) {
-    // Slowly near what was too much, and then ever faster, in case the shortage has passed.
-    *limit_ *= std::exp2(period.seconds * (0.5 + (2 * seconds_since_cut_)));
+  } else if (limit_ && !period.is_tight) {
+    // Slowly near what is known to fit, and then ever faster, in case the shortage has passed.
+    *limit_ *= std::exp2(period.seconds * (0.5 + (2 * seconds_in_the_dark_)));
   }
+  was_short_ = period.is_short;
   if (limit_ && *limit_ >= wanted) limit_.reset();
   return ShareOut(demands, limit_.value_or(wanted + 1));
 }

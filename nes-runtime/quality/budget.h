@@ -33,7 +33,8 @@ class Budget {
   // What has been seen since the last review.
   struct Period {
     double seconds = 0;
-    bool is_short = false;        // Some query is behind for want of it.
+    bool is_short = false;        // Some query has fallen behind for want of it.
+    bool is_tight = false;        // Some query may be about to.
     std::optional<double> spare;  // Each second, if that can be measured.
   };
 
@@ -41,8 +42,9 @@ class Budget {
   std::vector<double> Review(absl::Span<const Demand> demands, const Period& period);
 
  private:
-  std::optional<double> limit_;  // Nothing while there is enough.
-  double seconds_since_cut_ = 0;
+  std::optional<double> limit_;     // Nothing while there is enough.
+  double seconds_in_the_dark_ = 0;  // Without a sign of how much there is.
+  bool was_short_ = false;
 };
 
 }  // namespace nes

@@ -51,8 +51,11 @@ void Shedder::ReviewIfDue(Instant now) {
 void Shedder::ReviewThreads(double seconds, double idle, bool is_short) {
   std::vector<Demand> demands;
   demands.reserve(valves_.size());
-  for (const Valve* valve : valves_) demands.push_back(valve->DemandFor(Valve::kThreads));
   Budget::Period period{.seconds = seconds, .is_short = is_short};
+  for (const Valve* valve : valves_) {
+    demands.push_back(valve->DemandFor(Valve::kThreads));
+    period.is_tight |= valve->standing() == Valve::Standing::kSlipping;
+  }
   if (idle >= kSaturated * threads_) period.spare = std::max(idle - (kHeadroom * threads_), 0.0);
   const std::vector<double> allowances = thread_budget_.Review(demands, period);
   for (size_t index = 0; index < valves_.size(); ++index)
@@ -71,7 +74,7 @@ void Shedder::ReviewLink(Link& link, double seconds, bool may_be_short) {
     rivals.push_back(valve);
     demands.push_back(valve->DemandFor(Valve::kOutlet));
     period.is_short |= is_short;
-    if (standing != Valve::Standing::kKeepingUp) period.seconds = 0;
+    period.is_tight |= standing != Valve::Standing::kKeepingUp;
   }
   const std::vector<double> allowances = link.budget.Review(demands, period);
   for (size_t index = 0; index < rivals.size(); ++index)

@@ -14,6 +14,9 @@ using Grade = ValueProfile::Grade;
 // Leaves the rest of the goal for catching up.
 constexpr double kBehindAtPartOfGoal = 0.25;
 
+constexpr double kQueueAtPartOfGoal = 0.02;
+constexpr double kSlowestFall = 0.97;  // Of the rate, in a period.
+
 // Some rows must pass, or nothing could be measured.
 constexpr double kLeastShare = 0.001;
 
@@ -66,6 +69,7 @@ bool Valve::Admits(Instant arrival, Instant now) {
   std::unique_lock lock(mutex_);
   const double age = SecondsBetween(arrival, now) + queueing_;
   least_age_ = std::min(least_age_.value_or(age), age);
+  last_age_ = age;
   period_start_ = std::min(period_start_, now);
   last_block_ = now;
   lock.unlock();
@@ -142,23 +146,27 @@ Valve::Tally Valve::recent() const {
 double Valve::KeptShare(Instant now) const {
   const std::scoped_lock lock(mutex_);
   const bool is_quiet = SecondsBetween(last_block_, now) > kQuietSeconds;
-  return is_quiet && standing_ == Standing::kKeepingUp ? 1 : setting_.kept;
+  return is_quiet && !is_late() ? 1 : setting_.kept;
 }
 
 // The least age shows a queue that stands, and passes over a burst.
 void Valve::EndPeriod(Instant now) {
   const std::scoped_lock lock(mutex_);
   if (period_start_ >= now) return;
-  if (!least_age_ && standing_ != Standing::kKeepingUp) {
+  if (!least_age_ && is_late()) {
     standing_ = Standing::kStalled;
     return;
   }
   if (!least_age_ && SecondsBetween(last_block_, now) < kQuietSeconds) return;
   const double age = std::exchange(least_age_, std::nullopt).value_or(0);
-  standing_ =
-      age > kBehindAtPartOfGoal * quality_.LatencyGoal() ? Standing::kBehind : Standing::kKeepingUp;
   const double seconds = SecondsBetween(std::exchange(period_start_, now), now);
-  rate_ = static_cast<double>(std::exchange(period_rows_, 0)) / seconds;
+  const double taken = static_cast<double>(std::exchange(period_rows_, 0)) / seconds;
+  // With rows waiting, fewer may have been taken only because more were kept.
+  const bool has_queue = taken > 0 && last_age_ > kQueueAtPartOfGoal * quality_.LatencyGoal();
+  rate_ = has_queue ? std::max(taken, kSlowestFall * rate_) : taken;
+  const bool has_grown = last_age_ > std::exchange(earlier_age_, last_age_);
+  standing_ = has_queue && has_grown ? Standing::kSlipping : Standing::kKeepingUp;
+  if (age > kBehindAtPartOfGoal * quality_.LatencyGoal()) standing_ = Standing::kBehind;
   if (rate_ == 0) return;
   const double fading = std::exp2(-std::min(seconds / kHalfLifeSeconds, 1.0));
   for (double* sum : {&sums_.rows_read, &sums_.rows_kept, &sums_.reading_seconds,
@@ -175,6 +183,10 @@ Valve::Standing Valve::standing() const {
 bool Valve::is_limited_by(Resource resource) const {
   const std::scoped_lock lock(mutex_);
   return allowances_[resource] < 1;
+}
+
+bool Valve::is_late() const {
+  return standing_ == Standing::kBehind || standing_ == Standing::kStalled;
 }
 
 double Valve::ReadingCost() const { return Ratio(sums_.reading_seconds, sums_.rows_read); }

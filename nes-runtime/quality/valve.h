@@ -79,8 +79,9 @@ class Valve {
 
   enum class Standing : uint8_t {
     kKeepingUp,
-    kBehind,   // All through the last period.
-    kStalled,  // It was behind, and has had no turn since.
+    kSlipping,  // Not behind yet, but its rows wait longer than they did.
+    kBehind,    // All through the last period.
+    kStalled,   // It was behind, and has had no turn since.
   };
 
   void EndPeriod(Instant now);
@@ -106,6 +107,7 @@ class Valve {
   };
 
   // These need the lock.
+  bool is_late() const;
   double ReadingCost() const;
   double OtherCost() const;
   Setting SettingFor(Resource resource, double allowance) const;
@@ -123,6 +125,8 @@ class Valve {
   uint64_t unrepresented_ = 0;  // Dropped rows that no kept one stands for yet.
   double queueing_ = 0;
   Instant last_block_;
+  double last_age_ = 0;
+  double earlier_age_ = 0;  // The last of the period before.
 
   Instant period_start_ = kUnknownInstant;
   uint64_t period_rows_ = 0;

@@ -46,6 +46,27 @@ TEST(Shedder, ItMeetsTheGoalAtThreeTimesTheLoadAndStopsAfterwards) {
   EXPECT_EQ(std::lround(query.weights), query.rows_in);
 }
 
+TEST(Shedder, ItHoldsSteadyAtThirtyTimesTheLoad) {
+  SimulatedWorker worker;
+  const Query& query = worker.Add(kTolerant, Costly(1'500'000));
+  worker.Run(5);
+  worker.Run(2);
+  EXPECT_NEAR(query.share(), 0.027, 0.006);
+  EXPECT_LT(query.worst_delay, 0.5);
+}
+
+TEST(Shedder, NothingIsGivenBackWhileAQueueGrows) {
+  Budget budget;
+  std::array demands = {Demand{.cost = 10}};
+  const auto review = [&](const Budget::Period& period) {
+    return demands[0].allowance = budget.Review(demands, period)[0];
+  };
+  const double cut = review({.seconds = 0.1, .is_short = true});
+  EXPECT_LT(cut, 1);
+  EXPECT_DOUBLE_EQ(review({.seconds = 0.1, .is_tight = true}), cut);
+  EXPECT_GT(review({.seconds = 0.1}), cut);
+}
+
 TEST(Shedder, TheFirstRowsAfterASilenceAreKept) {
   SimulatedWorker worker;
   Query& query = worker.Add(kTolerant, Costly(500'000));
