@@ -401,9 +401,18 @@ absl::Status Dataflow::Deliver(Admitted& admitted) {
     target->Advance(merged, admitted.turn.number);
     return absl::OkStatus();
   }
+  return WriteOut(admitted, merged);
+}
+
+// Progress alone may close a window further on, whose latency then counts from this arrival.
+absl::Status Dataflow::WriteOut(Admitted& admitted, const Progress& progress) {
+  const bool has_progressed = std::exchange(written_, progress) != progress;
   for (size_t index = 0; index < outlets_.size(); ++index) {
-    for (Chunk& chunk : admitted.output[index]) chunk.arrival = admitted.arrival;
-    NES_RETURN_IF_ERROR(outlets_[index]->Write(std::move(admitted.output[index]), merged));
+    std::vector<Chunk>& chunks = admitted.output[index];
+    if (chunks.empty() && has_progressed && outlets_[index]->relays_progress())
+      chunks.emplace_back();
+    for (Chunk& chunk : chunks) chunk.arrival = admitted.arrival;
+    NES_RETURN_IF_ERROR(outlets_[index]->Write(std::move(chunks), progress));
   }
   return absl::OkStatus();
 }

@@ -120,6 +120,7 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   bool AreExpandersReady();
   Admitted* Admit();
   void NoteAge(Instant arrival);
+  absl::Status WriteOut(Admitted& admitted, const Progress& progress);
   void Retire(Lock& lock);
   void RetireOldest(Lock& lock, Lane& lane);
   void ActWhileIdle(Lock& lock, Thread& thread);
@@ -140,6 +141,7 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   TaskQueue& queue_;
   std::vector<Pipeline> pipelines_;
   std::vector<std::unique_ptr<Outlet>> outlets_;
+  Progress written_;  // To them.
   std::unique_ptr<Committer> committer_;
   const std::shared_ptr<MemoryBudget> budget_;
   const std::shared_ptr<Pacer> pacer_;

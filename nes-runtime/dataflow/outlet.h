@@ -39,6 +39,9 @@ class Outlet {
   // One task's output, and the fragment's progress after it. Calls do not overlap.
   virtual absl::Status Write(std::vector<Chunk> chunks, Progress progress) = 0;
 
+  // Whether it passes progress on. It then gets a chunk with each, empty if need be.
+  virtual bool relays_progress() const { return false; }
+
   // While it is kFull no task is admitted, which is how back-pressure reaches the sources. Quick;
   // called under the dataflow's lock.
   virtual absl::StatusOr<Backlog> backlog() const { return Backlog::kNone; }

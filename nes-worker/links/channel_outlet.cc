@@ -85,6 +85,7 @@ class ChannelOutlet final : public Outlet {
   }
 
   double MeasureQueueing(Instant now) const override { return store_->MeasureQueueing(now); }
+  bool relays_progress() const override { return true; }
   bool is_satisfied() const override { return sender_->is_satisfied(); }
 
  private:

@@ -32,9 +32,8 @@ class FramesInMemory final : public FrameStore {
   void SetReader(Wake wake) override { wake_ = std::move(wake); }
 
   void Add(std::vector<Chunk> chunks, const Progress& progress) override {
-    const bool has_progressed = std::exchange(progress_, progress) != progress;
-    if (has_progressed && chunks.empty()) chunks.emplace_back();
     if (chunks.empty()) return;
+    const bool has_progressed = std::exchange(progress_, progress) != progress;
     {
       const std::scoped_lock lock(mutex_);
       for (Chunk& chunk : chunks) {

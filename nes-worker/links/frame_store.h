@@ -16,6 +16,7 @@ class FrameStore : public FrameSupply {
   virtual void SetReader(Wake wake) = 0;
 
   // These follow the rules of Outlet's Write, backlog and MeasureQueueing.
+  // REQUIRES: there is a chunk if the progress is new.
   virtual void Add(std::vector<Chunk> chunks, const Progress& progress) = 0;
   virtual Backlog backlog() const = 0;
   virtual double MeasureQueueing(Instant /*now*/) const { return 0; }

@@ -27,7 +27,6 @@ class StageOutput::BroadcastOutlet final : public Outlet {
     const Progress before = output_.published_;
     if (progress.ended) output_.is_closed_ = true;
     lock.unlock();
-    if (chunks.empty() && progress != before) chunks.emplace_back();
     for (Chunk& chunk : chunks) {
       results_.Publish(std::make_shared<ResultCodec::Parcel>(
           std::move(chunk.bytes), &chunk == &chunks.back() ? progress : before, chunk.arrival));
@@ -36,6 +35,8 @@ class StageOutput::BroadcastOutlet final : public Outlet {
     output_.published_ = progress;
     return absl::OkStatus();
   }
+
+  bool relays_progress() const override { return true; }
 
   absl::StatusOr<Backlog> backlog() const override {
     return results_.is_wanted() || output_.is_closed() ? Backlog::kNone : Backlog::kFull;

@@ -22,7 +22,8 @@ async function twoWorkers(context) {
   const cluster = await Cluster.start(context, { workers: ["cloud"] });
   await cluster.addWorker("edge", "--downstream", "cloud");
   await cluster.api.submit(`SELECT COUNT(*) FROM ${numbers(1e9, 5000, "host = 'edge',")}
-                            WINDOW TUMBLING(n, SIZE 100 MS) INTO Void() SET(name = 'counts')`);
+                            WINDOW TUMBLING(n, SIZE 100 MS) INTO Void()
+                            SET(name = 'counts', shed = TRUE)`);
   await eventually(async () => {
     const { workers } = await cluster.api.ask("GET", "/v1/topology");
     return workers.some(({ traffic }) =>
@@ -196,6 +197,7 @@ test("promtool accepts the metrics, and the Grafana dashboard asks only for thos
     const given = await cluster.api.ask("GET", "/metrics");
     return (
       given.includes("nes_link_latency_seconds") &&
+      given.includes("nes_query_latency_seconds") &&
       /nes_query_rows_in_total{query="counts"} [1-9]/.test(given) &&
       given
     );

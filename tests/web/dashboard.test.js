@@ -107,6 +107,15 @@ test("the topology and a plan show what flows, and what holds time back", async 
   await page.getByRole("cell", { name: "DISTANCE", exact: true }).waitFor();
 });
 
+test("a query shows its latency, utility and drops", async (context) => {
+  const cluster = await Cluster.start(context);
+  await cluster.api.submit(`SELECT n FROM ${numbers(1e9, 200)} INTO Void()
+                            SET(name = 'calm', latency_goal = '1 HOUR', shed = TRUE)`);
+  const page = await openPage(context, `${cluster.url}#/queries/calm`);
+  for (const hasText of [/^Latency, p99[\d.]+ m?s$/, /^Utility1.00$/, /^Shed rows0$/])
+    await page.locator(".tile").filter({ hasText }).waitFor();
+});
+
 test("a secure dashboard asks for a token", async (context) => {
   const { cluster, page } = await openEditor(context, { isSecure: true });
   const signIn = async (token) => {

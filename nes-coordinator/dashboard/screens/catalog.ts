@@ -4,7 +4,17 @@ import { messageOf } from "@kit/format";
 import { empty, notice, switcher } from "@kit/widgets";
 import { listingTable } from "../results/table_view";
 
-const TITLES = ["Sources", "Physical sources", "Sinks", "Tables", "Streams", "Models", "Engines", "Workers", "Functions"];
+const TITLES = [
+  "Sources",
+  "Physical sources",
+  "Sinks",
+  "Tables",
+  "Streams",
+  "Models",
+  "Engines",
+  "Workers",
+  "Functions",
+];
 
 export function showCatalog(): HTMLElement {
   const content = html("section", { class: "card scroll" });

@@ -11,7 +11,17 @@ const HISTORY_SECONDS = 60;
 
 const HEADINGS = [
   ...["Query", "State", "Placement"].map((title) => ({ title })),
-  ...["Rows a second", "Rows in", "Rows out", "Bad", "Late", "Shed", "p99", "Utility", "Memory"].map((title) => ({
+  ...[
+    "Rows a second",
+    "Rows in",
+    "Rows out",
+    "Bad",
+    "Late",
+    "Shed",
+    "p99",
+    "Utility",
+    "Memory",
+  ].map((title) => ({
     title,
     isNumber: true,
   })),
@@ -37,7 +47,9 @@ function describe(query: Query, rate: number | undefined): Child[] {
     badge(query.state),
     query.durable ? `${query.placement}, durable` : query.placement,
     rate === undefined ? "" : formatCompact(rate),
-    ...[query.rows_in, query.rows_out, query.bad_rows, query.late_rows, query.shed_rows].map(formatCount),
+    ...[query.rows_in, query.rows_out, query.bad_rows, query.late_rows, query.shed_rows].map(
+      formatCount,
+    ),
     query.latency_seconds === null ? "" : formatSeconds(query.latency_seconds.p99),
     query.utility?.toFixed(2) ?? "",
     query.memory_bytes > 0 ? formatBytes(query.memory_bytes) : "",

@@ -39,6 +39,7 @@ export function showQuery(name: string, signal: AbortSignal): HTMLElement {
   const refusal = html("div", { class: "stack" });
   const notices = html("div", { class: "stack" });
   const tiles = html("div", { class: "tiles" });
+  const quality = html("div", { class: "tiles", hidden: true });
   const plan = html("div", { class: "scroll" });
   const findings = html("div", { class: "stack" });
   const results = html("div", { class: "stack" });
@@ -63,7 +64,9 @@ export function showQuery(name: string, signal: AbortSignal): HTMLElement {
       query.durable && badge("durable"),
     );
     patch(notices, ...noticesOf(query));
-    patch(tiles, ...tilesOf(query), ...qualityTilesOf(query));
+    patch(tiles, ...tilesOf(query));
+    patch(quality, ...qualityTilesOf(query));
+    quality.hidden = !quality.hasChildNodes();
     patch(
       plan,
       query.operators.length > 0
@@ -84,6 +87,7 @@ export function showQuery(name: string, signal: AbortSignal): HTMLElement {
     refusal,
     notices,
     tiles,
+    quality,
     card("Plan", html("div", { class: "stack" }, findings, plan)),
     results,
   );
