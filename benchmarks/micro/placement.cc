@@ -44,8 +44,10 @@ void PlaceQuery(benchmark::State& state, const char* strategy) {
           .plan;
   const Recall nothing;
   while (state.KeepRunning()) {
-    NES_CHECK(
-        Optimize(query, {topology, nothing, *Registry<PlacementStrategy>::Find(strategy)}).ok());
+    NES_CHECK(Optimize(query, {.topology = topology,
+                               .recall = nothing,
+                               .strategy = *Registry<PlacementStrategy>::Find(strategy)})
+                  .ok());
   }
 }
 BENCHMARK_CAPTURE(PlaceQuery, cloud, "cloud")->Unit(benchmark::kMillisecond);

@@ -91,17 +91,18 @@ absl::StatusOr<PlannedQuery> Place(const sql::BoundQuery& query, const std::stri
                                    const Lineage* lineage) {
   NES_ASSIGN_OR_RETURN(const PlacementStrategy* strategy,
                        Registry<PlacementStrategy>::Get(placement, "placement"));
-  PlacementRequest request{topology,
-                           cluster.recall,
-                           *strategy,
-                           query.parallelism,
-                           lineage,
-                           ReadsGrownSource(query.plan, cluster),
-                           !query.outages.waits_for_ever()};
+  PlacementRequest request{.topology = topology,
+                           .recall = cluster.recall,
+                           .strategy = *strategy,
+                           .parallelism = query.parallelism,
+                           .lineage = lineage,
+                           .has_grown = ReadsGrownSource(query.plan, cluster),
+                           .has_stragglers = !query.outages.waits_for_ever()};
   std::optional<Delegation> delegation;
   if (query.engine) {
     request.delegate = [&](const Plan& rows, const std::string& default_worker) {
-      return Delegate(rows, default_worker, delegation.emplace(Delegation{*query.engine}));
+      return Delegate(rows, default_worker,
+                      delegation.emplace(Delegation{.engine = *query.engine}));
     };
   }
   NES_ASSIGN_OR_RETURN(PlacedQuery placed, Optimize(query.plan, request));

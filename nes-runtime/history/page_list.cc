@@ -25,7 +25,8 @@ absl::Status PageList::Load(uint64_t end) {
                                                  prefix_ + "summaries", begin));
     if (!pages_.empty() && begin != end_) return Inconsistent();
     sealed_end_ = end_ = begin + summary.size();
-    pages_.push_back({begin, end_, absl::FromUnixMicros(summary.newest_time())});
+    pages_.push_back(
+        {.begin = begin, .end = end_, .newest = absl::FromUnixMicros(summary.newest_time())});
   }
   for (const auto& [begin, size] : journal_->List(prefix_ + "writes")) {
     NES_ASSIGN_OR_RETURN(const auto write,

@@ -46,7 +46,10 @@ absl::StatusOr<Bookmark> MarkStart(absl::StatusOr<std::unique_ptr<Intake>> intak
   NES_RETURN_IF_ERROR(intake.status());
   NES_ASSIGN_OR_RETURN(auto rejects, OpenRejects(source.connector.options, files));
   std::unique_ptr<SourceClock> clock = MakeClock(source, (*intake)->is_live());
-  return Bookmark{*std::move(intake), std::move(rejects), std::move(clock), Pulse(source)};
+  return Bookmark{.intake = *std::move(intake),
+                  .rejects = std::move(rejects),
+                  .clock = std::move(clock),
+                  .pulse = Pulse(source)};
 }
 
 // A source without the column of values is left alone.

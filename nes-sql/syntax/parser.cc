@@ -103,11 +103,9 @@ absl::StatusOr<Statement> ParseModel(TokenCursor& cursor, bool or_replace) {
   return create;
 }
 
-absl::Status ExplainSources(Location location) {
-  return ErrorAt(location,
-                 "Declare the columns with CREATE LOGICAL SOURCE name(...), and where the rows "
-                 "come from with CREATE PHYSICAL SOURCE FOR name.");
-}
+constexpr const char* kHowToDeclareSources =
+    "Declare the columns with CREATE LOGICAL SOURCE name(...), and where the rows come from with "
+    "CREATE PHYSICAL SOURCE FOR name.";
 
 // name [SET(...)] AS query
 absl::StatusOr<Statement> ParseStream(TokenCursor& cursor, bool or_replace) {
@@ -115,8 +113,8 @@ absl::StatusOr<Statement> ParseStream(TokenCursor& cursor, bool or_replace) {
   NES_ASSIGN_OR_RETURN(create.if_exists, ParseIfExists(cursor, or_replace));
   NES_ASSIGN_OR_RETURN(create.name, cursor.ExpectName("a name for the stream"));
   if (cursor.Sees("(")) {
-    return WithContext(ExplainSources(cursor.Peek().location),
-                       "A stream is made from a query, by CREATE STREAM name AS SELECT");
+    return ErrorAt(cursor.Peek().location, "CREATE STREAM name AS SELECT names a query's rows. %s",
+                   kHowToDeclareSources);
   }
   NES_ASSIGN_OR_RETURN(const std::vector<Setting> settings, AcceptSettings(cursor));
   NES_RETURN_IF_ERROR(cursor.Expect("AS"));
@@ -142,7 +140,7 @@ absl::StatusOr<Statement> ParseCreate(TokenCursor& cursor) {
   if (cursor.Accept("MODEL")) return ParseModel(cursor, or_replace);
   if (cursor.Accept("ENGINE")) return ParseEngine(cursor, or_replace);
   if (cursor.Accept("STREAM")) return ParseStream(cursor, or_replace);
-  if (cursor.Sees("SOURCE")) return ExplainSources(cursor.Peek().location);
+  if (cursor.Sees("SOURCE")) return ErrorAt(cursor.Peek().location, "%s", kHowToDeclareSources);
   return cursor.Unexpected(
       "`LOGICAL SOURCE`, `PHYSICAL SOURCE`, `SINK`, `TABLE`, `STREAM`, `ENGINE`, `MODEL` or "
       "`WORKER`");

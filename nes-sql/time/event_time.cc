@@ -10,6 +10,7 @@
 #include "nes-plan/analysis/column_references.h"
 #include "nes-plan/analysis/expansion.h"
 #include "nes-plan/analysis/ordered_shape.h"
+#include "nes-plan/history.h"
 
 namespace nes::sql {
 namespace {
@@ -207,6 +208,7 @@ absl::StatusOr<Plan> RequireEnd(const Plan& plan) {
     plan::Source source = *plan.As<plan::Source>();
     NES_ASSIGN_OR_RETURN(const Declaration* type,
                          GetConnector(Direction::kSource, source.connector.type));
+    if (IsStream(source.connector)) return plan::WouldWaitForEver("a stream");
     if (type->is_always_live)
       return plan::WouldWaitForEver(absl::StrCat("a ", type->name, " source"));
     source.must_end = true;  // Only its worker can tell a file from a pipe.

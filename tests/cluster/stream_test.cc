@@ -118,7 +118,7 @@ TEST(Streams, ARunEndsWhenAStreamFails) {
                         "CREATE STREAM past AS SELECT * FROM File(file_path = 'in.csv', header = "
                         "false, SCHEMA(n INT8 NOT NULL)); SELECT * FROM past"});
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.errors, HasSubstr("line 2"));
+  EXPECT_THAT(outcome.errors, HasSubstr("The stream `past` has failed."));
 }
 
 }  // namespace

@@ -50,6 +50,7 @@ void FuzzSql(absl::string_view script) {
         return drop.subject == sql::Subject::kQuery ? absl::OkStatus() : binder.Remove(drop);
       },
       [&](const sql::Insert& insert) { return binder.Bind(insert).status(); },
+      [&](const sql::CreateStream& create) { return binder.Define(create, "local").status(); },
       [](const sql::Show& /*show*/) { return absl::OkStatus(); },
       [&](const auto& create) { return binder.Define(create); },
   };

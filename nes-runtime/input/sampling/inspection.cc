@@ -208,7 +208,9 @@ class SourceInspection {
   }
 
   Expectation ExpectationOf(const Part& part) const {
-    return {part.connector.options, result_.schema, !request_.schema};
+    return {.options = part.connector.options,
+            .schema = result_.schema,
+            .is_inferred = !request_.schema};
   }
 
   // The files of a glob share one time line, which begins with the earliest of them.

@@ -72,7 +72,7 @@ absl::StatusOr<Relation> ParseInserts(TokenCursor& cursor) {
   NES_RETURN_IF_ERROR(cursor.Expect("("));
   NES_ASSIGN_OR_RETURN(const Identifier table, cursor.ExpectName("a table"));
   NES_RETURN_IF_ERROR(cursor.Expect(")"));
-  return Relation{.content = InsertsClause{table}};
+  return Relation{.content = InsertsClause{.table = table}};
 }
 
 // After /*+.

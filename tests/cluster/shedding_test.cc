@@ -20,9 +20,9 @@ constexpr const char* kTolerant = "shed = TRUE, latency_goal = '1 MS'";
 // Far slower than the pipe that feeds it.
 constexpr const char* kCostly = "LENGTH(UPPER(REPEAT(CAST(ts AS VARSIZED), 200))) > 0";
 
-class OverloadTest : public testing::Test {
+class SheddingTest : public testing::Test {
  protected:
-  OverloadTest() {
+  SheddingTest() {
     cluster.StartWorker("cloud");
     cluster.StartWorker("edge", {"--downstream", "cloud", "--threads", "1"});
     cluster.AwaitWorker("cloud");
@@ -70,7 +70,7 @@ class OverloadTest : public testing::Test {
   int64_t sent = 0;
 };
 
-TEST_F(OverloadTest, EveryDropIsCountedAndNoneTouchesAnotherQuery) {
+TEST_F(SheddingTest, EveryDropIsCountedAndNoneTouchesAnotherQuery) {
   Submit("alarm", "SELECT ts FROM s WHERE level = 1", "latency_goal = '20 MS'");
   Submit("plain", "SELECT ts FROM s", "");
   Submit("tolerant", absl::StrCat("SELECT ts FROM s WHERE ", kCostly), kTolerant);
@@ -90,7 +90,7 @@ TEST_F(OverloadTest, EveryDropIsCountedAndNoneTouchesAnotherQuery) {
   EXPECT_THAT(cluster.Nebuli({"status", "plain"}).output, HasSubstr("Latency: p50"));
 }
 
-TEST_F(OverloadTest, AResultSaysWhatShareItSaw) {
+TEST_F(SheddingTest, AResultSaysWhatShareItSaw) {
   Submit("total",
          absl::StrCat("SELECT COUNT(*), ROUND(COUNT(*) / SEEN_SHARE()) FROM s WHERE ", kCostly,
                       " WINDOW TUMBLING(ts, SIZE 365 DAYS)"),
@@ -111,7 +111,7 @@ TEST_F(OverloadTest, AResultSaysWhatShareItSaw) {
   EXPECT_THAT(cluster.Nebuli({"status", "total"}).output, HasSubstr("Worker `edge` has shed"));
 }
 
-TEST_F(OverloadTest, TheLeastUsefulRowsGoFirst) {
+TEST_F(SheddingTest, TheLeastUsefulRowsGoFirst) {
   Submit("valued", absl::StrCat("SELECT level FROM s WHERE ", kCostly),
          "latency_goal = '1 MS', value_column = 'level', value_utility = '0: 0.01, 1: 1', "
          "share_utility = '30%: 1, 100%: 1'");
@@ -124,7 +124,7 @@ TEST_F(OverloadTest, TheLeastUsefulRowsGoFirst) {
   EXPECT_GT(useful / static_cast<double>(rows.size()), 0.0105);
 }
 
-TEST_F(OverloadTest, ASlowSinkInTheCloudMakesTheEdgeShed) {
+TEST_F(SheddingTest, ASlowSinkInTheCloudMakesTheEdgeShed) {
   FileDescriptor own_end = cluster.folder().MakePipe("slow.csv");
   Submit("slow", "SELECT ts FROM s", kTolerant);
   size_t received = 0;
@@ -142,9 +142,9 @@ TEST_F(OverloadTest, ASlowSinkInTheCloudMakesTheEdgeShed) {
   EXPECT_EQ(status["links"].elements().at(0)["rows"].number(), received);
 }
 
-using DurableOverloadTest = DurableCluster;
+using DurableSheddingTest = DurableCluster;
 
-TEST_F(DurableOverloadTest, TheCountsAddUpAcrossARestart) {
+TEST_F(DurableSheddingTest, TheCountsAddUpAcrossARestart) {
   cluster.Submit(Named("rows", absl::StrCat("SELECT ts FROM s WHERE ", kCostly), kTolerant));
   std::string rows;
   for (int row = 0; row < 200'000; ++row) absl::StrAppend(&rows, row, ",1\n");
