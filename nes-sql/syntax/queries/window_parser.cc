@@ -78,15 +78,18 @@ absl::Status ParseThresholdOption(TokenCursor& cursor, WindowClause& window) {
   return absl::OkStatus();
 }
 
+bool SeesThresholdOption(TokenCursor& cursor, size_t ahead) {
+  return cursor.Sees("FOR", ahead) || cursor.Sees("UNTIL", ahead) || cursor.Sees("EMIT", ahead);
+}
+
 absl::Status ParseThreshold(TokenCursor& cursor, WindowClause& window) {
   NES_ASSIGN_OR_RETURN(window.condition, ParseTerm(cursor));
-  const bool option_follows =
-      cursor.Sees("FOR", 1) || cursor.Sees("UNTIL", 1) || cursor.Sees("EMIT", 1);
-  if (!option_follows && cursor.Accept(",")) {
+  if (!SeesThresholdOption(cursor, 1) && cursor.Accept(",")) {
     window.times.push_back(*std::move(window.condition));
     NES_ASSIGN_OR_RETURN(window.condition, ParseTerm(cursor));
   }
-  while (cursor.Accept(",")) NES_RETURN_IF_ERROR(ParseThresholdOption(cursor, window));
+  while (cursor.Accept(",") || SeesThresholdOption(cursor, 0))
+    NES_RETURN_IF_ERROR(ParseThresholdOption(cursor, window));
   return absl::OkStatus();
 }
 
