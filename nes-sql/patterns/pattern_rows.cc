@@ -11,13 +11,22 @@ namespace nes::sql {
 absl::StatusOr<PatternRows> PatternRows::Make(std::vector<BoundRelation> streams,
                                               const PatternCore& core) {
   PatternRows rows;
-  rows.time_location_ = core.time.location;
+  rows.time_location_ = core.time ? core.time->location : core.location;
   for (BoundRelation& relation : streams)
     rows.streams_.push_back({.relation = std::move(relation)});
-  NES_RETURN_IF_ERROR(rows.AddCommonColumn(core.time));
+  NES_RETURN_IF_ERROR(core.time ? rows.AddCommonColumn(*core.time) : rows.AddArrivalColumn());
   for (const Term& key : core.keys) NES_RETURN_IF_ERROR(rows.AddCommonColumn(key));
   rows.window_ = Window::Instants(BoundTypeOf(rows.schema_[kTimeColumn].type));
   return rows;
+}
+
+absl::Status PatternRows::AddArrivalColumn() {
+  for (auto& [relation, common] : streams_) {
+    NES_ASSIGN_OR_RETURN(const Expression time, At(time_location_, AddArrivalTime(relation.plan)));
+    common.push_back(time);
+    schema_ = {relation.plan.schema()[time.column()]};
+  }
+  return absl::OkStatus();
 }
 
 absl::Status PatternRows::AddCommonColumn(const Term& term) {

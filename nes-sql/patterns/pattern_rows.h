@@ -52,6 +52,7 @@ class PatternRows {
     Expression expression;
   };
 
+  absl::Status AddArrivalColumn();
   absl::Status AddCommonColumn(const Term& term);
   absl::StatusOr<Plan> BuildStream(size_t stream) const;
 

@@ -35,10 +35,12 @@ absl::Status RewritePrev(const PatternCore& core, Term& term, std::vector<Term>&
   if (count == 0 || count > 2 || calls.size() > calls_before ||
       (count == 2 && !IsCount(term.arguments[1].value)))
     return ErrorAt(term.location, "Write PREV(x), or PREV(x, 2) to go back further.");
+  if (!core.time)
+    return ErrorAt(term.location, "PREV needs the rows' own time. Add `ORDER BY ts`.");
 
   Term call = term;
   call.identifier.name = {"LAG"};
-  call.over = std::make_shared<const OverClause>(core.keys, core.time);
+  call.over = std::make_shared<const OverClause>(core.keys, *core.time);
   // The row before the first of A is what the first of A has as the row before.
   const Term& argument = term.arguments[0];
   const bool navigates =

@@ -59,7 +59,7 @@ struct PatternCore {
   PatternNode pattern;
   std::string text;  // Of the pattern.
   std::vector<Term> keys;
-  Term time;
+  std::optional<Term> time;  // Without one, rows go by their arrival.
   std::optional<Length> within;
   std::vector<SelectItem> measures;
 };

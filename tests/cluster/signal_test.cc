@@ -62,6 +62,14 @@ TEST_F(SignalTest, AnAbsenceFiresWhenAllSensorsAreSilent) {
   AwaitRows("2,0\n1,100\n");
 }
 
+TEST_F(SignalTest, AnAbsenceFiresForASensorWithoutAClock) {
+  Send(fast, ",7\n");
+  Start("",
+        "PATTERN silent := Heard SEQ NOT Again FROM fast Heard, fast Again PARTITION BY k "
+        "WITHIN 100 MS SELECT k");
+  AwaitRows("7\n");
+}
+
 TEST_F(SignalTest, APatternAndItsInputsMoveWithTheirState) {
   Start("",
         "SELECT * FROM RESAMPLE(fast, ts, EVERY 1 SEC) MATCH_RECOGNIZE(ORDER BY ts MEASURES "

@@ -79,8 +79,7 @@ absl::Status ParseKeysAndTime(TokenCursor& cursor, PatternCore& core) {
     NES_RETURN_IF_ERROR(cursor.Expect("BY"));
     NES_ASSIGN_OR_RETURN(core.keys, ParseList(cursor, ParseTerm));
   }
-  if (!cursor.Accept("ORDER"))
-    return cursor.Unexpected("`ORDER BY` and the time, such as `ORDER BY ts`");
+  if (!cursor.Accept("ORDER")) return absl::OkStatus();
   NES_RETURN_IF_ERROR(cursor.Expect("BY"));
   NES_ASSIGN_OR_RETURN(core.time, ParseTerm(cursor));
   cursor.Accept("ASC");
