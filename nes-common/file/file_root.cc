@@ -8,6 +8,7 @@
 #include <iterator>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 #include "nes-common/status.h"
@@ -33,6 +34,12 @@ std::vector<std::string> FileNamesIn(const filesystem::path& folder) {
 }
 
 absl::Status MissingFile(const std::string& given, const filesystem::path& resolved) {
+  if (absl::StrContains(given, "://")) {
+    return absl::NotFoundError(absl::StrFormat(
+        "'%s' is an address, and no file. Name its connector, as in "
+        "MQTT(server_uri = 'mqtt://host', topic = 'a/#') or HTTP(url = 'https://host/a').",
+        given));
+  }
   std::error_code error;
   const filesystem::path folder = filesystem::absolute(resolved, error).parent_path();
   if (!filesystem::is_directory(folder, error)) {

@@ -69,9 +69,7 @@ absl::StatusOr<Interpretation> InterpretStream(InputStart start, const InputForm
                         .preamble_lines = preamble_lines};
 }
 
-}  // namespace
-
-absl::StatusOr<Interpretation> Interpret(InputStart start, const Expectation& expected) {
+absl::StatusOr<Interpretation> InterpretAsTold(InputStart start, const Expectation& expected) {
   const InputFormatFactory& format = FormatOf(expected.options);
   Interpretation undecoded{.encoding = std::string(kUtf8)};
   if (expected.framing == Framing::kMessages) {
@@ -84,6 +82,27 @@ absl::StatusOr<Interpretation> Interpret(InputStart start, const Expectation& ex
   if (found.ok() || expected.framing == Framing::kStream) return found;
   undecoded.detection.format = MakeUnreadableFormat(std::string(found.status().message()));
   return undecoded;
+}
+
+// CSV is the default, and so what is left if the option has been forgotten.
+bool IsJsonTakenForCsv(InputStart start, const Expectation& expected) {
+  if (FormatOf(expected.options).name != "CSV") return false;
+  const absl::string_view bytes = start.bytes.substr(0, kSampleSize);
+  const auto recognizes = Registry<InputFormatFactory>::Find("JSON")->recognizes;
+  return expected.framing == Framing::kMessages ? recognizes(ListPayloads(bytes))
+                                                : recognizes(bytes);
+}
+
+}  // namespace
+
+absl::StatusOr<Interpretation> Interpret(InputStart start, const Expectation& expected) {
+  absl::StatusOr<Interpretation> found = InterpretAsTold(start, expected);
+  if (!IsJsonTakenForCsv(start, expected)) return found;
+  const std::string hint =
+      "It is read as CSV, but looks like JSON. For that, set `format = 'JSON'`.";
+  if (!found.ok()) return InvalidInput("%s %s", found.status().message(), hint);
+  found->detection.warnings.push_back(hint);
+  return found;
 }
 
 }  // namespace nes
