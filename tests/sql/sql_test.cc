@@ -10,8 +10,10 @@
 //
 // Lines that start with "# " are comments. Each case runs under every one of kModes. One that
 // is a single query and gives rows also runs into a file, with a crash and a restore in the middle.
+// For a slow machine, NES_MODES names some of the modes, with commas between them.
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <regex>
@@ -21,6 +23,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "gmock/gmock.h"
 
@@ -44,6 +47,21 @@ const std::vector<Mode> kModes = {
     {"rtr", {"--placement", "rtr"}, true},
     {"rtr-rp", {"--placement", "rtr-rp"}, true},
 };
+
+std::vector<Mode> ChosenModes() {
+  const char* chosen = std::getenv("NES_MODES");
+  if (chosen == nullptr) return kModes;
+  std::vector<Mode> modes;
+  for (const absl::string_view name : absl::StrSplit(chosen, ',')) {
+    const auto found = std::ranges::find(kModes, std::string(name), &Mode::name);
+    if (found == kModes.end()) {
+      ADD_FAILURE() << "NES_MODES names an unknown mode: " << name;
+    } else {
+      modes.push_back(*found);
+    }
+  }
+  return modes;
+}
 
 struct Case {
   size_t line = 0;
@@ -170,7 +188,7 @@ TEST_P(SqlTest, GivesWhatItsFileExpects) {
   ASSERT_FALSE(file.cases.empty());
   const Folder folder;
   WriteInputs(file, folder);
-  for (const Mode& mode : kModes) {
+  for (const Mode& mode : ChosenModes()) {
     folder.Write("setup.sql", mode.is_distributed ? Distribute(file.setup) : file.setup);
     for (const Case& test : file.cases) {
       SCOPED_TRACE(absl::StrCat(path, ":", test.line, " with ", mode.name));
