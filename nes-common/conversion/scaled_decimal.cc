@@ -33,7 +33,9 @@ std::optional<ScaledDecimal> ParseScaledDecimal(absl::string_view text, int scal
   if (whole.empty()) return std::nullopt;
   int exponent = 0;
   if (!text.empty()) {
-    const bool is_exponent = absl::ascii_tolower(text[0]) == 'e';
+    // SimpleAtoi would pass over a blank.
+    const bool is_exponent =
+        text.size() > 1 && absl::ascii_tolower(text[0]) == 'e' && !absl::ascii_isspace(text[1]);
     if (!is_exponent || !absl::SimpleAtoi(text.substr(1), &exponent)) return std::nullopt;
   }
 
