@@ -13,6 +13,7 @@
 
 #include "nes-common/registry.h"
 #include "nes-common/time/duration.h"
+#include "nes-functions/type_rules.h"
 
 namespace nes {
 namespace {
@@ -266,7 +267,7 @@ absl::StatusOr<std::vector<size_t>> Connector::FindAttributeColumns(const Schema
     NES_RETURN_IF_ERROR(WithContext(column.status(), absl::StrCat("For the ", type, " source")));
     if (std::ranges::count(columns, *column) > 0)
       return InvalidInput("The options fill `%s` twice. Name another column.", name);
-    if (schema[*column].type > Type::kText)
+    if (IsNested(schema[*column].type))
       return InvalidInput("`%s` is filled with plain values. Declare it as TEXT.", name);
     columns.push_back(*column);
   }

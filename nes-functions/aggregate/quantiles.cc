@@ -7,6 +7,7 @@
 
 #include "nes-functions/aggregate_function.h"
 #include "nes-functions/native/native_function.h"
+#include "nes-functions/nested/element_order.h"
 
 namespace nes {
 namespace {
@@ -44,19 +45,16 @@ State LiftQuantile(ExpressionBuilder& builder, absl::Span<const Value> arguments
   return state;
 }
 
-// As for MIN and MAX, nan sorts last.
-bool SortsEarlier(double left, double right) { return !(right <= left) && !std::isnan(left); }
-
 double Quantile(absl::string_view packed, double fraction) {
   std::vector<double> values(packed.size() / sizeof(double));
   if (values.empty() || !IsFraction(fraction)) return std::numeric_limits<double>::quiet_NaN();
   std::memcpy(values.data(), packed.data(), values.size() * sizeof(double));
   const double rank = fraction * static_cast<double>(values.size() - 1);
   const auto below = values.begin() + static_cast<ptrdiff_t>(rank);
-  std::nth_element(values.begin(), below, values.end(), SortsEarlier);
+  std::nth_element(values.begin(), below, values.end(), ElementPrecedes<double>);
   const double weight = rank - std::floor(rank);
   if (weight == 0) return *below;
-  const double above = *std::min_element(below + 1, values.end(), SortsEarlier);
+  const double above = *std::min_element(below + 1, values.end(), ElementPrecedes<double>);
   if (above == *below) return above;
   const double from_below = (1 - weight) * *below;
   const double from_above = weight * above;

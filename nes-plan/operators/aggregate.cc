@@ -7,6 +7,7 @@
 
 #include "nes-common/overloaded.h"
 #include "nes-common/time/overlap.h"
+#include "nes-plan/operators/signals/keyed_order.h"
 
 namespace nes {
 namespace {
@@ -24,17 +25,14 @@ Schema BoundsOf(const Aggregate& aggregate) {
 }
 
 bool AreValid(const Runs& runs) {
-  const auto is_length = [](Ticks length) {
-    return length >= 0 && length <= kLargestTime;
-  };
   return std::visit(
       Overloaded{
-          [&](const Sessions& sessions) { return sessions.gap > 0 && is_length(sessions.gap); },
+          [](const Sessions& sessions) { return sessions.gap > 0 && plan::IsLength(sessions.gap); },
           [](const RowWindows& windows) {
             return windows.size > 0 && windows.advance > 0 &&
                    WindowsPerRow(windows.size, windows.advance) <= kMostWindowsPerRow;
           },
-          [&](const Thresholds& thresholds) { return is_length(thresholds.least_duration); },
+          [](const Thresholds& thresholds) { return plan::IsLength(thresholds.least_duration); },
       },
       runs);
 }

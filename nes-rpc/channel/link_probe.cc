@@ -1,19 +1,18 @@
 #include "nes-rpc/channel/link_probe.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <memory>
 #include <mutex>
 #include <utility>
 
 #include "grpc/channel.grpc.pb.h"
+#include "nes-common/time/instant.h"
 #include "nes-rpc/stream.h"
 
 namespace nes {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using Echo = Stream<proto::Ping, proto::Ping>;
 
 constexpr int kEmptyPings = 5;  // The first also has to connect.
@@ -26,7 +25,7 @@ struct Probe {
 
   std::mutex mutex = {};
   std::shared_ptr<Echo> stream = nullptr;
-  Clock::time_point sent = {};
+  Instant sent = {};
   int answers = 0;
   size_t ballast = 0;
   double round_trip = HUGE_VAL;
@@ -34,14 +33,14 @@ struct Probe {
   void Ping() {
     proto::Ping ping;
     ping.mutable_ballast()->resize(ballast);
-    sent = Clock::now();
+    sent = SteadyNow();
     stream->Send(std::move(ping));
   }
 
   void OnAnswer() {
     const std::scoped_lock lock(mutex);
     if (stream == nullptr) return;
-    const double elapsed = std::chrono::duration<double>(Clock::now() - sent).count();
+    const double elapsed = SecondsBetween(sent, SteadyNow());
     round_trip = std::min(round_trip, elapsed);
     if (++answers < kEmptyPings) return Ping();
     // TCP takes some round trips to get up to speed.
