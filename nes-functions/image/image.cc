@@ -23,9 +23,8 @@ absl::Status CheckSize(const ImageShape& shape) {
   const size_t bytes = shape.samples() * shape.sample_bytes();
   if (bytes <= kLongestText - kLongestHeader) return absl::OkStatus();
   return InvalidInput(
-      "An image must take less than %d MiB decoded, but one of %d by %d pixels takes %.1f MiB. Use "
-      "a "
-      "smaller one.",
+      "An image must take less than %d MiB decoded, but one of %d by %d pixels takes %.1f MiB. "
+      "Use a smaller one.",
       kLongestText >> 20, shape.width, shape.height, static_cast<double>(bytes) / (1 << 20));
 }
 

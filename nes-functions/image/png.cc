@@ -48,8 +48,8 @@ absl::Status DecodeAs(spng_format format, const Libspng& library, spng_ctx* cont
 }  // namespace
 
 absl::StatusOr<Image> DecodePng(absl::string_view file) {
-  constexpr size_t kMostChunkBytes = size_t{16}
-                                     << 20;  // Texts and profiles, which are compressed too.
+  // For texts and profiles, which are compressed too.
+  constexpr size_t kMostChunkBytes = size_t{16} << 20;
   static const auto& library = *new Libspng();
   NES_RETURN_IF_ERROR(library.status());
   const std::unique_ptr<spng_ctx, void (*)(spng_ctx*)> context(library.spng_ctx_new(0),

@@ -92,8 +92,7 @@ Value EmitNotNull(ExpressionBuilder& builder, Arguments& arguments) {
 
 constexpr const char* kCastable =
     "numbers and booleans to each other, and anything to and from text or JSON; between times and "
-    "numbers, "
-    "use EPOCH_MS";
+    "numbers, use EPOCH_MS";
 
 const ScalarRegistration kCast({
     .name = "CAST",
@@ -101,9 +100,8 @@ const ScalarRegistration kCast({
     .resolve = ResolveCast,
     .takes = kCastable,
     .summary = "Converts between numbers and booleans, between text or JSON and any type, and "
-               "between arrays. Integers "
-               "wrap; floats truncate and saturate; text that is no such value fails the query. "
-               "Also written `x::type`.",
+               "between arrays. Integers wrap; floats truncate and saturate; text that is no such "
+               "value fails the query. Also written `x::type`.",
     .example = {.sql = "CAST(2.7 AS INT32)", .yields = "2"},
     .emit = EmitCast,
 });

@@ -13,7 +13,7 @@ namespace {
 
 using Complex = std::complex<double>;
 
-// A transform takes about as many steps as its size times the sum of that's prime factors.
+// A transform takes about as many steps as its size times the sum of the size's prime factors.
 constexpr size_t kMostSteps = size_t{1} << 27;
 constexpr int64_t kMostBands = 512;
 constexpr double kLeastPower = 1e-10;
