@@ -74,25 +74,39 @@ class Coordinator {
  private:
   Coordinator(CoordinatorSettings settings, Network& network);
 
+  // To a client, Unavailable means that the coordinator itself cannot be reached. So this gives
+  // such an error another code.
+  static absl::Status ForClient(const absl::Status& status);
+
+  ClusterView View() const;
+  void OnArrival(const proto::Registration& registration);
+  void OnWorkerLost(const std::string& worker);
+  void OnMessage(const std::string& worker, const proto::WorkerMessage& message);
+
+  // These are in coordinator_planning.cc.
+  //
   // Plans `script` and passes it to `use`, with no other submission in between. While that fails
   // for want of a worker, tries again as workers arrive.
   absl::Status WithPlan(const proto::Script& script, Purpose purpose, bool needs_workers,
                         absl::FunctionRef<absl::Status(PlannedScript)> use);
-  ClusterView View() const;
-  absl::StatusOr<proto::Submission> Execute(const proto::Script& script, PlannedScript planned,
-                                            SourceChanges::Round& round);
-  void Replace(const QueryCatalog::Queries& added, proto::Submission& submission);
+  absl::StatusOr<PlannedScript> MakePlan(const proto::Script& script, Purpose purpose,
+                                         ClusterView cluster);
+  bool IsRunningAlready(const PlannedQuery& plan) const;
   absl::StatusOr<std::string> Describe(const PlannedQuery& plan, bool with_mlir);
-  absl::Status ChangeTables(const PlannedScript& planned, bool after_queries);
   absl::StatusOr<Inspection> Inspect(const std::string& worker, const InspectionRequest& request);
+  absl::Status ProvideWorkersOf(const PlannedQuery& plan);
   absl::Status Provide(const std::set<std::string>& missing);
   absl::Status Launch(const std::set<std::string>& missing);
   absl::Status ReportMissing(const std::set<std::string>& missing) const;
+
+  // These are in coordinator_submission.cc.
+  absl::StatusOr<proto::Submission> Execute(const proto::Script& script, PlannedScript planned,
+                                            SourceChanges::Round& round);
+  absl::Status ChangeTables(const PlannedScript& planned, bool after_queries);
+  void Replace(const QueryCatalog::Queries& added, proto::Submission& submission);
   absl::StatusOr<QueryCatalog::Queries> AddPrepared(std::vector<PlannedQuery> plans);
   absl::Status Prepare(const QueryCatalog::Queries& queries);
-  void OnArrival(const proto::Registration& registration);
-  void OnWorkerLost(const std::string& worker);
-  void OnMessage(const std::string& worker, const proto::WorkerMessage& message);
+  std::string ExplainVolatility(const Query& query) const;
 
   // These are in coordinator_storage.cc.
   absl::Status Restore();
@@ -102,10 +116,6 @@ class Coordinator {
                      const proto::Submission& submission) const;
   void Reconcile(const proto::Registration& registration);
   Registrations ListAbsentWorkers() const;
-  absl::StatusOr<PlannedScript> MakePlan(const proto::Script& script, Purpose purpose,
-                                         ClusterView cluster);
-  bool IsRunningAlready(const PlannedQuery& plan) const;
-  std::string ExplainVolatility(const Query& query) const;
 
   const CoordinatorSettings settings_;
   Monitor monitor_;

@@ -3,7 +3,7 @@
 #include <set>
 #include <utility>
 
-#include "absl/strings/str_join.h"
+#include "absl/strings/str_cat.h"
 
 #include "nes-common/suggestion.h"
 #include "nes-coordinator/coordinator.h"
@@ -115,33 +115,6 @@ Registrations Coordinator::ListAbsentWorkers() const {
   for (const std::shared_ptr<Query>& query : queries_.Listed())
     absent.merge(query->ListAbsentWorkers());
   return absent;
-}
-
-// Empty unless someone has taken steps to make it durable.
-std::string Coordinator::ExplainVolatility(const Query& query) const {
-  if (query.is_durable()) return "";
-  if (!query.plan()->outages.gives_up_nothing()) {
-    return absl::StrFormat(
-        "Query `%s` is not durable, so a broken link fails it, whatever `max_wait` and `on_full` "
-        "say. It needs an INTO, and --data-dir on each of its workers.",
-        query.name());
-  }
-  if (query.returns_rows()) {
-    if (!settings_.launch_worker || settings_.database == nullptr) return "";
-    return absl::StrFormat("Query `%s` has no INTO, so it cannot be resumed.", query.name());
-  }
-  const Registrations connected = workers_.connected();
-  const std::vector<std::string> workers = query.plan()->Workers();
-  std::vector<std::string> lacking = workers;
-  std::erase_if(lacking, [&](const std::string& worker) {
-    return connected.contains(worker) && connected.at(worker).identity() != 0;
-  });
-  if (lacking.size() == workers.size() && settings_.database == nullptr) return "";
-  if (query.plan()->uses_engine())
-    return absl::StrFormat("Query `%s` is not durable, since it uses another engine.",
-                           query.name());
-  return absl::StrFormat("Query `%s` is not durable: there is no --data-dir on `%s`.", query.name(),
-                         absl::StrJoin(lacking, "` and `"));
 }
 
 }  // namespace nes
