@@ -26,8 +26,8 @@ std::vector<Mover::Order> OrdersToLeave(const std::string& worker,
     if (other != query && std::ranges::any_of(other->StageIds(worker), is_its))
       orders.push_back({.query = other});
   }
-  for (auto& [mover, revision] : orders)
-    revision.avoided.emplace(mover->plan()->avoided).insert(worker);
+  for (auto& [leaving, revision] : orders)
+    revision.avoided.emplace(leaving->plan()->avoided).insert(worker);
   return orders;
 }
 

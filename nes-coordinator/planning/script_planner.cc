@@ -46,11 +46,10 @@ class ScriptPlanner final : public Inspector {
   ScriptPlanner(const ClusterView& cluster, const AskWorker& ask)
       : cluster_(cluster), ask_(ask), binder_(cluster.catalog, EnvironmentOf(cluster, *this)) {}
 
-  // Without a host, it asks the default worker of those that are declared so far.
   absl::StatusOr<Inspection> Inspect(const InspectionRequest& request) override {
     std::string worker = request.connector.host();
     if (worker.empty()) {
-      NES_ASSIGN_OR_RETURN(worker, DefaultWorker(UsableTopology(binder_.catalog(), cluster_)));
+      NES_ASSIGN_OR_RETURN(worker, DefaultWorkerSoFar());
     }
     return ask_(worker, request);
   }
@@ -105,6 +104,11 @@ class ScriptPlanner final : public Inspector {
     std::shared_ptr<const Recipe> recipe;
   };
 
+  // A later statement may declare a worker that takes its place.
+  absl::StatusOr<std::string> DefaultWorkerSoFar() const {
+    return DefaultWorker(UsableTopology(binder_.catalog(), cluster_));
+  }
+
   // Their slots are free by the time that the script's queries start, or go to their namesakes.
   ClusterView WithoutDroppedQueries() const {
     ClusterView cluster = cluster_;
@@ -153,8 +157,7 @@ class ScriptPlanner final : public Inspector {
       return sql::IsInMemory(table) && table.source.host().empty();
     };
     if (std::ranges::none_of(binder_.catalog().tables, lacks_host)) return absl::OkStatus();
-    NES_ASSIGN_OR_RETURN(const std::string worker,
-                         DefaultWorker(UsableTopology(binder_.catalog(), cluster_)));
+    NES_ASSIGN_OR_RETURN(const std::string worker, DefaultWorkerSoFar());
     return binder_.HostMemoryTables(worker);
   }
 
@@ -165,7 +168,7 @@ class ScriptPlanner final : public Inspector {
     };
     std::string worker;
     if (std::ranges::none_of(create.query.settings, is_host)) {
-      NES_ASSIGN_OR_RETURN(worker, DefaultWorker(UsableTopology(binder_.catalog(), cluster_)));
+      NES_ASSIGN_OR_RETURN(worker, DefaultWorkerSoFar());
     }
     NES_ASSIGN_OR_RETURN(const std::optional<sql::Query> query, binder_.Define(create, worker));
     return query ? Take(*query) : absl::OkStatus();

@@ -30,9 +30,8 @@ proto::Answer ShowQueries(const sql::Show& show, std::vector<proto::QueryStatus>
 
 void RequestRunner::BeforeDeployment(const QueryCatalog& earlier) {
   for (size_t index = 0; index < requests_.size(); ++index) {
-    if (std::holds_alternative<sql::Show>(requests_[index].content)) {
-      for (const auto& query : earlier.Listed()) seen_[index].push_back(query->Status());
-    }
+    if (std::holds_alternative<sql::Show>(requests_[index].content))
+      seen_[index] = earlier.Statuses();
     const auto* stop = std::get_if<Request::Stop>(&requests_[index].content);
     if (stop == nullptr || stop->is_of_this_script) continue;
     if (const auto query = earlier.Get(stop->query); query.ok()) {
