@@ -65,11 +65,6 @@ absl::Status WithSubmission(const Client& client, const proto::Script& script, b
   return use(*submission);
 }
 
-bool OnlyDefines(const proto::Submission& submission) {
-  return submission.queries().empty() && submission.answers().empty() &&
-         submission.dropped().empty();
-}
-
 absl::Status SubmitAndSeeThrough(const Client& client, const proto::Script& script,
                                  bool is_resumable) {
   return WithSubmission(client, script, is_resumable, [&](const proto::Submission& submission) {

@@ -13,6 +13,11 @@
 
 namespace nes {
 
+bool OnlyDefines(const proto::Submission& submission) {
+  return submission.queries().empty() && submission.answers().empty() &&
+         submission.dropped().empty();
+}
+
 std::vector<std::string> NamesOfQueries(const proto::Submission& submission) {
   std::vector<std::string> names;
   for (const auto& query : submission.queries()) names.push_back(query.name());

@@ -12,6 +12,9 @@
 
 namespace nes {
 
+// Whether the script has neither started, shown nor stopped anything.
+bool OnlyDefines(const proto::Submission& submission);
+
 std::vector<std::string> NamesOfQueries(const proto::Submission& submission);
 
 // Those of SHOW, EXPLAIN and the queries without INTO, in the script's order.

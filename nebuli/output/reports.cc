@@ -19,10 +19,7 @@ namespace {
 // So that a row fits a terminal. `explain` shows all.
 std::string Shortened(const std::string& text) {
   constexpr size_t kLongest = 60;
-  size_t end = 0;
-  for (size_t count = 0; count < kLongest && end < text.size(); ++count) {
-    end += std::max<size_t>(CharacterLength(absl::string_view(text).substr(end)), 1);
-  }
+  const size_t end = SizeOfCharacters(text, kLongest);
   return end == text.size() ? text : text.substr(0, end) + "...";
 }
 

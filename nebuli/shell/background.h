@@ -36,7 +36,7 @@ class Background {
   struct Watched {
     std::string name;
     std::future<absl::StatusOr<proto::QueryStatus>> end;
-    std::jthread waiter;
+    std::jthread waiter;  // Provides `end`. Destroying it cancels its call.
   };
 
   const Client& client_;

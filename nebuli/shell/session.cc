@@ -36,9 +36,7 @@ absl::Status Session::Submit(const proto::Script& script) {
     background_.Forget(query.name());
     ConcludeStop(query);
   }
-  const bool is_silent =
-      submission.queries().empty() && submission.answers().empty() && submission.dropped().empty();
-  if (is_silent && mode_.is_interactive) Tell("OK");
+  if (OnlyDefines(submission) && mode_.is_interactive) Tell("OK");
   return Follow(submission);
 }
 
