@@ -46,7 +46,7 @@ absl::Status Session::Follow(const proto::Submission& submission) {
     if (query.returns_rows()) {
       awaited.push_back(query.name());
     } else {
-      background_.Watch(query.name());
+      if (!query.was_running() || !background_.Has(query.name())) background_.Watch(query.name());
       if (mode_.is_interactive) Announce(query.name());
     }
   }
