@@ -175,7 +175,7 @@ ClusterView Coordinator::View() const {
   return cluster;
 }
 
-// One that was drained and has been restarted is back in service.
+// One that was drained is back in service when it registers again, as after a restart.
 void Coordinator::OnArrival(const proto::Registration& registration) {
   Reconcile(registration);
   if (settings_.launch_worker) return;

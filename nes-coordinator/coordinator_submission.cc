@@ -85,7 +85,11 @@ absl::StatusOr<proto::Submission> Coordinator::Execute(const proto::Script& scri
     LeaveOutDoublingInserts(planned);
   NES_RETURN_IF_ERROR(ChangeTables(planned, /*after_queries=*/false));
   QueryCatalog::Queries running = queries_.Listed();
-  NES_ASSIGN_OR_RETURN(const auto queries, AddPrepared(std::move(planned.queries)));
+  const absl::StatusOr<QueryCatalog::Queries> prepared = AddPrepared(std::move(planned.queries));
+  // Unavailable would bring another attempt, which would insert the rows again.
+  if (!prepared.ok())
+    return planned.changes.empty() ? prepared.status() : ForClient(prepared.status());
+  const QueryCatalog::Queries& queries = *prepared;
   for (const std::string& note : planned.notes) submission.add_notes(note);
   for (const std::shared_ptr<Query>& query : queries) {
     proto::Submission::Query& entry = *submission.add_queries();
