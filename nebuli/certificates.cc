@@ -41,10 +41,11 @@ absl::Status WritePrivately(const Path& folder, const char* name, const std::str
   const FileDescriptor file(mkostemp(temporary.data(), O_CLOEXEC));
   const std::string action = absl::StrCat("Cannot write '", path, "'");
   if (file.number() < 0) return SystemError(errno, action);
-  NES_RETURN_IF_ERROR(WriteAll(file.number(), text, "'" + path + "'"));
-  if (fsync(file.number()) != 0 || rename(temporary.c_str(), path.c_str()) != 0)
-    return SystemError(errno, action);
-  return absl::OkStatus();
+  absl::Status status = WriteAll(file.number(), text, "'" + path + "'");
+  if (status.ok() && (fsync(file.number()) != 0 || rename(temporary.c_str(), path.c_str()) != 0))
+    status = SystemError(errno, action);
+  if (!status.ok()) std::filesystem::remove(temporary, error);
+  return status;
 }
 
 absl::StatusOr<Identity> ReadIdentity(const Path& folder) {

@@ -136,8 +136,8 @@ absl::Status Client::Explained(const grpc::Status& status) const {
         absl::StrFormat("Cannot reach a coordinator at %s.%s", coordinator_.ToString(), hint));
   if (*was_reached_) {
     return absl::UnavailableError(
-        absl::StrFormat("Lost the coordinator at %s. If it has ended, so have its queries, and "
-                        "their output is incomplete.",
+        absl::StrFormat("Lost the coordinator at %s. If it has ended, so have its queries that "
+                        "are not durable, and their output is incomplete.",
                         coordinator_.ToString()));
   }
   return absl::UnavailableError(absl::StrFormat(

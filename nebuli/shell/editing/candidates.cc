@@ -174,7 +174,8 @@ Candidates InQuery(TokenList before, TokenList after, const Vocabulary& vocabula
 
 Candidates FindCandidates(TokenList before, TokenList after, const Vocabulary& vocabulary) {
   if (before.empty()) {
-    Candidates candidates = Keywords("SELECT,WITH,PATTERN,CREATE,INSERT INTO,SHOW,DROP,EXPLAIN");
+    Candidates candidates =
+        Keywords("SELECT,WITH,PATTERN,CREATE,INSERT INTO,SHOW,DESCRIBE,DROP,EXPLAIN");
     Add(CommandNames(), " ", candidates.names);
     return candidates;
   }
