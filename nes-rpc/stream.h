@@ -171,7 +171,10 @@ class Stream : public std::enable_shared_from_this<Stream<Incoming, Outgoing>> {
     const std::scoped_lock lock(mutex_);
     unsent_bytes_ -= unsent_[0].GetCachedSize();
     unsent_.pop_front();
-    if (!ok) unsent_.clear();
+    if (!ok) {
+      unsent_.clear();
+      unsent_bytes_ = 0;
+    }
     is_busy_ = false;
     WriteOrFinish();
   }
