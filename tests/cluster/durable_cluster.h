@@ -7,6 +7,7 @@
 #include "gtest/gtest.h"
 
 #include "tests/support/cluster.h"
+#include "tests/support/named_query.h"
 #include "tests/support/status_assertions.h"
 
 namespace nes::test {
@@ -32,13 +33,6 @@ class DurableCluster : public testing::Test {
     Arguments flags = {"--downstream", "cloud", "--data-dir", "edge.d"};
     flags.insert(flags.end(), more.begin(), more.end());
     cluster.StartWorker("edge", flags);
-  }
-
-  static std::string Named(const std::string& name, const std::string& select,
-                           const std::string& settings = "") {
-    return absl::Substitute(
-        "$0 INTO File(file_path = '$1.csv', header = false) SET(name = '$1'$2);", select, name,
-        settings.empty() ? "" : ", " + settings);
   }
 
   void Send(absl::string_view rows) const { ASSERT_OK(WriteAll(pipe.number(), rows, "the pipe")); }

@@ -9,6 +9,7 @@
 #include "gmock/gmock.h"
 
 #include "tests/support/cluster.h"
+#include "tests/support/named_query.h"
 #include "tests/support/status_assertions.h"
 
 namespace nes::test {
@@ -34,13 +35,6 @@ class GlobalPlanTest : public testing::Test {
         "CREATE PHYSICAL SOURCE FOR s TYPE File SET(file_path = '$0', host = '$0', "
         "tags.site = '$0', max_delay = '0 SEC', header = false)",
         name));
-  }
-
-  static std::string Named(const std::string& name, const std::string& select,
-                           const std::string& placement = "nes") {
-    return absl::Substitute(
-        "$0 INTO File(file_path = '$1.csv', header = false) SET(name = '$1', placement = '$2');",
-        select, name, placement);
   }
 
   void Send(const std::string& edge, absl::string_view rows) const {
@@ -158,11 +152,11 @@ TEST_F(GlobalPlanTest, AllPartsOfASplitOperatorBeginWithTheSameWindow) {
   AddEdge("b");
   const std::string by_site =
       "SELECT start, site, SUM(n) FROM s GROUP BY site WINDOW TUMBLING(ts, SIZE 1 SEC)";
-  cluster.Submit(Named("first", by_site, "fog"));
+  cluster.Submit(Named("first", by_site, "placement = 'fog'"));
   Send("a", "100,1\n");
   Send("b", "1100,10\n");
   cluster.AwaitCount("first", "rows_in", 2);
-  cluster.Submit(Named("later", by_site, "fog"));
+  cluster.Submit(Named("later", by_site, "placement = 'fog'"));
   Send("a", "1100,2\n2100,4\n");
   Send("b", "2100,20\n");
   EXPECT_THAT(Finish("later"), UnorderedElementsAre("2000,a,4", "2000,b,20"));

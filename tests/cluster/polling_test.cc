@@ -2,10 +2,10 @@
 #include <filesystem>
 
 #include "absl/strings/match.h"
-#include "absl/strings/substitute.h"
 #include "gmock/gmock.h"
 
 #include "tests/support/cluster.h"
+#include "tests/support/named_query.h"
 
 namespace nes::test {
 namespace {
@@ -30,9 +30,7 @@ class PollingTest : public testing::Test {
   }
 
   void Start(const std::string& name, const std::string& settings = "") const {
-    cluster.Submit(absl::Substitute(
-        "SELECT * FROM probe INTO File(file_path = '$0.csv', header = false) SET(name = '$0' $1)",
-        name, settings));
+    cluster.Submit(Named(name, "SELECT * FROM probe", settings));
   }
 
   void AwaitRow(const std::string& query, const std::string& row) const {
@@ -46,7 +44,7 @@ class PollingTest : public testing::Test {
 TEST_F(PollingTest, TheMostDemandingQuerySetsThePaceAndEachKeepsItsOwn) {
   Start("hourly");
   AwaitRow("hourly", "21500");
-  Start("eager", ", poll_interval = '5 MS'");
+  Start("eager", "poll_interval = '5 MS'");
   cluster.AwaitStatus("hourly", "polled every 5ms, shared by 2");
   SetReading("22000");
   AwaitRow("eager", "22000");
@@ -61,7 +59,7 @@ TEST_F(PollingTest, TheMostDemandingQuerySetsThePaceAndEachKeepsItsOwn) {
 }
 
 TEST_F(PollingTest, AFailedSampleCostsOnlyItself) {
-  Start("eager", ", poll_interval = '5 MS'");
+  Start("eager", "poll_interval = '5 MS'");
   std::filesystem::remove(cluster.folder().path() / "temp");
   cluster.AwaitStatus("eager", "cannot take a sample: Cannot open 'temp'");
   SetReading("22000\n");

@@ -7,6 +7,7 @@
 #include "gmock/gmock.h"
 
 #include "tests/support/cluster.h"
+#include "tests/support/named_query.h"
 #include "tests/support/status_assertions.h"
 #include "tests/support/tcp_server.h"
 
@@ -31,11 +32,6 @@ class SharingTest : public testing::Test {
         "CREATE LOGICAL SOURCE s(ts INT64 NOT NULL, n INT64);"
         "CREATE PHYSICAL SOURCE FOR s TYPE TCP SET($0, max_delay = '0 SEC', header = false)",
         address));
-  }
-
-  static std::string Named(const std::string& name, const std::string& select) {
-    return absl::Substitute("$0 INTO File(file_path = '$1.csv', header = false) SET(name = '$1');",
-                            select, name);
   }
 
   void Send(absl::string_view rows) {

@@ -35,9 +35,7 @@ class SheddingTest : public testing::Test {
 
   void Submit(const std::string& name, const std::string& select,
               const std::string& settings) const {
-    cluster.Submit(
-        absl::Substitute("$0 INTO File(file_path = '$1.csv', header = false) SET(name = '$1'$2)",
-                         select, name, settings.empty() ? "" : ", " + settings));
+    cluster.Submit(Named(name, select, settings));
   }
 
   // Every hundredth row has the level 1, and the others 0.

@@ -5,6 +5,7 @@
 #include "gmock/gmock.h"
 
 #include "tests/support/cluster.h"
+#include "tests/support/named_query.h"
 #include "tests/support/status_assertions.h"
 
 namespace nes::test {
@@ -37,10 +38,8 @@ class SourceChangeTest : public testing::Test {
   }
 
   void StartQuery(const std::string& name, const std::string& select,
-                  const std::string& placement = "nes") const {
-    cluster.Submit(absl::Substitute(
-        "$0 INTO File(file_path = '$1.csv', header = false) SET(name = '$1', placement = '$2')",
-        select, name, placement));
+                  const std::string& settings = "") const {
+    cluster.Submit(Named(name, select, settings));
   }
 
   void Send(const std::string& edge, absl::string_view rows) const {
@@ -63,7 +62,7 @@ constexpr const char* kBySite =
 
 TEST_F(SourceChangeTest, AnEdgeJoinsAndIsDrained) {
   StartQuery("total", kTotal);
-  StartQuery("sites", kBySite, "fog");
+  StartQuery("sites", kBySite, "placement = 'fog'");
   StartQuery("only_a", "SELECT n FROM s WHERE site = 'a'");
   Send("a", "100,1\n1100,2\n");
   cluster.AwaitCount("total", "rows_out", 1);
@@ -114,7 +113,7 @@ TEST_F(SourceChangeTest, ASourceWaitsForItsWorker) {
 }
 
 TEST_F(SourceChangeTest, ASourceThatCannotJoinLeavesTheQueryAsItIs) {
-  StartQuery("sites", kBySite, "fog");
+  StartQuery("sites", kBySite, "placement = 'fog'");
   Send("a", "100,1\n");
   StartEdge("b");
   EXPECT_THAT(cluster.Submit(Source("b", "a")), HasSubstr("each worker must have tags of its own"));

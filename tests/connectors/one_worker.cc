@@ -1,7 +1,8 @@
 #include "tests/connectors/one_worker.h"
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/substitute.h"
+
+#include "tests/support/named_query.h"
 
 namespace nes::test {
 
@@ -12,8 +13,7 @@ void OneWorker::RestartWorker() {
 }
 
 void OneWorker::Start(const std::string& name, const std::string& select) const {
-  cluster.Submit(absl::Substitute(
-      "$0 INTO File(file_path = '$1.csv', header = FALSE) SET(name = '$1')", select, name));
+  cluster.Submit(Named(name, select));
 }
 
 void OneWorker::AwaitRows(const std::string& query, const std::string& rows) const {
