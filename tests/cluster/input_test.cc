@@ -11,7 +11,7 @@
 #include "gmock/gmock.h"
 
 #include "tests/support/process.h"
-#include "tests/support/status_assertions.h"
+#include "tests/support/send.h"
 #include "tests/support/tcp_server.h"
 
 namespace nes::test {
@@ -31,10 +31,6 @@ class InputTest : public testing::Test {
     std::string lines;
     while (lines.size() < size_t{1100} << 10) lines += line;
     return lines;
-  }
-
-  static void Send(const FileDescriptor& peer, const std::string& bytes) {
-    ASSERT_OK(WriteAll(peer.number(), bytes, "the peer"));
   }
 
   static bool Shows(const Process& process, const std::string& output) {

@@ -3,7 +3,7 @@
 #include "gmock/gmock.h"
 
 #include "tests/support/cluster.h"
-#include "tests/support/status_assertions.h"
+#include "tests/support/send.h"
 
 namespace nes::test {
 namespace {
@@ -28,10 +28,6 @@ class SignalTest : public testing::Test {
                      "'edge', max_delay = '0'",
                      fast_options, ");", query,
                      " INTO File(file_path = 'out', header = FALSE) SET(name = 'q')"));
-  }
-
-  static void Send(const FileDescriptor& pipe, absl::string_view rows) {
-    ASSERT_OK(WriteAll(pipe.number(), rows, "the pipe"));
   }
 
   void AwaitRows(const std::string& rows) const {

@@ -6,7 +6,7 @@
 #include "gmock/gmock.h"
 
 #include "tests/support/cluster.h"
-#include "tests/support/status_assertions.h"
+#include "tests/support/send.h"
 #include "tests/support/tcp_server.h"
 
 namespace nes::test {
@@ -38,10 +38,6 @@ class ClusterTime : public testing::TestWithParam<std::string> {
                     " INTO File(file_path = 'out.csv', header = FALSE) SET(name = 'q')");
     const Outcome started = cluster.Nebuli({"submit", "--placement", GetParam(), "-e", script});
     ASSERT_EQ(started.status, 0) << started.errors;
-  }
-
-  static void Send(const FileDescriptor& pipe, absl::string_view rows) {
-    ASSERT_OK(WriteAll(pipe.number(), rows, "the pipe"));
   }
 
   std::string Output() const { return cluster.folder().Read("out.csv"); }

@@ -2,12 +2,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <array>
-
 #include "absl/strings/substitute.h"
 
 #include "tests/connectors/one_worker.h"
-#include "tests/support/status_assertions.h"
+#include "tests/support/send.h"
 #include "tests/support/tcp_server.h"
 
 namespace nes::test {
@@ -23,10 +21,6 @@ class TcpTest : public OneWorker {
     EXPECT_EQ(
         connect(client.number(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)), 0);
     return client;
-  }
-
-  static void Send(const FileDescriptor& to, const std::string& bytes) {
-    ASSERT_OK(WriteAll(to.number(), bytes, "the peer"));
   }
 
   static std::string Receive(const FileDescriptor& from, size_t size) {
