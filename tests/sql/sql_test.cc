@@ -108,13 +108,15 @@ void WriteInputs(const TestFile& file, const Folder& folder) {
   }
 }
 
-// Deals the physical sources to a sensor and to the gateway that relays for it.
+// Deals the File sources to a sensor and to the gateway that relays for it.
 std::string Distribute(std::string setup) {
   const std::string options = "TYPE File SET(";
   size_t count = 0;
   for (size_t at = setup.find("PHYSICAL"); at != std::string::npos;
        at = setup.find("PHYSICAL", at)) {
-    at = setup.find(options, at) + options.size();
+    at = setup.find(options, at);
+    if (at == std::string::npos) break;
+    at += options.size();
     setup.insert(at, count++ % 2 == 0 ? "host = 'sensor', " : "host = 'gateway', ");
   }
   return setup +
