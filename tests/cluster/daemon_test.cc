@@ -76,7 +76,8 @@ TEST(Daemons, NameAWorkerThatNeverComes) {
 }
 
 TEST(Daemons, AreNamedWhenTheyCannotBeReached) {
-  const std::string gone = Cluster().address();
+  const TcpServer closed;
+  const std::string gone = "127.0.0.1:" + std::to_string(closed.port());
   const Outcome outcome = RunToEnd(Folder(), {"nebuli", "-s", gone, "status"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.errors, HasSubstr("Cannot reach a coordinator at " + gone));

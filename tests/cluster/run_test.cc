@@ -110,6 +110,7 @@ TEST(Run, NeverOverwritesItsOwnInput) {
       folder, {"nebuli", "run", "-e",
                Reading("data.csv", "SELECT n FROM s INTO File(file_path = './data.csv')")});
   EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.errors, HasSubstr("is in use"));
   const std::string script = Reading("data.csv", "SELECT n FROM s");
   folder.Write("query.sql", script);
   for (const char* victim : {"data.csv", "query.sql"}) {

@@ -8,6 +8,7 @@
 #include "absl/strings/substitute.h"
 #include "gmock/gmock.h"
 
+#include "nes-common/status.h"
 #include "tests/support/cluster.h"
 #include "tests/support/tcp_server.h"
 
@@ -20,8 +21,10 @@ using testing::HasSubstr;
 Json WorkerOf(const Cluster& cluster, const std::string& name) {
   const std::vector<Json> workers =
       Json(cluster.Nebuli({"topology", "--json"}).output)["workers"].elements();
-  return *std::ranges::find(workers, name,
-                            [](const Json& worker) { return worker["name"].text(); });
+  const auto found =
+      std::ranges::find(workers, name, [](const Json& worker) { return worker["name"].text(); });
+  NES_CHECK(found != workers.end());
+  return *found;
 }
 
 TEST(Topology, RowsReachASinkOnAnEdgeThatNobodyCanDial) {
