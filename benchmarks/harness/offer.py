@@ -73,7 +73,9 @@ def play(
             if not unsent and due == len(chunks):
                 link.shutdown(socket.SHUT_WR)
         if readable:
-            *whole, unfinished = (unfinished + os.read(results, 1 << 16)).split(b"\n")
+            if not (received := os.read(results, 1 << 16)):
+                raise BenchError("the worker has exited")
+            *whole, unfinished = (unfinished + received).split(b"\n")
             lines += [(time.perf_counter() - start, line) for line in whole]
             if any(line.startswith(last) for line in whole):
                 gc.enable()

@@ -122,6 +122,7 @@ class MovingTest : public testing::Test {
       EXPECT_TRUE(SortedLines(cluster.folder().Read(name + ".csv")) ==
                   SortedLines(expected.output));
       const Json status = cluster.StatusOf(name);
+      EXPECT_GT(status["rows_in"].number(), 0);
       EXPECT_EQ(status["rows_in"].number() % rows, 0);
       EXPECT_EQ(status["rows_out"].number(), Lines(expected.output).size() - 1);
       EXPECT_EQ(status["late_rows"].number() + status["bad_rows"].number(), 0);

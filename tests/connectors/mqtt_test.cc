@@ -216,7 +216,9 @@ TEST_F(MqttTest, TlsAndAPasswordWorkAndTheSecretShowsNowhere) {
   cluster.folder().Write("rows.csv", "n\n7\n");
   EXPECT_EQ(RunAlone("SELECT * FROM 'rows.csv' INTO MQTT(" + options + ")").status, 0);
   AwaitRows("q", "7\n");
-  EXPECT_THAT(cluster.Nebuli({"status", "q", "--json"}).output, Not(HasSubstr("sesame")));
+  const std::string status = cluster.Nebuli({"status", "q", "--json"}).output;
+  EXPECT_THAT(status, HasSubstr("mqtts://"));
+  EXPECT_THAT(status, Not(HasSubstr("sesame")));
   EXPECT_EQ(RunToEnd(cluster.folder(), {"grep", "-r", "sesame", "pi.d", "coordinator.d"}).status,
             1);
 }

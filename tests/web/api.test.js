@@ -171,10 +171,9 @@ test("a lossless subscriber gets every row", async (context) => {
   const query = await api.submit(
     `SELECT n, REPEAT('x', 300) AS ballast FROM ${numbers(100_000, 1e6)}`,
   );
-  assert.equal(
-    new Set(rowsOf(await api.results(query, "?lossless")).map(({ n }) => n)).size,
-    100_000,
-  );
+  const rows = rowsOf(await api.results(query, "?lossless"));
+  assert.equal(rows.length, 100_000);
+  assert.equal(new Set(rows.map(({ n }) => n)).size, rows.length);
 });
 
 test("a query ends with its owner, but not with a follower", async (context) => {
