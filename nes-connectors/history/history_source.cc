@@ -11,6 +11,7 @@
 
 #include "nes-common/quantity.h"
 #include "nes-common/status.h"
+#include "nes-connectors/live/ready_block.h"
 #include "nes-plan/history.h"
 #include "nes-runtime/history/histories.h"
 #include "nes-runtime/input/source.h"
@@ -68,7 +69,7 @@ class HistorySource final : public Source {
   std::optional<Block> Claim() override {
     if (is_drained_) return Block{.ending = Ending::kDrained};
     const absl::StatusOr<History::Prospect> prospect = history_->LookFrom(position_);
-    if (!prospect.ok()) return FailWith(prospect.status());
+    if (!prospect.ok()) return LastBlock(prospect.status());
     const size_t size = prospect->next_bytes;
     if (size == 0)
       return prospect->has_run_out ? std::optional(Block{.ending = Ending::kEnd}) : std::nullopt;
@@ -78,17 +79,11 @@ class HistorySource final : public Source {
       NES_RETURN_IF_ERROR(history->Read(*hold, size, destination));
       return size;
     };
-    if (const absl::Status moved = MoveTo(position_ + size); !moved.ok()) return FailWith(moved);
+    if (const absl::Status moved = MoveTo(position_ + size); !moved.ok()) return LastBlock(moved);
     return block;
   }
 
  private:
-  static Block FailWith(const absl::Status& error) {
-    return {.ending = Ending::kEnd, .read = [error](char* /*destination*/) {
-              return absl::StatusOr<size_t>(error);
-            }};
-  }
-
   absl::Status MoveTo(uint64_t position) {
     NES_ASSIGN_OR_RETURN(next_, history_->HoldAt(position));
     position_ = position;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "nes-connectors/live/ready_block.h"
+
 namespace nes {
 
 void Inbox::Put(Delivery delivery) {
@@ -55,12 +57,7 @@ std::optional<Block> Inbox::Claim() {
   std::unique_lock lock(mutex_);
   if (deliveries_.empty()) {
     if (ending_ == Ending::kMore) return std::nullopt;
-    Block last{.ending = ending_};
-    if (error_.ok()) return last;
-    last.read = [error = error_](char* /*destination*/) {
-      return error;
-    };
-    return last;
+    return LastBlock(error_, ending_);
   }
   const Instant now = SteadyNow();
   const Instant arrival = gauge_.NoteClaim(arrivals_.front(), now);
@@ -77,22 +74,20 @@ std::optional<Block> Inbox::Claim() {
 }
 
 Block Inbox::Gather() {
-  Block block;
   std::string bytes;
+  Ending ending = Ending::kMore;
   std::vector<Receipt> receipts;
-  for (; !deliveries_.empty() && bytes.size() < limit_ && block.ending == Ending::kMore;
+  for (; !deliveries_.empty() && bytes.size() < limit_ && ending == Ending::kMore;
        deliveries_.pop_front()) {
     Delivery& next = deliveries_.front();
     arrivals_.pop_front();
     bytes = bytes.empty() ? std::move(next.bytes) : std::move(bytes) + next.bytes;
-    if (next.is_document) block.ending = Ending::kRestart;
+    if (next.is_document) ending = Ending::kRestart;
     if (next.place) place_ = *std::move(next.place);
     if (next.receipt) receipts.push_back(std::move(next.receipt));
   }
-  bytes_ -= block.size = bytes.size();
-  block.read = [bytes = std::move(bytes)](char* destination) {
-    return bytes.copy(destination, bytes.size());
-  };
+  bytes_ -= bytes.size();
+  Block block = BlockOf(std::move(bytes), ending);
   if (receipts.empty()) return block;
   block.receipt = [receipts = std::move(receipts)] {
     for (const Receipt& receipt : receipts) receipt();

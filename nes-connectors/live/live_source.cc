@@ -8,6 +8,7 @@
 #include "boost/asio/post.hpp"
 
 #include "nes-connectors/live/arrival_gauge.h"
+#include "nes-connectors/live/ready_block.h"
 
 namespace nes {
 namespace {
@@ -34,20 +35,13 @@ class LiveReader : public std::enable_shared_from_this<LiveReader> {
     const std::scoped_lock lock(mutex_);
     if (gathered_.empty() && !is_restarting_) {
       if (ending_ == Ending::kMore) return std::nullopt;
-      if (error_.ok()) return Block{.ending = ending_};
-      return Block{.ending = ending_, .read = [error = error_](char*) {
-                     return error;
-                   }};
+      return LastBlock(error_, ending_);
     }
     claimed_place_ = gathered_place_;
     // An error has a block of its own, so that the records before it count.
-    Block block{.size = gathered_.size(), .ending = error_.ok() ? ending_ : Ending::kMore};
-    if (!gathered_.empty()) block.arrival = gauge_.NoteClaim(first_read_, SteadyNow());
+    Block block = BlockOf(std::exchange(gathered_, {}), error_.ok() ? ending_ : Ending::kMore);
+    if (block.size > 0) block.arrival = gauge_.NoteClaim(first_read_, SteadyNow());
     if (std::exchange(is_restarting_, false)) block.ending = Ending::kRestart;
-    block.read = [bytes = std::exchange(gathered_, {})](char* destination) {
-      std::ranges::copy(bytes, destination);
-      return bytes.size();
-    };
     if (std::exchange(is_paused_, false)) boost::asio::post(io_.context(), Pumping());
     return block;
   }

@@ -5,6 +5,7 @@
 
 #include "nes-common/status.h"
 #include "nes-connectors/database/table_options.h"
+#include "nes-connectors/live/ready_block.h"
 #include "nes-runtime/input/source.h"
 #include "nes-runtime/message.h"
 #include "nes-runtime/tables/memory_table.h"
@@ -12,14 +13,6 @@
 
 namespace nes {
 namespace {
-
-Block ToBlock(std::string messages, Ending ending = Ending::kMore) {
-  Block block{.size = messages.size(), .ending = ending};
-  block.read = [messages = std::move(messages)](char* destination) {
-    return messages.copy(destination, messages.size());
-  };
-  return block;
-}
 
 // The rows as they were when it was opened.
 class Snapshot final : public Source {
@@ -43,7 +36,7 @@ class Snapshot final : public Source {
   std::optional<Block> Claim() override {
     if (is_drained_) return Block{.ending = Ending::kDrained};
     if (std::cmp_greater_equal(claimed_, blocks_.size())) return Block{.ending = Ending::kEnd};
-    return ToBlock(std::move(blocks_[claimed_++]));
+    return BlockOf(std::move(blocks_[claimed_++]));
   }
 
   // The blocks would only be the same if the table has not changed since.
@@ -95,11 +88,8 @@ class Inserts final : public Source {
       AppendMessage(json, {&attribute, has_cursor_ ? 1U : 0U}, messages);
       return messages.size() < block_size_;
     });
-    if (!status.ok())
-      return Block{.ending = Ending::kEnd, .read = [status](char* /*destination*/) {
-                     return absl::Status(status);
-                   }};
-    if (!messages.empty()) return ToBlock(std::move(messages));
+    if (!status.ok()) return LastBlock(status);
+    if (!messages.empty()) return BlockOf(std::move(messages));
     return end_ ? std::optional(Block{.ending = Ending::kDrained}) : std::nullopt;
   }
 

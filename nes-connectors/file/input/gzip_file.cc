@@ -7,6 +7,7 @@
 
 #include "nes-common/status.h"
 #include "nes-connectors/file/packing/inflater.h"
+#include "nes-connectors/live/ready_block.h"
 
 namespace nes {
 namespace {
@@ -37,22 +38,13 @@ class GzipFile final : public Source {
   std::optional<Block> Claim() override {
     if (is_draining_) return Block{.ending = Ending::kDrained};
     if (is_reading_.exchange(true)) return std::nullopt;
-    if (has_run_out_) return LastBlock();
+    if (has_run_out_) return LastBlock(inflater_.CheckEnd());
     return Block{.size = block_size_, .read = [this](char* destination) {
                    return ReadBlock(destination);
                  }};
   }
 
  private:
-  // An early end is reported in a block of its own, so that the records before it count.
-  Block LastBlock() const {
-    return {.ending = Ending::kEnd,
-            .read = [status = inflater_.CheckEnd()](char*) -> absl::StatusOr<size_t> {
-              NES_RETURN_IF_ERROR(status);
-              return 0;
-            }};
-  }
-
   absl::StatusOr<size_t> ReadBlock(char* destination) {
     absl::StatusOr<size_t> size = Fill({destination, block_size_});
     has_run_out_ = size.value_or(0) < block_size_;
