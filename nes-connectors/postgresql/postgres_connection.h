@@ -4,29 +4,16 @@
 #include <optional>
 #include <stop_token>
 #include <string>
-#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 
-#include "nes-common/file/file_root.h"
-#include "nes-common/options.h"
 #include "nes-connectors/database/database.h"
 #include "nes-connectors/postgresql/libpq.h"
+#include "nes-connectors/postgresql/postgres_server.h"
 
 namespace nes {
-
-// A server, and how to log in there.
-struct PostgresServer {
-  Options options;
-  FileRoot files;
-
-  static std::vector<OptionDeclaration> Declare();
-
-  // Checks what can be without connecting.
-  static absl::StatusOr<PostgresServer> Find(const Options& options, const FileRoot& files);
-};
 
 // libpq's calls that do not block, as calls that wait until `stop` is requested. Errors are as
 // Database has them. Not safe for concurrent use.
