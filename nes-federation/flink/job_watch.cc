@@ -1,8 +1,5 @@
 #include "nes-federation/flink/job_watch.h"
 
-#include <chrono>
-#include <condition_variable>
-#include <mutex>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -10,22 +7,15 @@
 #include "spdlog/spdlog.h"
 
 #include "nes-common/status.h"
+#include "nes-connectors/live/waiting.h"
 
 namespace nes::flink {
 namespace {
 
-constexpr auto kPause = std::chrono::milliseconds(500);
+constexpr absl::Duration kPause = absl::Milliseconds(500);
 
 // Flink keeps what it has said of a job for three seconds.
 constexpr int kAttemptsAtReason = 10;
-
-// False after a stop.
-bool Pause(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, kPause, [] { return false; });
-  return !stop.stop_requested();
-}
 
 class JobWatch {
  public:
@@ -71,7 +61,7 @@ class JobWatch {
     for (int attempt = 0; attempt < kAttemptsAtReason; ++attempt) {
       std::string reason = submission_.cluster->ReadFailure(stop_);
       if (!reason.empty()) return reason;
-      if (!Pause(stop_)) break;
+      if (!Pause(kPause, stop_).ok()) break;
     }
     return "see Flink's log";
   }
@@ -100,7 +90,7 @@ absl::Status WatchJob(Submission submission, const std::function<void(Connection
     } else {
       show(connection.value_or(Connection::Failing(std::string(connection.status().message()))));
     }
-  } while (outcome.ok() && Pause(stop));
+  } while (outcome.ok() && Pause(kPause, stop).ok());
   watch.Cancel();
   return outcome;
 }
