@@ -9,7 +9,7 @@
 
 #include "nes-common/data/batch.h"
 #include "nes-common/registry.h"
-#include "nes-federation/secret.h"
+#include "nes-federation/secret_model.h"
 #include "nes-plan/plan.h"
 #include "nes-runtime/connector_context.h"
 #include "nes-runtime/dataflow/feed.h"

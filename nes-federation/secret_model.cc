@@ -1,4 +1,4 @@
-#include "nes-federation/secret.h"
+#include "nes-federation/secret_model.h"
 
 #include <array>
 #include <vector>
