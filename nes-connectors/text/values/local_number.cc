@@ -108,6 +108,9 @@ bool LooksLikeIdentifier(absl::string_view text) {
   constexpr size_t kShortestTelephoneNumber = 9;
   const absl::string_view digits = WithoutSign(text);
   if (digits.size() < 2) return false;
+  // Decimal libraries print zero as 0E-8.
+  if (absl::StartsWithIgnoreCase(digits, "0e-") || absl::StartsWithIgnoreCase(digits, "0e+"))
+    return false;
   if (digits[0] == '0')
     return digits.find_first_of(".,") == absl::string_view::npos ||
            absl::ascii_tolower(digits[1]) == 'x';
