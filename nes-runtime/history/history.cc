@@ -82,7 +82,7 @@ void History::AddWriter() {
 void History::RemoveWriter() {
   Lock lock(mutex_);
   --writers_;
-  WakeReaders(lock);
+  listeners_.WakeAll(lock);
 }
 
 void History::Begin(Limits limits) {
@@ -105,7 +105,7 @@ absl::Status History::Append(absl::string_view bytes, Writer writer, absl::Time 
   pages_.Append(bytes, now, transaction);
   Trim(now, transaction);
   Store(std::move(transaction));
-  WakeReaders(lock);
+  listeners_.WakeAll(lock);
   return absl::OkStatus();
 }
 
@@ -210,16 +210,7 @@ absl::Status History::Read(const Hold& hold, size_t size, char* destination) con
 
 void History::Watch(const std::shared_ptr<const Wake>& listener) {
   const Lock lock(mutex_);
-  std::erase_if(listeners_, std::mem_fn(&std::weak_ptr<const Wake>::expired));
-  listeners_.push_back(listener);
-}
-
-void History::WakeReaders(Lock& lock) {
-  const std::vector<std::weak_ptr<const Wake>> listeners = listeners_;
-  lock.unlock();
-  for (const std::weak_ptr<const Wake>& listener : listeners) {
-    if (const std::shared_ptr<const Wake> wake = listener.lock()) (*wake)();
-  }
+  listeners_.Add(listener);
 }
 
 std::string History::Describe() const {
@@ -239,7 +230,7 @@ void History::Erase() {
   transaction.ErasePrefix(prefix_);
   if (journal_ != nullptr) journal_->Commit(std::move(transaction));
   changed_.notify_all();
-  WakeReaders(lock);
+  listeners_.WakeAll(lock);
 }
 
 }  // namespace nes

@@ -8,13 +8,13 @@
 #include <set>
 #include <stop_token>
 #include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/time/time.h"
 
 #include "nes-runtime/dataflow/feed.h"
 #include "nes-runtime/history/page_list.h"
+#include "nes-runtime/listeners.h"
 
 namespace nes {
 
@@ -90,7 +90,7 @@ class History : public std::enable_shared_from_this<History> {
   // `listener` is called after each change, with no lock held, for as long as it lives.
   void Watch(const std::shared_ptr<const Wake>& listener);
 
-  // For `status`, as in "12 MB of history, back to 2026-03-01T10:00:00Z".
+  // For `status`, as in "12 MB of history since 2026-03-01T10:00:00Z".
   std::string Describe() const;
 
   // Call it now and then. While the disk is nearly full, each call gives up a few more megabytes.
@@ -108,12 +108,11 @@ class History : public std::enable_shared_from_this<History> {
   absl::Status Load();
   void NoteStored(uint64_t sealed_end, uint64_t bytes);
 
-  // These need the lock. The last one releases it.
+  // These need the lock.
   bool is_held_back() const;
   std::shared_ptr<Hold> AddHold(uint64_t position);
   void Trim(absl::Time now, Transaction& transaction);
   void Store(Transaction transaction);
-  void WakeReaders(Lock& lock);
 
   const std::string prefix_;
   Journal* const journal_;
@@ -129,7 +128,7 @@ class History : public std::enable_shared_from_this<History> {
   bool is_erased_ = false;
   uint64_t unstored_bytes_ = 0;
   std::multiset<uint64_t> holds_;
-  std::vector<std::weak_ptr<const Wake>> listeners_;
+  Listeners listeners_;
 };
 
 }  // namespace nes

@@ -4,7 +4,6 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/escaping.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
 
@@ -86,13 +85,7 @@ absl::Status MemoryTable::Add(std::vector<Row> rows, size_t most_rows, Writer wr
     if (on_stored) transaction.Then(std::exchange(on_stored, nullptr));
     journal_->Commit(std::move(transaction));
   }
-  std::erase_if(listeners_, [](const auto& listener) { return listener.expired(); });
-  const std::vector<std::weak_ptr<const Wake>> listeners = listeners_;
-  lock.unlock();
-
-  for (const std::weak_ptr<const Wake>& listener : listeners) {
-    if (const std::shared_ptr<const Wake> wake = listener.lock()) (*wake)();
-  }
+  listeners_.WakeAll(lock);
   if (on_stored) on_stored();
   return absl::OkStatus();
 }
@@ -152,8 +145,7 @@ absl::Status MemoryTable::Scan(int64_t after,
 
 void MemoryTable::Watch(const std::shared_ptr<const Wake>& listener) {
   const std::scoped_lock lock(mutex_);
-  std::erase_if(listeners_, [](const auto& other) { return other.expired(); });
-  listeners_.push_back(listener);
+  listeners_.Add(listener);
 }
 
 absl::StatusOr<std::shared_ptr<MemoryTable>> MemoryTables::Provide(const std::string& name) {

@@ -15,12 +15,9 @@
 
 #include "nes-runtime/dataflow/feed.h"
 #include "nes-runtime/journal/journal.h"
+#include "nes-runtime/listeners.h"
 
 namespace nes {
-
-namespace proto {
-class StoredTableRows;
-}  // namespace proto
 
 // A table that a worker holds itself, in memory and, if it has one, in its journal. Each row is a
 // JSON object, and has a number that is greater than those of all before it, even across a restart
@@ -58,7 +55,7 @@ class MemoryTable {
   // them has had to make room, unless `after` is 0.
   absl::Status Scan(int64_t after, absl::FunctionRef<bool(int64_t, absl::string_view)> visit) const;
 
-  // `listener` is called after each change, with no lock held, for as long as it lives.
+  // `listener` is called after each Add, with no lock held, for as long as it lives.
   void Watch(const std::shared_ptr<const Wake>& listener);
 
  private:
@@ -79,7 +76,7 @@ class MemoryTable {
   int64_t last_number_;
   int64_t dropped_until_ = 0;
   size_t stored_rows_ = 0;  // With those that have been replaced or dropped since.
-  std::vector<std::weak_ptr<const Wake>> listeners_;
+  Listeners listeners_;
 };
 
 // A worker's tables, by name. Safe for concurrent use.
