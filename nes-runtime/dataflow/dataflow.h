@@ -107,8 +107,8 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
     Effort effort;
     std::list<Admitted> admitted;   // Oldest first.
     Lane* target_output = nullptr;  // Which its target feeds.
-    std::optional<Instant>
-        trigger;  // If an operator feeds it, the arrival of that one's last input.
+    // If an operator feeds it, the arrival of that one's last input.
+    std::optional<Instant> trigger;
   };
 
   using Lock = std::unique_lock<std::mutex>;
@@ -120,22 +120,24 @@ class Dataflow : public std::enable_shared_from_this<Dataflow> {
   bool AreExpandersReady();
   Admitted* Admit();
   void NoteAge(Instant arrival);
-  absl::Status WriteOut(Admitted& admitted, const Progress& progress);
   void Retire(Lock& lock);
   void RetireOldest(Lock& lock, Lane& lane);
   void ActWhileIdle(Lock& lock, Thread& thread);
   void End(Lock& lock, Thread& thread);
-  void EndSources(void (Feed::*end)());
   void DismissUnwanted();
   void SurveyLanes();
   Backlog LongestBacklog();
 
   Wake WakeFor(std::optional<size_t> pipeline);
   MemoryAccount::Evict MakeEvict();
+
+  // These must be called without the lock.
   void StartOutlets();
+  void EndSources(void (Feed::*end)());
   void Step(Thread& thread);
   absl::Status Run(Admitted& admitted, Thread& thread) const;
   absl::Status Deliver(Admitted& admitted);
+  absl::Status WriteOut(Admitted& admitted, const Progress& progress);
   void NoteExpense(const Admitted& admitted, bool is_input) const;
 
   TaskQueue& queue_;
