@@ -15,7 +15,7 @@ namespace nes {
 namespace {
 
 // The last few values of one column for one key. A value is its bytes, or nothing for NULL.
-class History {
+class LastValues {
  public:
   // The value that lies `distance` back, if there is one.
   const std::optional<std::string>& Oldest(size_t distance) const {
@@ -89,9 +89,9 @@ class LookbackLogic final : public OrderedLogic {
       extended.columns[column] = ZeroColumn(output_[column], rows.size, output.arena);
     }
     for (size_t row = 0; row < rows.size; ++row) {
-      std::vector<History>& histories = HistoriesOf(keys_.Encode(rows, row));
+      std::vector<LastValues>& by_call = LastValuesOf(keys_.Encode(rows, row));
       for (size_t index = 0; index < calls_.size(); ++index) {
-        Answer(calls_[index], histories[index], rows, row, extended.columns[width + index],
+        Answer(calls_[index], by_call[index], rows, row, extended.columns[width + index],
                output.arena);
       }
     }
@@ -99,45 +99,46 @@ class LookbackLogic final : public OrderedLogic {
   }
 
   void Save(StateWriter& writer) const override {
-    for (const auto& [key, histories] : histories_) {
+    for (const auto& [key, by_call] : last_values_) {
       writer.BeginEntry();
       writer.WriteBytes(key);
-      for (const History& history : histories) history.Save(writer);
+      for (const LastValues& earlier : by_call) earlier.Save(writer);
     }
     writer.EndList();
   }
 
   void Restore(StateReader& reader) override {
     while (reader.HasEntry()) {
-      std::vector<History>& histories = HistoriesOf(reader.ReadBytes());
+      std::vector<LastValues>& by_call = LastValuesOf(reader.ReadBytes());
       for (size_t index = 0; index < calls_.size(); ++index) {
         const plan::Lookback::Call& call = calls_[index];
-        histories[index].Restore(reader, output_[call.column].type, call.distance, charge_);
+        by_call[index].Restore(reader, output_[call.column].type, call.distance, charge_);
       }
     }
   }
 
  private:
-  std::vector<History>& HistoriesOf(absl::string_view key) {
-    const auto [entry, is_new] = histories_.try_emplace(key, calls_.size());
-    if (is_new) charge_.Add((2 * sizeof(*entry)) + key.size() + (calls_.size() * sizeof(History)));
+  std::vector<LastValues>& LastValuesOf(absl::string_view key) {
+    const auto [entry, is_new] = last_values_.try_emplace(key, calls_.size());
+    if (is_new)
+      charge_.Add((2 * sizeof(*entry)) + key.size() + (calls_.size() * sizeof(LastValues)));
     return entry->second;
   }
 
-  void Answer(const plan::Lookback::Call& call, History& history, const Batch& rows, size_t row,
+  void Answer(const plan::Lookback::Call& call, LastValues& earlier, const Batch& rows, size_t row,
               const ColumnData& answers, Arena& arena) {
     const Type type = output_[call.column].type;
     const std::optional<absl::string_view> own = ReadBytes(type, rows.columns[call.column], row);
     const bool counts = own || !call.skips_nulls;
-    if (counts && call.counts_own_row) history.Push(own, call.distance, charge_);
-    WriteBytes(history.Oldest(call.distance), type, answers, row, arena);
-    if (counts && !call.counts_own_row) history.Push(own, call.distance, charge_);
+    if (counts && call.counts_own_row) earlier.Push(own, call.distance, charge_);
+    WriteBytes(earlier.Oldest(call.distance), type, answers, row, arena);
+    if (counts && !call.counts_own_row) earlier.Push(own, call.distance, charge_);
   }
 
   const std::vector<plan::Lookback::Call> calls_;
   const Schema output_;
   KeyEncoder keys_;
-  absl::flat_hash_map<std::string, std::vector<History>> histories_;  // By key, then by call.
+  absl::flat_hash_map<std::string, std::vector<LastValues>> last_values_;  // By key, then by call.
   MemoryCharge charge_;
 };
 
