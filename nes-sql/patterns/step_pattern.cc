@@ -3,6 +3,7 @@
 #include <set>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 
 #include "nes-sql/patterns/automata.h"
 
@@ -36,6 +37,8 @@ struct Rest {
     absl::StrAppend(&key, static_cast<int>(kind), ":", variable, ":", least, ":", most.value_or(0),
                     "(");
     for (const Rest& part : parts) part.AppendKey(key);
+    // Alternatives with the same left to do may differ in what they have taken.
+    for (const Variables& taken : own) absl::StrAppend(&key, absl::StrJoin(taken, ","), ";");
     key += ')';
   }
 };
