@@ -144,6 +144,15 @@ absl::StatusOr<Expression> BindTerm(const Term& term, Scope& scope) {
   return BindCall(term, scope);
 }
 
+absl::StatusOr<std::vector<Expression>> BindTerms(absl::Span<const Term> terms, Scope& scope) {
+  std::vector<Expression> expressions;
+  for (const Term& term : terms) {
+    NES_ASSIGN_OR_RETURN(Expression expression, BindTerm(term, scope));
+    expressions.push_back(std::move(expression));
+  }
+  return expressions;
+}
+
 absl::StatusOr<Expression> BindCondition(const Term& term, Scope& scope, absl::string_view clause) {
   NES_ASSIGN_OR_RETURN(Expression condition, BindTerm(term, scope));
   if (condition.type() != Type::kBoolean && condition.type() != Type::kNull) {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 
 #include "nes-plan/expression.h"
 #include "nes-sql/tree/term.h"
@@ -21,6 +23,7 @@ class Scope {
 };
 
 absl::StatusOr<Expression> BindTerm(const Term& term, Scope& scope);
+absl::StatusOr<std::vector<Expression>> BindTerms(absl::Span<const Term> terms, Scope& scope);
 
 // Also checks that the term is true or false. `clause` is for the error.
 absl::StatusOr<Expression> BindCondition(const Term& term, Scope& scope, absl::string_view clause);

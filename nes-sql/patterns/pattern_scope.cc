@@ -8,7 +8,7 @@
 #include "nes-plan/analysis/conjunction.h"
 #include "nes-plan/analysis/fold_constants.h"
 #include "nes-sql/binder/lookup.h"
-#include "nes-sql/patterns/previous_rows.h"
+#include "nes-sql/tree/term_parts.h"
 
 namespace nes::sql {
 namespace {

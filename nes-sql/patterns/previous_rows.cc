@@ -1,6 +1,6 @@
 #include "nes-sql/patterns/previous_rows.h"
 
-#include "absl/strings/match.h"
+#include "nes-sql/tree/term_parts.h"
 
 namespace nes::sql {
 namespace {
@@ -10,11 +10,6 @@ bool IsCount(const Constant& value) {
 }
 
 }  // namespace
-
-bool Calls(const Term& term, absl::string_view function) {
-  return term.kind == Term::Kind::kFunction &&
-         absl::EqualsIgnoreCase(term.identifier.name.spelling, function);
-}
 
 absl::Status RewritePrev(const PatternCore& core, Term& term, std::vector<Term>& calls) {
   if (term.over != nullptr || Calls(term, "LAG"))

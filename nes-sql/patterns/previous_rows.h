@@ -10,7 +10,4 @@ namespace nes::sql {
 // of each row, and appends a copy of that to `calls`.
 absl::Status RewritePrev(const PatternCore& core, Term& term, std::vector<Term>& calls);
 
-// Whether it calls that function, which is in upper case.
-bool Calls(const Term& term, absl::string_view function);
-
 }  // namespace nes::sql

@@ -3,6 +3,7 @@
 #include "nes-sql/signals/ordering.h"
 #include "nes-sql/signals/signal_binders.h"
 #include "nes-sql/time/window_binder.h"
+#include "nes-sql/tree/term_parts.h"
 
 namespace nes::sql {
 namespace {

@@ -29,22 +29,4 @@ absl::StatusOr<Ticks> BindLength(const Length& length, const Window& window,
                  DescribeDuration(window.tick()));
 }
 
-absl::StatusOr<std::vector<Expression>> BindTerms(absl::Span<const Term> terms, Scope& scope) {
-  std::vector<Expression> expressions;
-  for (const Term& term : terms) {
-    NES_ASSIGN_OR_RETURN(Expression expression, BindTerm(term, scope));
-    expressions.push_back(std::move(expression));
-  }
-  return expressions;
-}
-
-std::vector<const Term*> ConjunctsOf(const Term& condition) {
-  if (condition.kind != Term::Kind::kOperator || condition.identifier.name.spelling != "AND")
-    return {&condition};
-  std::vector<const Term*> conjuncts;
-  for (const Term& part : condition.arguments)
-    std::ranges::copy(ConjunctsOf(part), std::back_inserter(conjuncts));
-  return conjuncts;
-}
-
 }  // namespace nes::sql

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "nes-plan/plan.h"
 #include "nes-sql/binder/term_binder.h"
 #include "nes-sql/tree/query.h"
@@ -18,10 +16,5 @@ absl::StatusOr<plan::KeyedOrder> PutInOrder(Plan& rows, const Expression& time,
 // error.
 absl::StatusOr<Ticks> BindLength(const Length& length, const Window& window,
                                  absl::string_view clause, Ticks least);
-
-absl::StatusOr<std::vector<Expression>> BindTerms(absl::Span<const Term> terms, Scope& scope);
-
-// The parts of a condition that AND joins.
-std::vector<const Term*> ConjunctsOf(const Term& condition);
 
 }  // namespace nes::sql

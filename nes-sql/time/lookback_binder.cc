@@ -69,10 +69,7 @@ absl::StatusOr<BoundCall> BindCall(const Term& term, const Schema& input, Scope&
   bound.call.name = {
       .spelling = absl::StrCat(term.identifier.name.Folded(), "(", value.ToString(input), ")"),
       .quoted = true};
-  for (const Term& key : term.over->keys) {
-    NES_ASSIGN_OR_RETURN(const Expression expression, BindTerm(key, scope));
-    bound.keys.push_back(expression);
-  }
+  NES_ASSIGN_OR_RETURN(bound.keys, BindTerms(term.over->keys, scope));
   if (term.arguments.size() == 3) {
     NES_ASSIGN_OR_RETURN(bound.fallback, BindTerm(term.arguments[2], scope));
   }

@@ -2,19 +2,19 @@
 
 #include <vector>
 
+#include "absl/strings/string_view.h"
+
 #include "nes-sql/tree/term.h"
 
 namespace nes::sql {
 
 // The terms directly within `term`: its arguments, and those of its OVER.
-inline std::vector<const Term*> PartsOf(const Term& term) {
-  std::vector<const Term*> parts;
-  parts.reserve(term.arguments.size());
-  for (const Term& argument : term.arguments) parts.push_back(&argument);
-  if (term.over == nullptr) return parts;
-  for (const Term& key : term.over->keys) parts.push_back(&key);
-  parts.push_back(&term.over->time);
-  return parts;
-}
+std::vector<const Term*> PartsOf(const Term& term);
+
+// The parts of a condition that AND joins.
+std::vector<const Term*> ConjunctsOf(const Term& condition);
+
+// Whether it calls that function by name, in any case.
+bool Calls(const Term& term, absl::string_view function);
 
 }  // namespace nes::sql
