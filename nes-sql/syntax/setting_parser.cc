@@ -57,7 +57,7 @@ absl::Status ParseValue(TokenCursor& cursor, Setting& setting) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Identifier> ParseKeyColumn(TokenCursor& cursor) {
+absl::StatusOr<Identifier> ParseColumnName(TokenCursor& cursor) {
   return cursor.ExpectName("a column name");
 }
 
@@ -71,7 +71,7 @@ absl::StatusOr<std::vector<ColumnDefinition>> ParseColumnsAndKey(TokenCursor& cu
   NES_RETURN_IF_ERROR(cursor.Expect("("));
   do {
     if (key.empty() && AcceptPrimaryKey(cursor)) {
-      NES_ASSIGN_OR_RETURN(key, ParseParenthesized(cursor, ParseKeyColumn));
+      NES_ASSIGN_OR_RETURN(key, ParseColumnNames(cursor));
       continue;
     }
     NES_ASSIGN_OR_RETURN(columns.emplace_back(), ParseColumn(cursor));
@@ -132,6 +132,10 @@ absl::StatusOr<Schema> ParseSchema(TokenCursor& cursor, std::vector<Identifier>*
         {.name = names.Claim(column.name), .type = column.type, .nullable = column.nullable});
   }
   return schema;
+}
+
+absl::StatusOr<std::vector<Identifier>> ParseColumnNames(TokenCursor& cursor) {
+  return ParseParenthesized(cursor, ParseColumnName);
 }
 
 absl::StatusOr<std::vector<Setting>> ParseSettings(TokenCursor& cursor) {

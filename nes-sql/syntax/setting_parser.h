@@ -12,6 +12,9 @@ namespace nes::sql {
 // one.
 absl::StatusOr<Schema> ParseSchema(TokenCursor& cursor, std::vector<Identifier>* key = nullptr);
 
+// (name, ...)
+absl::StatusOr<std::vector<Identifier>> ParseColumnNames(TokenCursor& cursor);
+
 absl::StatusOr<Setting> ParseSetting(TokenCursor& cursor);
 
 // (name = value, value AS name, ...)

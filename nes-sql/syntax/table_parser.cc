@@ -9,10 +9,6 @@
 namespace nes::sql {
 namespace {
 
-absl::StatusOr<Identifier> ParseColumnName(TokenCursor& cursor) {
-  return cursor.ExpectName("a column name");
-}
-
 absl::StatusOr<Insert::Row> ParseRow(TokenCursor& cursor) {
   const Location start = cursor.Peek().location;
   NES_ASSIGN_OR_RETURN(std::vector<Term> values, ParseParenthesized(cursor, ParseTerm));
@@ -50,7 +46,7 @@ absl::StatusOr<Insert> ParseInsert(TokenCursor& cursor) {
   NES_RETURN_IF_ERROR(cursor.Expect("INTO"));
   NES_ASSIGN_OR_RETURN(insert.table, cursor.ExpectName("a table"));
   if (cursor.Sees("(") && !cursor.Sees("SELECT", 1)) {
-    NES_ASSIGN_OR_RETURN(insert.columns, ParseParenthesized(cursor, ParseColumnName));
+    NES_ASSIGN_OR_RETURN(insert.columns, ParseColumnNames(cursor));
   }
   if (cursor.Sees("SELECT") || cursor.Sees("SELECT", 1))
     return ErrorAt(insert.table.location, "The sink comes last: SELECT ... FROM ... INTO sink.");

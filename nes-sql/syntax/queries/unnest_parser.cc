@@ -3,20 +3,17 @@
 #include <memory>
 #include <utility>
 
+#include "nes-sql/syntax/setting_parser.h"
 #include "nes-sql/syntax/terms/term_parser.h"
 
 namespace nes::sql {
 namespace {
 
-absl::StatusOr<Identifier> ParseColumnName(TokenCursor& cursor) {
-  return cursor.ExpectName("a column name");
-}
-
 // [[AS] alias[(element [, ordinal])]]
 absl::Status ParseNames(TokenCursor& cursor, UnnestClause& clause) {
   NES_ASSIGN_OR_RETURN(clause.alias, cursor.AcceptAlias());
   if (!clause.alias || !cursor.Sees("(")) return absl::OkStatus();
-  NES_ASSIGN_OR_RETURN(clause.columns, ParseParenthesized(cursor, ParseColumnName));
+  NES_ASSIGN_OR_RETURN(clause.columns, ParseColumnNames(cursor));
   if (clause.columns.size() <= (clause.has_ordinality ? 2U : 1U)) return absl::OkStatus();
   return ErrorAt(clause.columns.back().location,
                  "UNNEST gives one column, and a second after WITH ORDINALITY, as in UNNEST(array) "
