@@ -1,4 +1,4 @@
-// The code that is generated for text. Short texts are handled inline, long ones by plain C++.
+// The code that is generated for text. Equality is inline; ordering and copying call plain C++.
 #pragma once
 
 #include "nes-compiler/backend/ir_builder.h"

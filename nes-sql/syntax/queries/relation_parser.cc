@@ -24,8 +24,7 @@ namespace {
 constexpr size_t kMostJoins = 50;
 
 // Whether a query begins after the parentheses that come next, and reaches to the first one's end.
-// In
-// `((SELECT ...) JOIN ...)` it does not.
+// In `((SELECT ...) JOIN ...)` it does not.
 bool SeesSubquery(const TokenCursor& cursor) {
   size_t depth = 0;
   for (size_t ahead = 1; cursor.Peek(ahead).kind != TokenKind::kEnd; ++ahead) {

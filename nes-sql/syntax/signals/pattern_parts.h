@@ -23,7 +23,7 @@ absl::StatusOr<PatternNode> ParseBounds(TokenCursor& cursor, PatternNode part,
 // Fills the pattern and its text.
 absl::Status ParsePattern(TokenCursor& cursor, PatternParser parse_whole, PatternCore& core);
 
-// [PARTITION BY keys] ORDER BY time [ASC]
+// [PARTITION BY keys] [ORDER BY time [ASC]]
 absl::Status ParseKeysAndTime(TokenCursor& cursor, PatternCore& core);
 
 }  // namespace nes::sql
