@@ -80,7 +80,6 @@ class SourceLog::LoggedIntake final : public ForwardingIntake {
       NES_RETURN_IF_ERROR(stored.status());
       if (!stored->has_format()) return RecordRun();
       NES_RETURN_IF_ERROR(DetectFormatOf(number));
-      arena.Allocate<char>(RecordStream::kHeadroom);  // Parsers may look before their records.
       return RecordRun{.format = format_,
                        .records = arena.Copy(stored->records()),
                        .position = stored->position(),

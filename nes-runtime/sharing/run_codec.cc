@@ -51,9 +51,7 @@ std::shared_ptr<RunCodec::Parcel> RunCodec::Unpack(absl::string_view packed) con
                                                 .ending = header.ending,
                                                 .sample = header.sample,
                                                 .arrival = header.arrival});
-  // Parsers may look at the bytes around their records, as they can in a block.
-  parcel->memory.Reserve(RecordStream::kHeadroom + records.size());
-  parcel->memory.Allocate<char>(RecordStream::kHeadroom);
+  parcel->memory.Reserve(records.size());
   parcel->run = {.format = findings.format,
                  .records = parcel->memory.Copy(records),
                  .position = header.position,

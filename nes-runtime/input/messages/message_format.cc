@@ -177,7 +177,6 @@ class MessageFormat final : public InputFormat {
     const auto report_message = [&](size_t offset, absl::FunctionRef<std::string()> reason) {
       report(joined.OffsetOfMessageAt(offset), reason);
     };
-    arena.Allocate<char>(RecordStream::kHeadroom);  // Parsers may look before their records.
     const Text bytes = arena.Copy(std::exchange(joined.bytes, {}));
     std::unique_ptr<Records> split = payloads_->Split(bytes, 0, arena, report_message);
     return std::make_unique<MessageRecords>(layout_, records, std::move(joined), std::move(split));
