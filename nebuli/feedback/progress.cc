@@ -63,25 +63,37 @@ bool IsBackgroundJob() {
   return foreground > 0 && foreground != getpgrp();
 }
 
-void TellTroubles(const proto::StatusReply& status, const std::set<std::string>& names,
-                  std::set<std::string>& told) {
-  constexpr size_t kMostTold = 20;
-  for (const proto::QueryStatus& query : status.queries()) {
-    if (!names.contains(query.name())) continue;
-    for (const std::string& trouble : query.troubles()) {
-      if (told.size() < kMostTold && told.insert(trouble).second) Tell("warning: " + trouble);
-    }
+// What cannot wait for a query's end, which may never come. Each is told once.
+class EarlyWarnings {
+ public:
+  void TellOf(const proto::QueryStatus& query) {
+    for (const std::string& trouble : query.troubles()) TellOnce("warning: " + trouble);
+    const bool reads_to_an_end = query.state() != "running" || query.bytes_total() > 0;
+    const bool has_faults = query.bad_rows() + query.late_rows() + query.malformed_values() > 0;
+    if (reads_to_an_end || !has_faults || !queries_with_faults_.insert(query.name()).second) return;
+    for (const std::string& warning : query.warnings()) TellOnce("warning, so far: " + warning);
   }
-}
+
+ private:
+  void TellOnce(const std::string& line) {
+    constexpr size_t kMostTold = 20;
+    if (told_.size() < kMostTold && told_.insert(line).second) Tell(line);
+  }
+
+  std::set<std::string> told_;
+  std::set<std::string> queries_with_faults_;
+};
 
 void Draw(const std::stop_token& stop, const Client& client, const std::set<std::string>& names) {
   const Clock::time_point start = Clock::now();
   std::deque<Sample> samples = {{.time = start}};
-  std::set<std::string> told;
+  EarlyWarnings warnings;
   for (auto delay = kFirstDelay; Sleep(delay, stop); delay = kInterval) {
     const absl::StatusOr<proto::StatusReply> status = client.Until(stop).GetStatus("");
     if (!status.ok()) break;
-    TellTroubles(*status, names, told);
+    for (const proto::QueryStatus& query : status->queries()) {
+      if (names.contains(query.name())) warnings.TellOf(query);
+    }
     if (!TerminalCanRedraw()) continue;
     const proto::QueryStatus total = Sum(*status, names);
     const Sample now = {.time = Clock::now(), .rows_in = total.rows_in()};

@@ -11,8 +11,8 @@
 namespace nes {
 
 // While it lives, and from its second second on, keeps a line on the terminal that says how far
-// some queries are. It also warns of peers that they cannot reach, even if
-// standard error is no terminal.
+// some queries are. Even if standard error is no terminal, it warns of peers that they cannot
+// reach, and of the first faults in live input.
 class ProgressLine {
  public:
   ProgressLine(const Client& client, const std::vector<std::string>& queries);

@@ -195,6 +195,15 @@ TEST_F(MqttTest, ColumnsAreInferredFromTheFirstMessages) {
   EXPECT_EQ(outcome.output, "bar,on,site\n1.5,true,north\n") << outcome.errors;
 }
 
+TEST_F(MqttTest, AForgottenFormatIsPointedOutWhileTheQueryRuns) {
+  broker.Start();
+  broker.Publish("t", R"({"n": 1, "bar": 1.5})", {"--retain"});
+  const std::string source = Topic("topic = 't', retained = TRUE, SCHEMA(n INT64, bar FLOAT64)");
+  const Process run(broker.folder().path(), {"nebuli", "run", "-e", "SELECT * FROM " + source});
+  EXPECT_TRUE(Eventually([&] { return absl::StrContains(run.errors(), "format = 'JSON'"); }));
+  EXPECT_FALSE(run.has_ended());
+}
+
 TEST_F(MqttTest, EachRowHasItsOwnTopicWhichAValueCannotLeave) {
   broker.Start();
   const std::unique_ptr<Process> subscriber = broker.Subscribe("#");
