@@ -90,7 +90,7 @@ TEST_F(FederationTest, AClusterOutOfReachShowsInStatusUntilTheQueryIsStopped) {
       Run("submit", absl::StrCat(kSum, "TUMBLING(ts, SIZE 1 SEC) INTO Void()"), ", name = 'q'");
   EXPECT_THAT(outcome.errors, HasSubstr("not durable, since it uses another engine"));
   cluster.AwaitStatus("q", absl::StrCat("keeps trying, but cannot use http://127.0.0.1:",
-                                        closed_port.port(), ": Connection refused"));
+                                        closed_port.port(), "/: Connection refused"));
   EXPECT_THAT(cluster.Nebuli({"move", "q"}).errors, HasSubstr("cannot be placed anew"));
   cluster.Do({"stop", "q"});
   cluster.AwaitState("q", "stopped");
