@@ -38,6 +38,8 @@ add_subdirectory(nes-worker)
 add_subdirectory(nes-coordinator)
 add_subdirectory(nebuli)
 
+add_subdirectory(packaging)
+
 if(NES_DASHBOARD)
   nes_page(icu examples/icu/page)
   nes_page(transit examples/transit/page)

@@ -37,5 +37,4 @@ function(nes_program name)
   target_link_libraries(${name} PRIVATE ${ARGN} CLI11::CLI11)
   # Plugins call into the program, and must use its copy of Abseil.
   target_link_options(${name} PRIVATE "LINKER:--dynamic-list=${PROJECT_SOURCE_DIR}/cmake/exported_symbols.txt")
-  install(TARGETS ${name} COMPONENT programs)
 endfunction()

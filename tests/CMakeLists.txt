@@ -57,6 +57,13 @@ add_test(NAME Federation.flink COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/fe
 set_tests_properties(Federation.flink PROPERTIES LABELS slow SKIP_RETURN_CODE 77 TIMEOUT 900
   ENVIRONMENT NEBULI=$<TARGET_FILE:nebuli>)
 
+add_test(NAME Layout.folders COMMAND python3 -B -m unittest test_folders
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/layout)
+
+add_test(NAME Packaging.install COMMAND python3 -B -m unittest test_install
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/packaging)
+set_tests_properties(Packaging.install PROPERTIES ENVIRONMENT NES_BUILD=${PROJECT_BINARY_DIR})
+
 add_test(NAME Transit.simulator COMMAND python3 -B -m unittest test_simulator
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/transit)
 set_tests_properties(Transit.simulator PROPERTIES
