@@ -18,6 +18,11 @@ find_package(Protobuf REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
 find_package(MLIR CONFIG REQUIRED PATHS /usr/lib/llvm-19/lib/cmake/mlir)
 
+# Debian names this solver by a path that a sysroot cannot move. Nothing that we call uses it.
+get_target_property(llvm_support_needs LLVMSupport INTERFACE_LINK_LIBRARIES)
+list(FILTER llvm_support_needs EXCLUDE REGEX libz3)
+set_target_properties(LLVMSupport PROPERTIES INTERFACE_LINK_LIBRARIES "${llvm_support_needs}")
+
 # yaml-cpp 0.8 moved its target into a namespace.
 if(NOT TARGET yaml-cpp::yaml-cpp)
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)

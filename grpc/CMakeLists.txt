@@ -2,6 +2,9 @@ set(generated ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 file(GLOB protos CONFIGURE_DEPENDS *.proto)
 
+# By name, since gRPC's target for it is that of the other machine in a cross build.
+find_program(GRPC_PLUGIN_PROGRAM grpc_cpp_plugin REQUIRED)
+
 set(sources)
 foreach(proto IN LISTS protos)
   cmake_path(GET proto STEM stem)
@@ -10,7 +13,7 @@ foreach(proto IN LISTS protos)
   add_custom_command(
     OUTPUT ${outputs}
     COMMAND protobuf::protoc --proto_path=${PROJECT_SOURCE_DIR} --cpp_out=${generated}
-            --grpc_out=${generated} --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>
+            --grpc_out=${generated} --plugin=protoc-gen-grpc=${GRPC_PLUGIN_PROGRAM}
             ${proto}
     DEPENDS ${protos}
     COMMENT "Generating code for ${stem}.proto")

@@ -1,15 +1,17 @@
 # shellcheck shell=bash
 # The Debian packages that the scripts need, and functions that install what is missing.
 
-build_packages=(
-  ccache clang-19 cmake lld-19 ninja-build pkg-config
-  llvm-19-dev libmlir-19-dev mlir-19-tools libzstd-dev zlib1g-dev
-  libgrpc++-dev libprotobuf-dev protobuf-compiler protobuf-compiler-grpc
+tool_packages=(
+  ccache clang-19 cmake lld-19 ninja-build pkg-config protobuf-compiler
+  protobuf-compiler-grpc python3
+)
+
+library_packages=(
+  llvm-19-dev libmlir-19-dev mlir-19-tools libzstd-dev zlib1g-dev libgrpc++-dev libprotobuf-dev
   libabsl-dev libcli11-dev libfast-float-dev libhwy-dev libspdlog-dev libyaml-cpp-dev
   libdragonbox-dev libedit-dev libre2-dev libsimdjson-dev libsqlite3-dev tzdata
   libmosquitto-dev libpq-dev librdkafka-dev libssl-dev unixodbc-dev
   libkissfft-dev libspng-dev libturbojpeg0-dev
-  libbenchmark-dev libgmock-dev libgtest-dev libmodbus-dev python3
 )
 
 # The peers that the tests start.
@@ -20,14 +22,28 @@ test_packages=(
 )
 
 # Other builds of Node.js bring their own npm, and conflict with Debian's.
-command -v npm >/dev/null || build_packages+=(npm)
+command -v npm >/dev/null || tool_packages+=(npm)
 
 # Debian 12's default Boost is 1.74; later releases have one that is new enough.
 if grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then
-  build_packages+=(libboost1.81-dev)
+  library_packages+=(libboost1.81-dev)
 else
-  build_packages+=(libboost-dev)
+  library_packages+=(libboost-dev)
 fi
+
+# shellcheck disable=SC2034
+build_packages=(
+  "${tool_packages[@]}" "${library_packages[@]}"
+  libbenchmark-dev libgmock-dev libgtest-dev libmodbus-dev
+)
+
+# A compiler can take a gigabyte, and small boards have more cores than that.
+count_jobs() {
+  awk -v cores="$(nproc)" '/^MemTotal/ {
+    gigabytes = int($2 / 1000000)
+    print gigabytes < 1 ? 1 : gigabytes < cores ? gigabytes : cores
+  }' /proc/meminfo
+}
 
 install_packages() {
   if ! command -v apt-get >/dev/null; then
