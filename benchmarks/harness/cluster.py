@@ -1,6 +1,7 @@
 """A coordinator and one worker on loopback, and what they use of the machine."""
 
 import json
+import re
 import socket
 import subprocess
 import time
@@ -31,6 +32,15 @@ class Daemon:
 
     def threads(self) -> int:
         return self._status("Threads")
+
+    def descriptors(self) -> int:
+        return len(list(Path(f"/proc/{self.process.pid}/fd").iterdir()))
+
+    def compiled_code(self) -> int:
+        """The bytes that are executable and come from no file."""
+        maps = Path(f"/proc/{self.process.pid}/maps").read_text()
+        spans = re.findall(r"^(\w+)-(\w+) ..x. \w+ \S+ 0 *$", maps, re.MULTILINE)
+        return sum(int(end, 16) - int(start, 16) for start, end in spans)
 
     def cpu_seconds(self) -> float:
         tasks = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
