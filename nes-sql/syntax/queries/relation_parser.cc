@@ -8,6 +8,7 @@
 #include "absl/strings/numbers.h"
 
 #include "nes-common/registry.h"
+#include "nes-plan/connector.h"
 #include "nes-plan/operators/apply.h"
 #include "nes-sql/syntax/queries/select_parser.h"
 #include "nes-sql/syntax/queries/unnest_parser.h"
@@ -121,6 +122,12 @@ absl::StatusOr<Relation> ParseNamedRelation(TokenCursor& cursor) {
   if (!cursor.Sees("(")) return Relation{.content = name};
   if (Registry<OperatorDeclaration>::Find(name.name.spelling) != nullptr)
     return ParseOperator(name, cursor);
+  const bool has_arguments = cursor.Sees(",", 2) || cursor.Sees(")", 2);
+  if (has_arguments && cursor.Peek(1).kind != TokenKind::kString &&
+      !GetConnector(Direction::kSource, name.name.spelling).ok()) {
+    return ErrorAt(name.location, "Unknown operator `%s`. If a plugin adds it, give --plugin.",
+                   name.name.spelling);
+  }
   NES_ASSIGN_OR_RETURN(std::vector<Setting> settings, ParseSettings(cursor));
   return Relation{.content = ConnectorClause{.type = name, .settings = std::move(settings)}};
 }
