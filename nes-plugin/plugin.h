@@ -10,6 +10,7 @@
 #include "nes-connectors/messages/message_encoder.h"
 #include "nes-connectors/network/secret.h"
 #include "nes-functions/aggregate_function.h"
+#include "nes-functions/native/native_function.h"
 #include "nes-functions/scalar_function.h"
 #include "nes-optimizer/rule.h"
 #include "nes-runtime/dataflow/row_operator.h"

@@ -46,6 +46,14 @@ TEST(PluginTest, TheExampleBuildsOutOfTheTreeAndPollsADevice) {
       HasSubstr("mode = 512"));
 }
 
+TEST(PluginTest, APlainFunctionIsEnough) {
+  const Folder folder;
+  folder.Write("rows.csv", "n,celsius\n1,100\n2,\n");
+  const Outcome outcome = RunToEnd(folder, {"nebuli", "--plugin", TestPlugin(), "run", "-e",
+                                            "SELECT n, FAHRENHEIT(celsius) AS f FROM 'rows.csv'"});
+  EXPECT_EQ(outcome.output, "n,f\n1,212.0\n2,\n") << outcome.errors;
+}
+
 TEST(PluginTest, OnlyWorkersThatHaveThePluginRunWhatItAdds) {
   const Arguments plugin = {"--plugin", TestPlugin()};
   Cluster cluster(plugin);

@@ -1,4 +1,5 @@
-// The kinds of things that examples/plugin does not add: an aggregate and a sink.
+// The kinds of things that examples/plugin does not add: a native function, an aggregate and a
+// sink.
 #include "absl/strings/ascii.h"
 
 #include "nes-common/file/file_descriptor.h"
@@ -9,6 +10,14 @@ namespace nes {
 NES_PLUGIN("test", "1");
 
 namespace {
+
+double Fahrenheit(double celsius) { return (celsius * 1.8) + 32; }
+
+const ScalarRegistration kFahrenheit(Native<Fahrenheit>({
+    .name = "FAHRENHEIT",
+    .takes = "a number",
+    .summary = "Converts from degrees Celsius.",
+}));
 
 const AggregateRegistration kAnyBits({
     .name = "ANY_BITS",
