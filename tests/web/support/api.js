@@ -16,7 +16,11 @@ export class Api {
   /** Gives the response with its body unread. `path` is sent as it is. */
   async open(method, path, body, headers = {}) {
     const protocol = this.url.startsWith("https") ? https : http;
-    const request = protocol.request(this.url, {
+    // Given the URL itself, the https of Node.js 18 ignores `path`.
+    const { hostname, port } = new URL(this.url);
+    const request = protocol.request({
+      hostname,
+      port,
       method,
       path,
       ca: this.ca,
