@@ -17,8 +17,8 @@ WORKERS = {"cloud1": NATIVE, "cloud2": NATIVE, "north": FOREIGN, "south": NATIVE
 SCRIPT = """
     CREATE WORKER 'cloud1' SET(tier = 'cloud');
     CREATE WORKER 'cloud2' SET(tier = 'cloud', downstream = 'cloud1');
-    CREATE WORKER 'north' SET(downstream = 'cloud1,cloud2');
-    CREATE WORKER 'south' SET(downstream = 'cloud1,cloud2');
+    CREATE WORKER 'north' SET(downstream = 'cloud1', downstream = 'cloud2');
+    CREATE WORKER 'south' SET(downstream = 'cloud1', downstream = 'cloud2');
     CREATE LOGICAL SOURCE readings(ts INT64, room TEXT, sensor INT, celsius DOUBLE);
     CREATE PHYSICAL SOURCE FOR readings TYPE File SET(file_path = 'north.csv', host = 'north');
     CREATE PHYSICAL SOURCE FOR readings TYPE File SET(file_path = 'south.csv', host = 'south');
